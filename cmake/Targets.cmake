@@ -1,0 +1,28 @@
+# How every target of this project is declared.
+
+function(ptxkit_set_warnings target)
+  # Designated initialisers leave members at their defaults on purpose.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<BOOL:${PTXKIT_WERROR}>:-Werror>)
+endfunction()
+
+# ptxkit_library(name SOURCES file... [PUBLIC library...] [PRIVATE library...]) makes ptxkit::name.
+function(ptxkit_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(ptxkit_${name} STATIC ${arg_SOURCES})
+  add_library(ptxkit::${name} ALIAS ptxkit_${name})
+  target_compile_features(ptxkit_${name} PUBLIC cxx_std_20)
+  target_compile_options(ptxkit_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(ptxkit_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                            PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(ptxkit_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  ptxkit_set_warnings(ptxkit_${name})
+endfunction()
+
+# ptxkit_program(name SOURCES file... LIBRARIES library...)
+function(ptxkit_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  ptxkit_set_warnings(${name})
+endfunction()

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ptxkit {
+
+enum class Severity : std::uint8_t { Note, Warning, Error };
+
+std::string_view name_of(Severity severity);
+
+/// The rule of everything that ptxas would reject.
+inline constexpr std::string_view kInvalidPtx = "invalid-ptx";
+/// The rule of input past a stated limit.
+inline constexpr std::string_view kLimitExceeded = "limit-exceeded";
+
+/// A range of a file. Lines and columns count from 1, columns in bytes; the end is exclusive.
+struct Place {
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+  std::uint32_t end_line = 1;
+  std::uint32_t end_column = 1;
+  /// The first line's text, or a window of it that starts at `excerpt_column` when the line is very long.
+  std::string excerpt;
+  std::uint32_t excerpt_column = 1;
+};
+
+/// A second place that explains a diagnostic.
+struct Note {
+  Place place;
+  std::string message;
+};
+
+/// The line of the program that the PTX was compiled from, according to `.loc`.
+struct SourceOrigin {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+};
+
+/// One finding. It holds all that is needed to print it, so it outlives its file.
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  std::string rule;
+  std::string message;
+  std::string file;
+  Place place;
+  std::string function;  ///< As spelled in the PTX; empty outside functions.
+  std::string help;
+  std::vector<Note> notes;
+  std::optional<SourceOrigin> source;
+  bool estimate = false;  ///< A guess at what ptxas will do.
+};
+
+/// The base of everything that ptxkit throws. `what()` includes the rendered diagnostics.
+class Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& message, std::vector<Diagnostic> diagnostics = {});
+
+  [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+
+ private:
+  std::vector<Diagnostic> diagnostics_;
+};
+
+}  // namespace ptxkit

@@ -1,0 +1,45 @@
+#include <nlohmann/json.hpp>
+
+#include "ptxkit/diagnostics/render.h"
+
+namespace ptxkit {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void add_place(Json& object, const Place& place) {
+  object["line"] = place.line;
+  object["column"] = place.column;
+  object["end_line"] = place.end_line;
+  object["end_column"] = place.end_column;
+}
+
+Json as_json(const Diagnostic& diagnostic) {
+  Json object{{"file", diagnostic.file}};
+  add_place(object, diagnostic.place);
+  object["severity"] = name_of(diagnostic.severity);
+  object["rule"] = diagnostic.rule;
+  object["message"] = diagnostic.message;
+  if (!diagnostic.function.empty()) object["function"] = diagnostic.function;
+  if (!diagnostic.help.empty()) object["help"] = diagnostic.help;
+  if (const auto& origin = diagnostic.source) {
+    object["source"] = {{"file", origin->file}, {"line", origin->line}, {"column", origin->column}};
+  }
+  if (diagnostic.estimate) object["estimate"] = true;
+  for (const Note& note : diagnostic.notes) {
+    Json entry{{"message", note.message}};
+    add_place(entry, note.place);
+    object["notes"].push_back(std::move(entry));
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string render_json(std::span<const Diagnostic> diagnostics) {
+  Json report{{"version", 1}, {"diagnostics", Json::array()}};
+  for (const Diagnostic& diagnostic : diagnostics) report["diagnostics"].push_back(as_json(diagnostic));
+  return report.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace ptxkit

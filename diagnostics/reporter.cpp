@@ -1,0 +1,50 @@
+#include "ptxkit/diagnostics/reporter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace ptxkit {
+
+Reporter::Draft& Reporter::Draft::help(std::string text) {
+  if (diagnostic_ != nullptr) diagnostic_->help = std::move(text);
+  return *this;
+}
+
+Reporter::Draft& Reporter::Draft::note(Span span, std::string message) {
+  if (diagnostic_ != nullptr) diagnostic_->notes.push_back({source_.place(span), std::move(message)});
+  return *this;
+}
+
+Reporter::Draft Reporter::error(Span span, std::string message) {
+  if (diagnostics_.size() >= max_errors_) {
+    limit_exceeded(span, fmt::format("more than {} errors; the rest of the file was not checked", max_errors_));
+  }
+  return {source_, stopped_ ? nullptr : &add(kInvalidPtx, span, std::move(message))};
+}
+
+void Reporter::limit_exceeded(Span span, std::string message) {
+  if (!std::exchange(stopped_, true)) add(kLimitExceeded, span, std::move(message));
+}
+
+Diagnostic& Reporter::add(std::string_view rule, Span span, std::string message) {
+  return diagnostics_.emplace_back(Diagnostic{.rule = std::string(rule),
+                                              .message = std::move(message),
+                                              .file = source_.name(),
+                                              .place = source_.place(span),
+                                              .function = std::string(function_)});
+}
+
+std::vector<Diagnostic> Reporter::take() {
+  sort_by_place(diagnostics_);
+  return std::exchange(diagnostics_, {});
+}
+
+void sort_by_place(std::vector<Diagnostic>& diagnostics) {
+  std::stable_sort(diagnostics.begin(), diagnostics.end(), [](const Diagnostic& a, const Diagnostic& b) {
+    return std::pair(a.place.line, a.place.column) < std::pair(b.place.line, b.place.column);
+  });
+}
+
+}  // namespace ptxkit

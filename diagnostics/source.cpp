@@ -1,0 +1,93 @@
+#include "ptxkit/diagnostics/source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace ptxkit {
+namespace {
+
+// Compilers put megabytes of initialiser on one line; a diagnostic keeps only the part near its column.
+constexpr std::uint32_t kExcerptBytes = 200;
+constexpr std::uint32_t kExcerptLead = 60;
+
+[[noreturn]] void throw_unreadable(const std::filesystem::path& path) {
+  throw Error(fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  const bool is_stdin = path == "-";
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(is_stdin ? nullptr : std::fopen(path.c_str(), "rbe"),
+                                                               std::fclose);
+  std::FILE* file = is_stdin ? stdin : opened.get();
+  if (file == nullptr) throw_unreadable(path);
+
+  std::string bytes;
+  std::error_code no_size;
+  const std::size_t size = std::filesystem::file_size(path, no_size);
+  std::array<char, 1 << 16> chunk;
+  if (!no_size) bytes.reserve(std::min(size, limit + chunk.size()));
+  while (bytes.size() <= limit) {
+    const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file);
+    if (count == 0) break;
+    bytes.append(chunk.data(), count);
+  }
+  if (std::ferror(file) != 0) throw_unreadable(path);
+  return bytes;
+}
+
+SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
+  // An oversized text may have been cut short, and must stay oversized for the parser to refuse it.
+  if (text_.size() <= kMaxSourceBytes) text_.erase(text_.find_last_not_of('\0') + 1);
+}
+
+SourceFile SourceFile::read(const std::filesystem::path& path) {
+  return {path == "-" ? "<stdin>" : path.string(), read_file(path)};
+}
+
+const std::vector<std::uint32_t>& SourceFile::line_starts() const {
+  std::call_once(lines_indexed_, [this] {
+    const std::string_view all = text();
+    line_starts_.push_back(0);
+    for (std::size_t at = all.find('\n'); at != std::string_view::npos; at = all.find('\n', at + 1)) {
+      line_starts_.push_back(static_cast<std::uint32_t>(at + 1));
+    }
+  });
+  return line_starts_;
+}
+
+std::uint32_t SourceFile::line_of(std::uint32_t offset) const {
+  const auto& starts = line_starts();
+  return static_cast<std::uint32_t>(std::ranges::upper_bound(starts, offset) - starts.begin());
+}
+
+Span SourceFile::line_span(std::uint32_t line) const {
+  const auto& starts = line_starts();
+  line = std::clamp<std::uint32_t>(line, 1, starts.size());
+  Span span{starts[line - 1], line < starts.size() ? starts[line] - 1 : static_cast<std::uint32_t>(text_.size())};
+  if (!span.empty() && text_[span.end - 1] == '\r') --span.end;
+  return span;
+}
+
+Place SourceFile::place(Span span) const {
+  Place place{.line = line_of(span.begin), .end_line = line_of(span.end)};
+  Span shown = line_span(place.line);
+  place.column = span.begin - shown.begin + 1;
+  place.end_column = span.end - line_starts()[place.end_line - 1] + 1;
+  if (shown.size() > kExcerptBytes) {
+    place.excerpt_column = place.column - std::min(place.column - 1, kExcerptLead);
+    shown.begin += place.excerpt_column - 1;
+    shown.end = std::min(shown.end, shown.begin + kExcerptBytes);
+  }
+  place.excerpt = text(shown);
+  return place;
+}
+
+}  // namespace ptxkit

@@ -1,0 +1,116 @@
+#include "ptxkit/diagnostics/text.h"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <numeric>
+
+namespace ptxkit {
+namespace {
+
+constexpr std::size_t kLongestQuote = 160;
+
+// Edit distance in which swapping two neighbours counts as one edit.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> before(b.size() + 1);
+  std::vector<std::size_t> previous(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    before.swap(previous);
+    previous.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) row[j] = std::min(row[j], before[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+std::string_view without_parameters(std::string_view signature) {
+  int depth = 0;
+  for (std::size_t at = signature.rfind(')') + 1; at-- > 0;) {
+    if (signature[at] == ')') ++depth;
+    if (signature[at] == '(' && --depth == 0) return signature.substr(0, at);
+  }
+  return signature;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    // U+0080 to U+009F are controls too.
+    const bool starts_c1 = byte == 0xC2 && at + 1 < text.size() && (text[at + 1] & 0xE0) == 0x80;
+    if (starts_c1) {
+      result += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++at]));
+    } else if (byte < 0x20 || byte == 0x7F) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += text[at];
+    }
+  }
+  return result;
+}
+
+std::string quote(std::string_view text) {
+  return fmt::format("'{}{}'", text.substr(0, kLongestQuote), text.size() > kLongestQuote ? "..." : "");
+}
+
+std::string demangled(std::string_view name) {
+  std::string mangled(name);
+  if (!name.starts_with("_Z")) return mangled;
+  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                                     std::free);
+  if (!plain) return mangled;
+  std::string_view result = without_parameters(plain.get());
+  if (result.starts_with("void ")) result.remove_prefix(5);
+  return std::string(result);
+}
+
+std::string one_of(std::span<const std::string> choices) {
+  if (choices.size() < 2) return choices.empty() ? "" : choices.front();
+  return fmt::format("{} or {}", fmt::join(choices.first(choices.size() - 1), ", "), choices.back());
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view nearest_spelling(std::string_view word, std::span<const std::string_view> candidates) {
+  if (word.size() > kLongestQuote) return {};
+  std::string_view best;
+  std::size_t best_distance = std::max<std::size_t>(1, word.size() / 3) + 1;
+  for (const std::string_view candidate : candidates) {
+    if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) >= best_distance) continue;
+    const std::size_t distance = edit_distance(word, candidate);
+    if (distance > 0 && distance < best_distance) {
+      best = candidate;
+      best_distance = distance;
+    }
+  }
+  return best;
+}
+
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates) {
+  const std::string_view nearest = nearest_spelling(word, candidates);
+  return nearest.empty() ? "" : fmt::format("did you mean {}?", quote(nearest));
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(separators, begin);
+    pieces.push_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+}  // namespace ptxkit

@@ -1,0 +1,121 @@
+// The scanner. re2c turns this file into C++ at build time.
+#include "ptxkit/lexer/lexer.h"
+
+namespace ptxkit {
+
+/*!re2c
+  re2c:define:YYCTYPE = "unsigned char";
+  re2c:define:YYCURSOR = cursor;
+  re2c:define:YYMARKER = marker;
+  re2c:yyfill:enable = 0;
+
+  digit    = [0-9];
+  hex      = [0-9a-fA-F];
+  follow   = [a-zA-Z0-9_$];
+  blank    = [ \t];
+  space    = [ \t\r\n\f];
+  exponent = [eE] [+-]? digit+;
+  fraction = digit+ "." digit* | "." digit+;
+  quoted   = ["] [^"\n\x00]* ["];
+*/
+
+void Lexer::next(Token& token) {
+  using enum TokenKind;
+  const auto* const text = reinterpret_cast<const unsigned char*>(text_.data());
+  const unsigned char* const end = text + text_.size();
+  const unsigned char* cursor = text + offset_;
+  const unsigned char* start = nullptr;
+  const unsigned char* marker = nullptr;
+  const auto span = [&] {
+    return Span{static_cast<std::uint32_t>(start - text), static_cast<std::uint32_t>(cursor - text)};
+  };
+  const auto emit = [&](TokenKind kind) {
+    token.kind = kind;
+    token.span = span();
+    offset_ = token.span.end;
+  };
+
+  for (;;) {
+    start = cursor;
+    /*!re2c
+      space+                  { continue; }
+      "//" [^\n\x00]*         { record_comment(span()); continue; }
+      "/*" {
+        const std::size_t close = text_.find("*/", span().end);
+        cursor = close == std::string_view::npos ? end : text + close + 2;
+        if (close == std::string_view::npos) return emit(Invalid);
+        record_comment(span());
+        continue;
+      }
+
+      "."  { return emit(Dot); }       ","  { return emit(Comma); }     ";"  { return emit(Semicolon); }
+      ":"  { return emit(Colon); }     "::" { return emit(DoubleColon); }
+      "("  { return emit(LParen); }    ")"  { return emit(RParen); }
+      "["  { return emit(LBracket); }  "]"  { return emit(RBracket); }
+      "{"  { return emit(LBrace); }    "}"  { return emit(RBrace); }
+      "+"  { return emit(Plus); }      "-"  { return emit(Minus); }     "*"  { return emit(Star); }
+      "/"  { return emit(Slash); }     "<"  { return emit(LAngle); }    ">"  { return emit(RAngle); }
+      "="  { return emit(Equals); }    "%"  { return emit(Percent); }   "!"  { return emit(Exclaim); }
+      "|"  { return emit(Pipe); }      "&"  { return emit(Ampersand); } "^"  { return emit(Caret); }
+      "~"  { return emit(Tilde); }     "@"  { return emit(At); }        "?"  { return emit(Question); }
+
+      [a-zA-Z_] follow* | "$" follow+   { return emit(Identifier); }
+      "%" follow+                       { return emit(Register); }
+
+      ("0" | [1-9] digit*) "U"?         { return emit(DecimalInteger); }
+      '0x' hex+ "U"?                    { return emit(HexInteger); }
+      '0b' [01]+ "U"?                   { return emit(BinaryInteger); }
+      "0" [0-7]+ "U"?                   { return emit(OctalInteger); }
+      fraction                          { return emit(Float); }
+      (fraction | digit+) exponent      { return emit(FloatExponent); }
+      '0f' hex{8}                       { return emit(HexFloatSingle); }
+      '0d' hex{16}                      { return emit(HexFloatDouble); }
+
+      // A modifier may start with a digit: .2d, .16x64b, .L2::128B. Elsewhere such a word is a broken number.
+      "." digit+ [a-zA-Z_]              { cursor = start + 1; return emit(Dot); }
+      digit follow* {
+        const bool in_modifier = start != text && (start[-1] == '.' || start[-1] == ':');
+        return emit(in_modifier ? Identifier : Invalid);
+      }
+
+      ["] {
+        while (cursor != end && *cursor != '"' && *cursor != '\n') {
+          const bool escapes = strings_ == StringSyntax::Escapes && *cursor == '\\' && cursor + 1 != end;
+          cursor += escapes ? 2 : 1;
+        }
+        if (*cursor != '"') return emit(Invalid);
+        ++cursor;
+        return emit(StringLiteral);
+      }
+
+      "#" blank* ("line" blank+)? digit+ blank+ quoted (blank+ digit+)*  { return emit(LineMarker); }
+      "#" blank* [a-z]+ [^\r\n\x00]*    { return emit(Invalid); }
+      [\x80-\xff]+                      { return emit(Invalid); }
+      [\x00] {
+        if (start != end) return emit(Invalid);
+        cursor = end;
+        return emit(End);
+      }
+      *                                 { return emit(Invalid); }
+    */
+  }
+}
+
+std::uint32_t Lexer::skip_decimal_list() {
+  const auto* const text = reinterpret_cast<const unsigned char*>(text_.data());
+  const unsigned char* cursor = text + offset_;
+  const unsigned char* marker = nullptr;
+  for (std::uint32_t count = 0;; ++count) {
+    const unsigned char* const start = cursor;
+    // Eighteen digits cannot overflow, and the comma that must follow shows that no operator does.
+    /*!re2c
+      "," space* ("0" | [1-9] digit{0,17}) / ","  { continue; }
+      * {
+        offset_ = static_cast<std::uint32_t>(start - text);
+        return count;
+      }
+    */
+  }
+}
+
+}  // namespace ptxkit

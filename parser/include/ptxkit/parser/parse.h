@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ptxkit/diagnostics/reporter.h"
+#include "ptxkit/parser/tree.h"
+
+namespace ptxkit::syntax {
+
+/// How deep blocks, and brackets in one expression, may nest.
+inline constexpr unsigned kMaxNesting = 256;
+/// The most operators in one expression. With the above, it bounds the depth of every walk over the tree.
+inline constexpr unsigned kMaxOperators = 1024;
+
+/// Parses the reporter's file, which must outlive the tree. After an error the tree lacks the broken statement.
+Tree parse(Reporter& reporter);
+
+}  // namespace ptxkit::syntax
