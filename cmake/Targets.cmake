@@ -1,8 +1,8 @@
 # How every target of this project is declared.
 
 function(ptxkit_set_warnings target)
-  # Designated initialisers leave members at their defaults on purpose.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+  # Designated initialisers leave members at their defaults on purpose. GCC 12 reports -Wrestrict inside std::string.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                                            $<$<BOOL:${PTXKIT_WERROR}>:-Werror>)
 endfunction()
 

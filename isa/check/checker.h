@@ -1,0 +1,171 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "check/constants.h"
+#include "check/problem.h"
+#include "check/scopes.h"
+#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/isa/check.h"
+#include "ptxkit/isa/table.h"
+
+namespace ptxkit::isa {
+
+using syntax::Expr;
+using syntax::ExprKind;
+using syntax::Linkage;
+using syntax::Statement;
+using syntax::StatementKind;
+
+/// Walks a tree once, in order, as PTX declares every name but a label before its use.
+class Checker {
+ public:
+  Checker(const syntax::Tree& tree, Reporter& reporter, Module& module)
+      : tree_(tree), reporter_(reporter), module_(module), platform_(module.platform) {}
+
+  void run(std::span<const Target> gpus);
+
+ private:
+  struct Mnemonic {
+    std::vector<const Signature*> signatures;
+    Decoding failure;
+  };
+
+  // checker.cpp
+  void statement(const Statement& statement);
+  void report(const Problem& problem);
+  template <typename Action>
+  void attempt(const Action& action) {
+    try {
+      action();
+    } catch (const Problem& problem) {
+      report(problem);
+    }
+  }
+  void require(Gate gate, Span span, std::string_view feature) const;
+  void declare(const Symbol& symbol);
+  Scopes::Found resolve(const Expr& name) {
+    const Scopes::Found found = scopes_.find(text(name.span));
+    if (found.symbol == nullptr) throw undeclared(name.span);
+    return found;
+  }
+  Problem undeclared(Span name);
+  [[nodiscard]] Problem misused(const Expr& name, const Symbol& symbol, std::string_view wanted) const;
+  [[nodiscard]] std::string_view text(Span span) const { return tree_.text(span); }
+
+  // header.cpp
+  std::size_t header();
+  void version(const Statement& directive);
+  void target(const Statement& directive);
+  void address_size(const Statement& directive);
+  void check_gpus(std::span<const Target> gpus);
+  void file(const Statement& directive);
+  void loc(const Statement& directive);
+  void pragma(const Statement& directive);
+  void section(const Statement& directive);
+  void check_debug_data();
+
+  // variables.cpp
+  void variable(std::uint32_t declaration, Variable::Role role);
+  void check_form(const syntax::Variable& variable, Variable::Role role) const;
+  void check_placement(const syntax::Variable& variable, Variable::Role role) const;
+  void check_parameter(const syntax::Variable& variable, Variable::Role role) const;
+  [[nodiscard]] Variable describe(std::uint32_t declaration, Variable::Role role) const;
+  bool merge_redeclaration(const Variable& variable);
+  std::uint32_t register_id(const Scopes::Found& found) {
+    if (*found.id == kNone) allocate_register(found);
+    return *found.id;
+  }
+  void allocate_register(const Scopes::Found& found);
+  std::uint32_t variable_id(const Scopes::Found& found);
+
+  // initializers.cpp
+  void initializer(Variable& variable);
+  std::uint64_t initializer_level(const Expr& value, const syntax::Variable& variable, std::size_t level);
+  void initial_value(const Expr& value, Type type);
+  void initial_address(const Expr& value);
+  void opaque_initializer(const Expr& value, Type type) const;
+
+  // functions.cpp
+  void function(std::uint32_t declaration);
+  std::uint32_t declare_function(std::uint32_t declaration);
+  void check_same_interface(const syntax::Function& first, const syntax::Function& second) const;
+  void check_formals(const syntax::Function& function);
+  Range declare_formals(Range formals, Variable::Role role);
+  LaunchBounds function_directives(const syntax::Function& function);
+  void body(const syntax::Function& function);
+  void target_list(const Statement& directive);
+  void alias(const Statement& directive);
+  void mention(const Operand& operand);
+
+  // instructions.cpp
+  void instruction(const Statement& statement);
+  const Mnemonic& mnemonic(const Statement& statement);
+  const Signature* choose_and_check(const Statement& statement, const Mnemonic& mnemonic);
+  void operands(const Statement& statement, const Signature& signature);
+  void operand(const Expr& expr, const OperandRule& rule);
+  void check_operand_relations(const Statement& statement, const Signature& signature, std::size_t first);
+  Operand& emit(OperandKind kind, std::uint32_t id, std::int64_t value, Span span, Access access = Access::Read) {
+    return module_.operands.emplace_back(Operand{kind, access, position_, 0, id, value, span});
+  }
+
+  // values.cpp
+  void value(const Expr& expr, const OperandRule& rule);
+  void pair(const Expr& expr, const OperandRule& rule);
+  void vector(const Expr& expr, const OperandRule& rule);
+  void whole_vector(const Expr& expr, const OperandRule& rule);
+  Type scalar(const Expr& expr, const OperandRule& rule);
+  Type named(const Expr& name, const OperandRule& rule, std::uint32_t component = kNone);
+  Type member(const Expr& expr, const OperandRule& rule);
+  Type special(const Expr& name, const Scopes::Found& found, const OperandRule& rule, std::uint32_t component);
+  Type address_value(const Expr& name, const Scopes::Found& found, const OperandRule& rule);
+  Type constant(const Expr& expr, const OperandRule& rule);
+  [[nodiscard]] Problem wrong_type(Span span, const Symbol& symbol, const OperandRule& rule) const;
+  [[nodiscard]] static OperandRule rule_for(Type type, Access access = Access::Read, std::uint16_t flags = 0);
+
+  // addresses.cpp
+  void address(const Expr& expr, const OperandRule& rule);
+  void address_base(const Expr& inside, const OperandRule& rule);
+  void variable_address(const Expr& name, const Scopes::Found& found, const OperandRule& rule);
+  void array_element(const Expr& expr, const OperandRule& rule);
+  void tensor_memory_address(const Expr& expr);
+  void tensor_map(const Expr& expr, const OperandRule& rule);
+  void image(const Expr& expr, const OperandRule& rule);
+  Type handle(const Expr& expr, std::initializer_list<Type> types);
+  void coordinates(const Expr& expr, const OperandRule& rule);
+  [[nodiscard]] std::span<const Expr> bracketed(const Expr& expr, std::size_t least, std::size_t most,
+                                                std::string_view form) const;
+
+  // calls.cpp
+  void call(const Statement& statement);
+  const syntax::Function* callee(const Expr& name, const Expr* candidates);
+  void actuals(const Expr* list, Range formals, Access access, const Expr& callee, const syntax::Function& function);
+  void actual(const Expr& expr, const syntax::Variable& formal, Access access);
+
+  // limits.cpp
+  void check_limits(std::span<const Target> gpus);
+  void check_parameter_bytes(const Function& kernel) const;
+
+  const syntax::Tree& tree_;
+  Reporter& reporter_;
+  Module& module_;
+  Platform& platform_;
+  Scopes scopes_;
+  std::unordered_map<std::string_view, Mnemonic> mnemonics_;
+  std::unordered_set<std::string_view> excused_names_;  // Undeclared, for a reason that has been reported.
+  std::vector<std::uint32_t> variable_mentioned_in_;
+  std::vector<std::uint32_t> function_mentioned_in_;
+  std::vector<bool> special_is_admitted_ = std::vector<bool>(special_registers().size());
+  Span target_span_;
+  bool has_sections_ = false;
+  bool has_module_registers_ = false;
+
+  std::uint32_t function_ = kNone;
+  std::uint32_t first_register_ = 0;
+  const Signature* signature_ = nullptr;
+  bool is_guarded_ = false;
+  std::uint8_t position_ = 0;
+};
+
+}  // namespace ptxkit::isa

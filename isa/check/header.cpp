@@ -1,0 +1,140 @@
+// The module's header, and the directives that carry no code: .file, .loc, .pragma and .section.
+#include <algorithm>
+#include <utility>
+
+#include "check/checker.h"
+
+namespace ptxkit::isa {
+
+// Returns the number of statements in the header.
+std::size_t Checker::header() {
+  const std::vector<Statement>& statements = tree_.top_level;
+  if (statements.empty()) {
+    reporter_.error({}, tree_.comments.empty() ? "the file is empty" : "the file is empty but for comments")
+        .help("a module starts with .version and .target");
+    return 0;
+  }
+  // Until the header says otherwise, admit most things, so that a broken header is one error.
+  platform_.target = {90, Target::Reach::Exact};
+  std::size_t next = 0;
+  const auto is_next = [&](StatementKind kind) { return next < statements.size() && statements[next].kind == kind; };
+  const auto report_missing = [&](StatementKind kind, std::string_view example) {
+    const Span where = statements[std::min(next, statements.size() - 1)].span;
+    const bool was_skipped = !tree_.skipped.empty() && tree_.skipped.front().begin < where.end;
+    if (was_skipped || std::ranges::find(statements, kind, &Statement::kind) != statements.end()) return;
+    reporter_.error(where, fmt::format("the module has no .{} directive", directive_of(kind)))
+        .help(fmt::format("a module starts with .version, then .target; add a line such as '{}'", example));
+  };
+
+  if (is_next(StatementKind::Version)) {
+    attempt([&] { version(statements[next++]); });
+  } else {
+    report_missing(StatementKind::Version, ".version 8.0");
+  }
+  if (!is_next(StatementKind::Target)) report_missing(StatementKind::Target, ".target sm_80");
+  while (is_next(StatementKind::Target)) attempt([&] { target(statements[next++]); });
+  if (is_next(StatementKind::AddressSize)) attempt([&] { address_size(statements[next++]); });
+  return next;
+}
+
+void Checker::version(const Statement& directive) {
+  const Span number = tree_.arguments(directive).front().span;
+  const std::optional<Version> version = Version::parse(text(number));
+  if (version && version > kNewestVersion) {
+    throw Problem(number, ".version {} is newer than {}, the newest that ptxkit knows", text(number), kNewestVersion.name());
+  }
+  if (!version || !version->exists()) throw Problem(number, "there is no PTX .version {}", quote(text(number)));
+  platform_.version = *version;
+}
+
+void Checker::target(const Statement& directive) {
+  const bool is_first = target_span_.empty();
+  const std::span<const Expr> words = tree_.arguments(directive);
+  for (const Expr& word : words) {
+    const std::string_view name = text(word.span);
+    if (const std::optional<Target> target = Target::parse(name)) {
+      platform_.target = *target;
+      target_span_ = word.span;
+      mnemonics_.clear();
+      const Version least = target->least_version();
+      if (platform_.version >= least) continue;
+      throw Problem(word.span, ".target {} needs .version {} or later, but this file has {}", name, least.name(),
+                    std::exchange(platform_.version, least).name());
+    }
+    if (is_first && &word == words.data()) {
+      throw Problem(word.span, "unknown target {}", quote(name))
+          .with_help("the first target names a GPU, such as sm_80, sm_90a or sm_100f");
+    }
+    if (name == "texmode_unified" || name == "texmode_independent") {
+      require("1.5", word.span, name);
+      platform_.independent_textures = name == "texmode_independent";
+    } else if (name == "debug") {
+      require("3.0", word.span, "'.target debug'");
+      platform_.debug = true;
+    } else if (name == "map_f64_to_f32") {
+      if (platform_.target.sm >= 13) throw Problem(word.span, "map_f64_to_f32 is only for targets before sm_13");
+      platform_.maps_f64_to_f32 = true;
+    } else {
+      throw Problem(word.span, "unknown target {}", quote(name))
+          .with_help(did_you_mean(name, split("texmode_unified texmode_independent debug map_f64_to_f32", " ")));
+    }
+  }
+}
+
+void Checker::address_size(const Statement& directive) {
+  require("2.3", directive.head, ".address_size");
+  const Expr& size = tree_.arguments(directive).front();
+  if (size.value() == 64) return;
+  throw Problem(size.span, "{}", size.value() == 32 ? "32-bit addressing is no longer supported" : "invalid address size")
+      .with_help("use '.address_size 64' and 64-bit pointers");
+}
+
+void Checker::check_gpus(std::span<const Target> gpus) {
+  const Target target = platform_.target;
+  for (const Target gpu : gpus) {
+    if (target_span_.empty() || target.runs_on(gpu)) continue;
+    reporter_.error(target_span_, fmt::format("code for {} cannot be compiled for {}", target.name(), gpu.name()))
+        .help(target.reach == Target::Reach::Exact    ? "an 'a' target is for that GPU alone"
+              : target.reach == Target::Reach::Family ? "an 'f' target is for that GPU and later ones of its family"
+                                                      : "a target is for that GPU and later ones");
+  }
+}
+
+void Checker::file(const Statement& directive) {
+  const std::span<const Expr> arguments = tree_.arguments(directive);
+  if (arguments.size() > 2) require("3.2", arguments[2].span, "a time stamp in .file");
+  const std::uint64_t index = arguments[0].value();
+  if (std::ranges::any_of(module_.source_files, [&](const auto& other) { return other.first == index; })) {
+    throw Problem(arguments[0].span, "duplicate .file index {}", index);
+  }
+  module_.source_files.emplace_back(index, tree_.contents(arguments[1]));
+}
+
+void Checker::loc(const Statement& directive) {
+  const std::span<const Expr> arguments = tree_.arguments(directive);
+  if (arguments.size() > 3 && platform_.version < Version{7, 2}) require("7.2", directive.span, "inlined_at");
+}
+
+void Checker::pragma(const Statement& directive) { require("2.0", directive.head, ".pragma"); }
+
+void Checker::section(const Statement& directive) {
+  has_sections_ = true;
+  for (const Statement& line : slice(tree_.statements, directive.items)) {
+    if (line.kind == StatementKind::Label) {
+      if (platform_.version < Version{7, 2}) require("7.2", line.head, "a label in a section");
+      continue;
+    }
+    for (const Expr& item : tree_.arguments(line)) {
+      if (item.op == syntax::Operator::Negate) require("7.5", item.span, "a negative number in a section");
+      if (item.op == syntax::Operator::Subtract) require("7.5", item.span, "a difference of labels");
+    }
+  }
+}
+
+void Checker::check_debug_data() {
+  if (platform_.debug && !has_sections_ && tree_.skipped.empty()) {
+    reporter_.error(target_span_, "'.target debug' needs debug sections, and the module has none");
+  }
+}
+
+}  // namespace ptxkit::isa

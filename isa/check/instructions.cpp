@@ -1,0 +1,160 @@
+// Instructions: finds the signature of each, and hands its operands to the checks for their shapes.
+#include <algorithm>
+#include <set>
+
+#include "check/checker.h"
+
+namespace ptxkit::isa {
+namespace {
+
+// A cheap test that tells apart the signatures of most mnemonics without trying them.
+bool looks_right(std::span<const Expr> operands, const Signature& signature) {
+  return std::ranges::equal(operands, signature.operands, [](const Expr& expr, const OperandRule& rule) {
+    if (expr.kind == ExprKind::Braces) return expr.children.count == rule.count;
+    if (expr.kind == ExprKind::Brackets) return rule.shape != OperandShape::Value;
+    return rule.count == 1 && rule.shape != OperandShape::TensorMemory;
+  });
+}
+
+Problem wrong_count(const Statement& statement, std::span<const Signature* const> signatures) {
+  std::set<std::size_t> counts;
+  for (const Signature* signature : signatures) counts.insert(signature->operands.size());
+  std::vector<std::string> names;
+  for (const std::size_t count : counts) {
+    names.push_back(count == *counts.rbegin() ? counted(count, "operand") : std::to_string(count));
+  }
+  return {statement.span, "'{}' takes {}, not {}", signatures.front()->mnemonic, one_of(names), statement.items.count};
+}
+
+const Signature& invalid_signature() {
+  static const Signature signature;
+  return signature;
+}
+
+}  // namespace
+
+void Checker::instruction(const Statement& statement) {
+  const auto first = static_cast<std::uint32_t>(module_.operands.size());
+  Instruction result{.signature = &invalid_signature(),
+                     .operands = {first, 0},
+                     .statement = static_cast<std::uint32_t>(&statement - tree_.statements.data())};
+  try {
+    is_guarded_ = statement.has_guard;
+    const Signature* signature = choose_and_check(statement, mnemonic(statement));
+    if (statement.has_guard) {
+      static const OperandRule guard = rule_for(Type::Pred, Access::Read, OperandRule::kRegister | OperandRule::kSpecial);
+      position_ = Operand::kGuard;
+      scalar(tree_.guard(statement), guard);
+    }
+    result.signature = signature;
+    result.op = signature->op;
+    result.has_guard = statement.has_guard;
+    result.operands.count = static_cast<std::uint32_t>(module_.operands.size()) - first;
+  } catch (const Problem& problem) {
+    module_.operands.resize(first);
+    report(problem);
+  }
+  module_.instructions.push_back(result);
+}
+
+const Checker::Mnemonic& Checker::mnemonic(const Statement& statement) {
+  const std::string_view written = text(statement.head);
+  const auto [entry, is_new] = mnemonics_.try_emplace(written);
+  Mnemonic& mnemonic = entry->second;
+  if (is_new) {
+    mnemonic.failure = decode(written, tree_.mnemonic(statement), platform_);
+    for (Signature& signature : mnemonic.failure.signatures) {
+      mnemonic.signatures.push_back(&module_.signatures.emplace_back(std::move(signature)));
+    }
+  }
+  if (!mnemonic.signatures.empty()) return mnemonic;
+
+  const Decoding& failure = mnemonic.failure;
+  Span span = statement.head;
+  const std::size_t at = (std::string(written) + ".").rfind(failure.culprit + ".");
+  if (!failure.culprit.empty() && at != std::string::npos) {
+    span.begin += at;
+    span.end = span.begin + failure.culprit.size();
+  }
+  throw Problem(span, "{}", failure.message).with_help(failure.help);
+}
+
+const Signature* Checker::choose_and_check(const Statement& statement, const Mnemonic& mnemonic) {
+  const std::span<const Expr> written = tree_.arguments(statement);
+  signature_ = mnemonic.signatures.front();
+  if (signature_->op == Op::Call) {
+    call(statement);
+    return signature_;
+  }
+  if (mnemonic.signatures.size() == 1 && signature_->operands.size() == written.size()) {
+    operands(statement, *signature_);
+    return signature_;
+  }
+
+  // Of several failures, the one that got furthest says most.
+  std::optional<Problem> furthest;
+  const std::size_t first = module_.operands.size();
+  for (const bool is_likely : {true, false}) {
+    for (const Signature* signature : mnemonic.signatures) {
+      if (signature->operands.size() != written.size() || looks_right(written, *signature) != is_likely) continue;
+      try {
+        signature_ = signature;
+        operands(statement, *signature);
+        return signature;
+      } catch (Problem& problem) {
+        if (problem.message.empty() || problem.message.ends_with("is not declared")) throw;
+        module_.operands.resize(first);
+        if (!furthest || (is_likely && problem.span.begin > furthest->span.begin)) furthest = std::move(problem);
+      }
+    }
+  }
+  throw furthest ? *furthest : wrong_count(statement, mnemonic.signatures);
+}
+
+void Checker::operands(const Statement& statement, const Signature& signature) {
+  const std::size_t first = module_.operands.size();
+  position_ = 0;
+  for (const Expr& expr : tree_.arguments(statement)) {
+    operand(expr, signature.operands[position_]);
+    ++position_;
+  }
+  check_operand_relations(statement, signature, first);
+}
+
+void Checker::operand(const Expr& expr, const OperandRule& rule) {
+  if (!rule.gate.empty()) require(rule.gate, expr.span, "this operand");
+  switch (rule.shape) {
+    case OperandShape::Value: return value(expr, rule);
+    case OperandShape::Address: return address(expr, rule);
+    case OperandShape::TensorMemory: return tensor_memory_address(expr);
+    case OperandShape::TensorMap: return tensor_map(expr, rule);
+    case OperandShape::Texture:
+    case OperandShape::Surface:
+    case OperandShape::Handle: return image(expr, rule);
+    case OperandShape::Label:
+    case OperandShape::BranchTargets: break;
+  }
+  const bool is_label = rule.shape == OperandShape::Label;
+  const std::string_view wanted = is_label ? "a label" : "the name of a .branchtargets list";
+  if (expr.kind != ExprKind::Name) throw Problem(expr.span, "expected {}", wanted);
+  const Symbol& symbol = *resolve(expr).symbol;
+  if (symbol.kind != (is_label ? Symbol::Kind::Label : Symbol::Kind::BranchTargets)) throw misused(expr, symbol, wanted);
+  emit(is_label ? OperandKind::Label : OperandKind::Targets, symbol.id, 0, expr.span);
+}
+
+// The few rules that tie one operand to another.
+void Checker::check_operand_relations(const Statement& statement, const Signature& signature, std::size_t first) {
+  const std::span<const Operand> all = std::span(module_.operands).subspan(first);
+  if (signature.op == Op::Vmad) {
+    const bool negates_product = all[1].has(Operand::kNegated) != all[2].has(Operand::kNegated);
+    if (negates_product && all[3].has(Operand::kNegated)) {
+      throw Problem(statement.span, "'vmad' can negate the product or the addend, but not both");
+    }
+  }
+  if (signature.op == Op::CpAsync && all.size() > 3 && all[3].kind == OperandKind::Constant &&
+      signature.operands[3].type == Type::U32 && static_cast<std::uint64_t>(all[3].value) > static_cast<std::uint64_t>(all[2].value)) {
+    throw Problem(all[3].span, "the source size cannot exceed the {} bytes that are copied", all[2].value);
+  }
+}
+
+}  // namespace ptxkit::isa

@@ -1,0 +1,115 @@
+#include "check/scopes.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ptxkit::isa {
+namespace {
+
+struct NumberedName {
+  std::string_view stem;
+  std::uint32_t number = kNone;
+};
+
+NumberedName split_number(std::string_view name) {
+  std::size_t length = name.size();
+  while (length > 1 && name[length - 1] >= '0' && name[length - 1] <= '9') --length;
+  std::uint64_t number = 0;
+  for (const char digit : name.substr(length)) number = std::min<std::uint64_t>(number * 10 + (digit - '0'), kNone);
+  return {name.substr(0, length), length == name.size() ? kNone : static_cast<std::uint32_t>(number)};
+}
+
+}  // namespace
+
+void Scopes::close() {
+  for (; bindings_.size() > marks_.back(); bindings_.pop_back()) {
+    const Binding& binding = bindings_.back();
+    *binding.chain = binding.shadowed;
+    if (binding.stem != nullptr) binding.stem->lowest_numbered = binding.previous_lowest;
+  }
+  marks_.pop_back();
+}
+
+const Symbol* Scopes::declare(const Symbol& symbol) {
+  const auto index = static_cast<std::uint32_t>(bindings_.size());
+  const auto lowest_number = [&](const Entry& stem) {
+    return is_innermost(stem.lowest_numbered) ? split_number(bindings_[stem.lowest_numbered].symbol.name).number : kNone;
+  };
+  Entry& entry = entries_[symbol.name];
+  Binding binding{.symbol = symbol, .chain = symbol.count == kNone ? &entry.plain : &entry.range};
+  if (is_innermost(*binding.chain)) return &bindings_[*binding.chain].symbol;
+
+  if (symbol.count != kNone) {
+    if (lowest_number(entry) < symbol.count) return &bindings_[entry.lowest_numbered].symbol;
+  } else if (const NumberedName name = split_number(symbol.name); name.number != kNone) {
+    Entry& stem = entries_[name.stem];
+    if (const std::uint32_t range = covering(stem, name.number); is_innermost(range)) return &bindings_[range].symbol;
+    if (name.number < lowest_number(stem)) {
+      binding.stem = &stem;
+      binding.previous_lowest = std::exchange(stem.lowest_numbered, index);
+    }
+  }
+  binding.shadowed = std::exchange(*binding.chain, index);
+  bindings_.push_back(std::move(binding));
+  return nullptr;
+}
+
+std::uint32_t Scopes::covering(const Entry& stem, std::uint32_t number) const {
+  std::uint32_t range = stem.range;
+  while (range != kNone && number >= bindings_[range].symbol.count) range = bindings_[range].shadowed;
+  return range;
+}
+
+std::uint32_t* Scopes::id_of(Binding& range, std::uint32_t number) {
+  // Compilers use nearly every number they declare. The map keeps `%r<2000000000>` from costing memory.
+  constexpr std::uint32_t kDenseNumbers = 1 << 18;
+  if (number >= kDenseNumbers) return &range.high_ids.try_emplace(number, kNone).first->second;
+  if (number >= range.low_ids.size()) range.low_ids.resize(std::min(2 * number + 16, kDenseNumbers), kNone);
+  return &range.low_ids[number];
+}
+
+Scopes::Found Scopes::find(std::string_view name) {
+  const NumberedName parts = split_number(name);
+  std::uint32_t range = kNone;
+  bool may_be_plain = true;
+  if (parts.number != kNone) {
+    const auto stem = entries_.find(parts.stem);
+    if (stem == entries_.end()) return {};
+    range = covering(stem->second, parts.number);
+    may_be_plain = stem->second.lowest_numbered != kNone;
+  }
+  if (may_be_plain) {
+    const auto entry = entries_.find(name);
+    const std::uint32_t plain = entry == entries_.end() ? kNone : entry->second.plain;
+    if (plain != kNone && (range == kNone || plain > range)) {
+      Symbol& symbol = bindings_[plain].symbol;
+      return {&symbol, 0, &symbol.id};
+    }
+  }
+  if (range == kNone) return {};
+  return {&bindings_[range].symbol, parts.number, id_of(bindings_[range], parts.number)};
+}
+
+std::vector<std::string_view> Scopes::plain_names() const {
+  std::vector<std::string_view> names;
+  for (auto binding = bindings_.rbegin(); binding != bindings_.rend(); ++binding) {
+    if (binding->symbol.count == kNone) names.push_back(binding->symbol.name);
+  }
+  return names;
+}
+
+const Symbol* Scopes::overrun_range(std::string_view name) const {
+  const auto stem = entries_.find(split_number(name).stem);
+  return stem == entries_.end() || stem->second.range == kNone ? nullptr : &bindings_[stem->second.range].symbol;
+}
+
+void Scopes::forget_register_ids() {
+  for (Binding& binding : bindings_) {
+    if (binding.symbol.kind != Symbol::Kind::Register) continue;
+    binding.symbol.id = kNone;
+    binding.low_ids.clear();
+    binding.high_ids.clear();
+  }
+}
+
+}  // namespace ptxkit::isa

@@ -1,0 +1,158 @@
+// A checked module: names are resolved and instructions decoded. Rules and the emulator read this, not the tree.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ptxkit/isa/signature.h"
+#include "ptxkit/isa/special_registers.h"
+#include "ptxkit/parser/tree.h"
+
+namespace ptxkit::isa {
+
+enum class OperandKind : std::uint8_t {
+  Register,   ///< `id` counts from 0 in each function; `value` is an added offset.
+  Constant,   ///< `value` holds its bits, in the operand's type.
+  Special,    ///< `id` is a Special; `value` its component or number.
+  Variable,   ///< Its address plus `value`; in a call's lists, its contents.
+  Function,
+  Label,      ///< `id` is the instruction that follows it, counted from 0 in the function.
+  Targets,    ///< `id` indexes target_lists.
+  Prototype,  ///< `id` indexes the tree's functions.
+  Sink,
+};
+
+/// One scalar. A vector, a pair or a call's list is several operands with the same `position`.
+struct Operand {
+  enum Flag : std::uint8_t {
+    kAddress = 1 << 0,      ///< The base of an address.
+    kNegated = 1 << 1,      ///< `!p` or `-a`
+    kSecond = 1 << 2,       ///< The `p` of `d|p`.
+    kWholeVector = 1 << 3,  ///< Part of a vector register that was named as a whole.
+    kIndex = 1 << 4,        ///< The `i` of `array[i]`; `value` is the size of an element.
+    kGeneric = 1 << 5,      ///< `generic(x)` in an initialiser.
+  };
+  static constexpr std::uint8_t kGuard = 255;
+  /// The positions of a call.
+  static constexpr std::uint8_t kResults = 0, kCallee = 1, kArguments = 2, kCandidates = 3;
+
+  OperandKind kind = OperandKind::Sink;
+  Access access = Access::Read;
+  std::uint8_t position = 0;
+  std::uint8_t flags = 0;
+  std::uint32_t id = 0;
+  std::int64_t value = 0;
+  Span span;
+
+  [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] bool reads_register() const { return kind == OperandKind::Register && reads(access); }
+  [[nodiscard]] bool writes_register() const { return kind == OperandKind::Register && writes(access); }
+};
+
+struct Instruction {
+  const Signature* signature = nullptr;
+  Range operands;  ///< The guard, if there is one, comes last.
+  std::uint32_t statement = 0;
+  Op op = Op::Other;
+  bool has_guard = false;
+};
+
+/// A scalar register. A vector register is several of these in a row.
+struct Register {
+  Type type = Type::None;
+  std::uint32_t declaration = 0;  ///< In the tree's variables.
+};
+
+struct Variable {
+  enum class Role : std::uint8_t { Plain, KernelParameter, Parameter, Result };
+
+  std::uint32_t declaration = 0;  ///< In the tree's variables.
+  std::uint32_t owner = kNone;    ///< The function that declares it.
+  Space space = Space::Global;
+  Type type = Type::None;
+  Role role = Role::Plain;
+  bool is_defined = true;
+  std::uint32_t alignment = 1;
+  std::uint64_t size = 0;  ///< In bytes; 0 if it is not known.
+  Range references;        ///< Operands: the variables and functions whose addresses its initialiser holds.
+};
+
+using Extent = std::array<std::uint32_t, 3>;
+
+/// What a kernel's directives say about its launches.
+struct LaunchBounds {
+  std::optional<Extent> max_block;
+  std::optional<Extent> required_block;
+  std::optional<Extent> required_cluster;
+  std::optional<std::uint32_t> max_cluster_blocks;
+  std::optional<std::uint32_t> max_registers;
+  std::optional<std::uint32_t> min_blocks_per_sm;
+  bool needs_cluster = false;
+  bool blocks_are_clusters = false;
+};
+
+struct Function {
+  std::string_view name;
+  std::uint32_t declaration = 0;  ///< In the tree's functions: the definition, if there is one.
+  std::uint32_t alias_of = kNone;
+  bool is_entry = false;
+  bool is_defined = false;
+  bool never_returns = false;
+  bool is_address_taken = false;
+  LaunchBounds bounds;
+  Range results;     ///< Operands
+  Range parameters;  ///< Operands
+  Range instructions;
+  Range registers;
+  Range references;  ///< In `references`: the first mention of each function, and of each variable but parameters.
+};
+
+struct Module {
+  const syntax::Tree* tree = nullptr;
+  Platform platform;
+  std::vector<Function> functions;
+  std::vector<Variable> variables;
+  std::vector<Register> registers;
+  std::vector<Instruction> instructions;
+  std::vector<Operand> operands;
+  std::vector<Operand> references;
+  std::vector<Range> target_lists;  ///< Operands: the labels of a `.branchtargets`, or functions of a `.calltargets`.
+  std::vector<std::pair<std::uint64_t, std::string_view>> source_files;  ///< Of `.file`.
+  std::deque<Signature> signatures;
+
+  [[nodiscard]] std::span<const Instruction> body(const Function& function) const {
+    return slice(instructions, function.instructions);
+  }
+  [[nodiscard]] std::span<const Operand> operands_of(const Instruction& instruction) const {
+    return slice(operands, instruction.operands);
+  }
+  /// The scalars of one operand.
+  [[nodiscard]] std::span<const Operand> operands_at(const Instruction& instruction, std::uint8_t position) const;
+  [[nodiscard]] std::span<const Operand> targets_of(const Operand& list) const {
+    return slice(operands, target_lists[list.id]);
+  }
+  [[nodiscard]] Type register_type(const Function& function, std::uint32_t id) const {
+    return registers[function.registers.first + id].type;
+  }
+  [[nodiscard]] const syntax::Statement& syntax_of(const Instruction& instruction) const {
+    return tree->statements[instruction.statement];
+  }
+  [[nodiscard]] const syntax::Variable& syntax_of(const Variable& variable) const {
+    return tree->variables[variable.declaration];
+  }
+  [[nodiscard]] const syntax::Function& syntax_of(const Function& function) const {
+    return tree->functions[function.declaration];
+  }
+  [[nodiscard]] std::string_view name_of(const Variable& variable) const { return tree->text(syntax_of(variable).name); }
+  [[nodiscard]] const Function* find_function(std::string_view name) const;
+
+  /// Where `.loc` says an instruction of this function came from.
+  [[nodiscard]] std::optional<SourceOrigin> origin_of(const Function& function, const Instruction& instruction) const;
+  /// The bytes that the variables of a space take, over a function and all that it refers to.
+  [[nodiscard]] std::uint64_t reachable_bytes(const Function& function, Space space) const;
+};
+
+}  // namespace ptxkit::isa

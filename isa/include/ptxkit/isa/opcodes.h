@@ -1,0 +1,50 @@
+// Names for the opcodes and modifiers that code asks about. The table may hold others: they decode as Other.
+#pragma once
+
+#include <cstdint>
+
+namespace ptxkit::isa {
+
+// clang-format off
+#define PTXKIT_OPCODES(X)                                                                                           \
+  X(Add, "add") X(Sub, "sub") X(Mul, "mul") X(MulLo, "mul.lo") X(MulHi, "mul.hi") X(MulWide, "mul.wide")            \
+  X(Mad, "mad") X(MadLo, "mad.lo") X(MadHi, "mad.hi") X(MadWide, "mad.wide") X(Fma, "fma")                          \
+  X(Mul24Lo, "mul24.lo") X(Mul24Hi, "mul24.hi") X(Mad24Lo, "mad24.lo") X(Mad24Hi, "mad24.hi")                       \
+  X(Addc, "addc") X(Subc, "subc") X(MadcLo, "madc.lo") X(MadcHi, "madc.hi")                                         \
+  X(Sad, "sad") X(Div, "div") X(DivFull, "div.full") X(Rem, "rem") X(Abs, "abs") X(Neg, "neg")                      \
+  X(Min, "min") X(Max, "max") X(Dp4a, "dp4a") X(Dp2aLo, "dp2a.lo") X(Dp2aHi, "dp2a.hi")                             \
+  X(Rcp, "rcp") X(Sqrt, "sqrt") X(Rsqrt, "rsqrt") X(Sin, "sin") X(Cos, "cos") X(Lg2, "lg2") X(Ex2, "ex2")           \
+  X(Tanh, "tanh") X(Testp, "testp") X(Copysign, "copysign")                                                         \
+  X(Popc, "popc") X(Clz, "clz") X(Bfind, "bfind") X(Fns, "fns") X(Brev, "brev") X(Bfe, "bfe") X(Bfi, "bfi")         \
+  X(Szext, "szext") X(Bmsk, "bmsk") X(And, "and") X(Or, "or") X(Xor, "xor") X(Not, "not") X(Cnot, "cnot")           \
+  X(Lop3, "lop3") X(ShfL, "shf.l") X(ShfR, "shf.r") X(Shl, "shl") X(Shr, "shr") X(Prmt, "prmt")                     \
+  X(Set, "set") X(Setp, "setp") X(Selp, "selp") X(Slct, "slct") X(Mov, "mov") X(Cvt, "cvt") X(CvtPack, "cvt.pack")  \
+  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(Atom, "atom") X(Red, "red")                                               \
+  X(Cvta, "cvta") X(CvtaTo, "cvta.to") X(Isspacep, "isspacep") X(Mapa, "mapa")                                      \
+  X(Alloca, "alloca") X(StackSave, "stacksave") X(StackRestore, "stackrestore")                                     \
+  X(Bra, "bra") X(BrxIdx, "brx.idx") X(Call, "call") X(Ret, "ret") X(Exit, "exit") X(Trap, "trap")                  \
+  X(Shfl, "shfl") X(Vote, "vote") X(Match, "match") X(Redux, "redux") X(Activemask, "activemask")                   \
+  X(BarSync, "bar|bar.cta|barrier|barrier.cta") X(BarWarp, "bar.warp")                                              \
+  X(BarArrive, "bar.arrive|bar.cta.arrive|barrier.arrive|barrier.cta.arrive")                                       \
+  X(BarRed, "bar.red|bar.cta.red|barrier.red|barrier.cta.red")                                                      \
+  X(Ldmatrix, "ldmatrix") X(Stmatrix, "stmatrix") X(Movmatrix, "movmatrix") X(Mma, "mma")                           \
+  X(WmmaLoadA, "wmma.load.a") X(WmmaLoadB, "wmma.load.b") X(WmmaLoadC, "wmma.load.c")                               \
+  X(WmmaStoreD, "wmma.store.d") X(WmmaMma, "wmma.mma") X(WgmmaMma, "wgmma.mma_async")                               \
+  X(SetMaxNReg, "setmaxnreg.inc|setmaxnreg.dec") X(Vmad, "vmad") X(CpAsync, "cp.async") X(Txq, "txq|txq.level") X(Suq, "suq")
+
+#define PTXKIT_MODIFIERS(X)                                                                                         \
+  X(Rn, "rn") X(Rz, "rz") X(Rm, "rm") X(Rp, "rp") X(Rna, "rna")                                                     \
+  X(Rni, "rni") X(Rzi, "rzi") X(Rmi, "rmi") X(Rpi, "rpi")                                                           \
+  X(Ftz, "ftz") X(Sat, "sat") X(Satfinite, "satfinite") X(Relu, "relu") X(Approx, "approx") X(Cc, "cc")             \
+  X(Eq, "eq") X(Ne, "ne") X(Lt, "lt") X(Le, "le") X(Gt, "gt") X(Ge, "ge")                                           \
+  X(Lo, "lo") X(Ls, "ls") X(Hi, "hi") X(Hs, "hs")                                                                   \
+  X(And, "and") X(Or, "or") X(Xor, "xor") X(Uni, "uni") X(Sync, "sync") X(Aligned, "aligned")                       \
+  X(Volatile, "volatile") X(Sparse, "sp|sp::ordered_metadata")
+// clang-format on
+
+#define PTXKIT_ENUMERATOR(name, spelling) name,
+enum class Op : std::uint8_t { PTXKIT_OPCODES(PTXKIT_ENUMERATOR) Other };
+enum class Mod : std::uint8_t { PTXKIT_MODIFIERS(PTXKIT_ENUMERATOR) Other };
+#undef PTXKIT_ENUMERATOR
+
+}  // namespace ptxkit::isa

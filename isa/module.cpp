@@ -1,0 +1,59 @@
+#include "ptxkit/isa/module.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace ptxkit::isa {
+
+std::span<const Operand> Module::operands_at(const Instruction& instruction, std::uint8_t position) const {
+  const std::span<const Operand> all = operands_of(instruction);
+  const auto first = std::ranges::find(all, position, &Operand::position);
+  return {first, std::find_if(first, all.end(), [&](const Operand& each) { return each.position != position; })};
+}
+
+const Function* Module::find_function(std::string_view name) const {
+  const auto found = std::ranges::find(functions, name, &Function::name);
+  return found == functions.end() ? nullptr : &*found;
+}
+
+std::optional<SourceOrigin> Module::origin_of(const Function& function, const Instruction& instruction) const {
+  if (source_files.empty()) return std::nullopt;
+  for (std::uint32_t at = instruction.statement; at-- > syntax_of(function).body.first;) {
+    if (tree->statements[at].kind != syntax::StatementKind::Loc) continue;
+    const std::span<const syntax::Expr> loc = tree->arguments(tree->statements[at]);
+    const auto file = std::ranges::find(source_files, loc[0].value(), [](const auto& entry) { return entry.first; });
+    if (file == source_files.end() || loc[1].value() == 0) return std::nullopt;
+    return SourceOrigin{std::string(file->second), static_cast<std::uint32_t>(loc[1].value()),
+                        static_cast<std::uint32_t>(loc[2].value())};
+  }
+  return std::nullopt;
+}
+
+std::uint64_t Module::reachable_bytes(const Function& function, Space space) const {
+  std::unordered_set<const Function*> seen{&function};
+  std::vector<const Function*> pending{&function};
+  std::vector<std::uint32_t> used;
+  while (!pending.empty()) {
+    const Function* next = pending.back();
+    pending.pop_back();
+    for (const Operand& reference : slice(references, next->references)) {
+      if (reference.kind == OperandKind::Variable) {
+        if (variables[reference.id].space == space) used.push_back(reference.id);
+      } else if (const Function* callee = &functions[reference.id]; !callee->is_entry && seen.insert(callee).second) {
+        pending.push_back(callee);
+      }
+    }
+  }
+  std::ranges::sort(used);
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+
+  std::uint64_t bytes = 0;
+  for (const std::uint32_t id : used) {
+    const Variable& variable = variables[id];
+    if (!variable.is_defined) continue;
+    bytes = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
+  }
+  return bytes;
+}
+
+}  // namespace ptxkit::isa

@@ -1,0 +1,13 @@
+#include "ptxkit/isa/special_registers.h"
+
+namespace ptxkit::isa {
+
+std::span<const SpecialRegister> special_registers() {
+#define PTXKIT_ROW(enumerator, name, type, components, numbered, gate) \
+  SpecialRegister{name, Type::type, components, numbered, gate},
+  static constexpr std::array kRegisters{PTXKIT_SPECIAL_REGISTERS(PTXKIT_ROW)};
+#undef PTXKIT_ROW
+  return kRegisters;
+}
+
+}  // namespace ptxkit::isa

@@ -1,0 +1,35 @@
+// Control flow and miscellany. The operands of a call depend on its callee, so check/calls.cpp reads them.
+#include <array>
+
+#include "table/row.h"
+
+namespace ptxkit::isa {
+namespace {
+
+// clang-format off
+constexpr auto kRows = std::to_array<Row>({
+    {"bra",            "{uni}",                     "label"},
+    {"brx.idx",        "{uni}",                     "u32 targets",  "6.0/30"},
+    {"call|ret",       "{uni}",                     ""},
+    {"exit|trap",      "",                          ""},
+    {"brkpt",          "",                          "",             "/11"},
+    {"nanosleep",      "u32",                       "T",            "6.3/70"},
+    {"pmevent",        "",                          "#u32:0..15",   "1.4"},
+    {"pmevent.mask",   "",                          "#u32:0..65535", "3.0/20"},
+    {"griddepcontrol", "launch_dependents|wait",    "",             "7.8/90"},
+    {"setmaxnreg.inc|setmaxnreg.dec", "sync aligned u32", "#T:24..256%8", "8.0/90a,100f,110f,120f"},
+
+    {"clusterlaunchcontrol.try_cancel.async",
+     "{shared::cta} $complete_tx {multicast::cluster::all@" BLACKWELL_GPUS "} b128", "[w] [rw]", "8.6/100"},
+    {"clusterlaunchcontrol.query_cancel", "is_canceled pred b128",          "=T U",     "8.6/100"},
+    {"clusterlaunchcontrol.query_cancel", "get_first_ctaid v4 b32 b128",    "=T*v U",   "8.6/100"},
+    {"clusterlaunchcontrol.query_cancel", "get_first_ctaid::x|get_first_ctaid::y|get_first_ctaid::z b32 b128",
+                                                                            "=T U",     "8.6/100"},
+});
+// clang-format on
+
+}  // namespace
+
+Rows control_rows() { return kRows; }
+
+}  // namespace ptxkit::isa

@@ -1,0 +1,57 @@
+// Floating-point arithmetic in single, double, half and mixed precision.
+#include <array>
+
+#include "table/row.h"
+
+namespace ptxkit::isa {
+namespace {
+
+// clang-format off
+constexpr auto kRows = std::to_array<Row>({
+    {"add|sub|mul", "{rn|rz|rm@/20|rp@/20} {ftz} {sat} f32",    "=T T T"},
+    {"add|sub|mul", "{$round} $f64",                            "=T T T"},
+    {"add|sub|mul", "{$round} {ftz} f32x2",                     "=T T T",   "8.6/100"},
+    {"add|sub|mul", "{rn} {ftz} {sat} $half",                   "=T T T",   "4.2/53"},
+    {"add|sub|mul", "{rn} $bhalf",                              "=T T T",   "7.8/90"},
+    {"add|sub",     "{$round} {sat} f32 f16|bf16",              "=T U T",   "8.6/100"},
+
+    {"fma|mad",     "$round {ftz} {sat} f32",                   "=T T T T", "2.0/20"},
+    {"fma|mad",     "$round $f64",                              "=T T T T", "1.4"},
+    {"fma",         "$round {ftz} f32x2",                       "=T T T T", "8.6/100"},
+    {"fma",         "rn {ftz} {sat|relu@7.0/80} {oob@8.1/90} $half", "=T T T T", "4.2/53", "oob!ftz"},
+    {"fma",         "rn {relu} {oob@8.1/90} $bhalf",            "=T T T T", "7.0/80"},
+    {"fma",         "$round {sat} f32 f16|bf16",                "=T U U T", "8.6/100"},
+    {"mad",         "{ftz} {sat} f32",                          "=T T T T", "until 3.2/20"},
+    {"mad",         "$f64",                                     "=T T T T", "until 1.4"},
+
+    {"div",         "approx|$round@/20 {ftz} f32",              "=T T T",   "1.4"},
+    {"div.full",    "{ftz} f32",                                "=T T T",   "1.4"},
+    {"div",         "rn|rz@/20|rm@/20|rp@/20 $f64",             "=T T T",   "1.4"},
+    {"div",         "$float",                                   "=T T T",   "until 1.4"},
+    {"rcp|sqrt",    "approx|$round@2.0/20 {ftz} f32",           "=T T",     "1.4"},
+    {"rcp|sqrt",    "rn|rz@2.0/20|rm@2.0/20|rp@2.0/20 $f64",    "=T T",     "1.4"},
+    {"rcp",         "approx ftz f64",                           "=T T",     "2.1/20"},
+    {"rsqrt",       "approx {ftz} $float",                      "=T T",     "1.4",      "ftz&f64@4.0/20"},
+    {"rcp|sqrt|rsqrt", "$float",                                "=T T",     "until 1.4"},
+    {"sin|cos|lg2|ex2", "approx {ftz} f32",                     "=T T",     "1.4"},
+    {"sin|cos|lg2|ex2", "f32",                                  "=T T",     "until 1.4"},
+    {"ex2",         "approx $half",                             "=T T",     "7.0/75"},
+    {"ex2",         "approx ftz $bhalf",                        "=T T",     "7.8/90"},
+    {"tanh",        "approx f32|$half|$bhalf@7.8/90",           "=T T",     "7.0/75"},
+
+    {"abs",         "{ftz} $float|$half@6.5/53|$bhalf@7.0/80",  "=T T",     "",         "ftz->f32|$half"},
+    {"neg",         "{ftz} $float|$half@6.0/53|$bhalf@7.0/80",  "=T T",     "",         "ftz->f32|$half"},
+    {"min|max",     "{ftz} {NaN@7.0/80} {xorsign@7.2/86} {abs} f32|$half@7.0/80|$bhalf@7.0/80",
+                                                                "=T T T",   "", "xorsign->abs abs->xorsign ftz!$bhalf"},
+    {"min|max",     "{ftz} {NaN} {abs} f32",                    "=T T T T", "8.8/100"},
+    {"min|max",     "$f64",                                     "=T T T"},
+    {"copysign",    "$float",                                   "=T T T",   "2.0/20"},
+    {"testp",       "finite|infinite|number|notanumber|normal|subnormal $float", "=pred T", "2.0/20"},
+});
+// clang-format on
+
+}  // namespace
+
+Rows floating_rows() { return kRows; }
+
+}  // namespace ptxkit::isa

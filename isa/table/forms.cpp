@@ -1,0 +1,115 @@
+// Reads the rows' modifiers, gates and conditions into Forms, once.
+#include <algorithm>
+
+#include "ptxkit/diagnostics/text.h"
+#include "table/row.h"
+
+namespace ptxkit::isa {
+namespace {
+
+void add_choices(std::vector<Choice>& choices, std::string_view list, Gate inherited) {
+  for (const std::string_view item : split(list, "|")) {
+    const std::size_t at = item.find('@');
+    const Gate gate = at == std::string_view::npos ? inherited : Gate(item.substr(at + 1));
+    if (item.starts_with('$')) {
+      add_choices(choices, set_named(item.substr(1, at - 1)), gate);
+    } else {
+      choices.push_back({item.substr(0, at), gate});
+    }
+  }
+}
+
+std::vector<std::string_view> words_of(std::string_view list) {
+  std::vector<Choice> choices;
+  add_choices(choices, list, {});
+  std::vector<std::string_view> words(choices.size());
+  std::ranges::transform(choices, words.begin(), &Choice::word);
+  return words;
+}
+
+Slot read_slot(std::string_view text) {
+  Slot slot{.is_optional = text.starts_with('{')};
+  add_choices(slot.choices, slot.is_optional ? text.substr(1, text.size() - 2) : text, {});
+  const Type type = type_named(slot.choices.front().word);
+  slot.is_type = type != Type::None;
+  return slot;
+}
+
+Condition read_condition(std::string_view text) {
+  const std::size_t mark = text.find_first_of("-!@");
+  Condition condition;
+  for (const std::string_view list : split(text.substr(0, mark), "&")) condition.when.push_back(words_of(list));
+  if (text[mark] == '@') {
+    condition.kind = Condition::Kind::Gated;
+    condition.gate = text.substr(mark + 1);
+  } else {
+    condition.kind = text[mark] == '!' ? Condition::Kind::Excludes : Condition::Kind::Needs;
+    condition.words = words_of(text.substr(mark + (text[mark] == '!' ? 1 : 2)));
+  }
+  return condition;
+}
+
+Form read_row(const Row& row) {
+  Form form{.row = &row};
+  for (const std::string_view text : split(row.modifiers, " ")) {
+    if (text.starts_with('=')) {
+      form.implied.push_back(text.substr(1));
+    } else {
+      form.slots.push_back(read_slot(text));
+    }
+  }
+  for (const std::string_view text : split(row.conditions, " ")) form.conditions.push_back(read_condition(text));
+  Gate* gate = &form.gate;
+  for (const std::string_view text : split(row.gate, " ")) {
+    if (text == "until") {
+      gate = &form.removed;
+    } else {
+      *gate = text;
+    }
+  }
+  return form;
+}
+
+std::vector<Form> read_table() {
+  std::vector<Form> forms;
+  for (const Rows rows : {integer_rows(), floating_rows(), compare_rows(), convert_rows(), memory_rows(), atomic_rows(),
+                          async_copy_rows(), control_rows(), synchronization_rows(), matrix_rows(), wgmma_rows(),
+                          tcgen05_rows(), texture_rows(), video_rows()}) {
+    for (const Row& row : rows) {
+      const Form form = read_row(row);
+      for (const std::string_view name : split(row.names, "|")) forms.emplace_back(form).name = name;
+    }
+  }
+  std::ranges::stable_sort(forms, {}, &Form::name);
+
+  const auto assign = [&](Op op, std::string_view names) {
+    for (const std::string_view name : split(names, "|")) {
+      const auto [first, last] = std::equal_range(forms.begin(), forms.end(), Form{.name = name},
+                                                  [](const Form& a, const Form& b) { return a.name < b.name; });
+      std::for_each(first, last, [&](Form& form) { form.op = op; });
+    }
+  };
+#define PTXKIT_ASSIGN(op, names) assign(Op::op, names);
+  PTXKIT_OPCODES(PTXKIT_ASSIGN)
+#undef PTXKIT_ASSIGN
+  return forms;
+}
+
+}  // namespace
+
+std::span<const Form> all_forms() {
+  static const std::vector<Form> forms = read_table();
+  return forms;
+}
+
+std::span<const Form> forms_named(std::string_view name) {
+  const std::span<const Form> forms = all_forms();
+  return {std::ranges::lower_bound(forms, name, {}, &Form::name), std::ranges::upper_bound(forms, name, {}, &Form::name)};
+}
+
+bool has_word(const Signature& signature, std::string_view alternatives) {
+  const std::vector<std::string_view> words = words_of(alternatives);
+  return std::ranges::find_first_of(signature.words, words) != signature.words.end();
+}
+
+}  // namespace ptxkit::isa
