@@ -64,8 +64,9 @@ const Choice* find_choice(const Slot& slot, std::string_view word) {
 }
 
 Mod modifier_named(std::string_view word) {
-#define PTXKIT_TRY(name, spellings) \
-  if (std::string_view(spellings).find(word) != std::string_view::npos && contains(split(spellings, "|"), word)) return Mod::name;
+#define PTXKIT_TRY(name, spellings)                                                                              \
+  if (std::string_view(spellings).find(word) != std::string_view::npos && contains(split(spellings, "|"), word)) \
+    return Mod::name;
   PTXKIT_MODIFIERS(PTXKIT_TRY)
 #undef PTXKIT_TRY
   return Mod::Other;
@@ -104,7 +105,8 @@ class Attempt {
         }
       }
       for (OperandRule& rule : signature.operands) {
-        if (rule.register_types == 0) rule.register_types = register_types_for(rule.type, rule.has(OperandRule::kWider));
+        if (rule.register_types == 0)
+          rule.register_types = register_types_for(rule.type, rule.has(OperandRule::kWider));
       }
       signatures.push_back(std::move(signature));
     }
@@ -220,7 +222,8 @@ class Attempt {
     for (const Choice* choice : filled_) {
       if (choice == nullptr || choice->gate.admits(platform_)) continue;
       if (choice->word == "f64" && platform_.maps_f64_to_f32) continue;
-      complain(kGateCost, choice->word, "'{}' with .{} {}", form_.name, choice->word, choice->gate.complaint(platform_));
+      complain(kGateCost, choice->word, "'{}' with .{} {}", form_.name, choice->word,
+               choice->gate.complaint(platform_));
     }
   }
 

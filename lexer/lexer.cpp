@@ -49,8 +49,9 @@ void report_invalid_token(Reporter& reporter, Token token) {
     reporter.error(token.span, "this string is not closed on its line");
   } else if (first == '#' && text.size() > 1) {
     const std::string_view word = split(text.substr(1), " \t<\"(").front();
-    reporter.error(token.span, fmt::format("{} is a preprocessor directive, and PTX is not preprocessed",
-                                           quote(fmt::format("#{}", word))))
+    reporter
+        .error(token.span, fmt::format("{} is a preprocessor directive, and PTX is not preprocessed",
+                                       quote(fmt::format("#{}", word))))
         .help("run the file through 'cpp -P' first; only '#line N \"file\"' may remain");
   } else if (std::isdigit(first) != 0) {
     reporter.error(token.span, fmt::format("malformed number {}", quote(text)))

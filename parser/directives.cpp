@@ -51,7 +51,8 @@ void Parser::fail_misplaced_directive(std::string_view expected) {
   if (type_named(word) != Type::None) {
     fail(span, fmt::format("a state space must come before '.{}'", word), "start with .reg, .shared, .global, ...");
   }
-  std::vector<std::string_view> known = split("entry func visible extern weak reg global const shared local param", " ");
+  std::vector<std::string_view> known =
+      split("entry func visible extern weak reg global const shared local param", " ");
   for (Kind kind = kFirstDirective; kind <= kLastDirective; kind = next(kind)) known.push_back(directive_of(kind));
   const std::string_view nearest = nearest_spelling(word, known);
   fail(span, fmt::format("unknown directive {}", quote(text(span))),

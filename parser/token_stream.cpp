@@ -15,9 +15,7 @@ TokenStream::TokenStream(Reporter& reporter, std::vector<Span>& comments)
   advance();
 }
 
-bool TokenStream::starts_line() const {
-  return text({previous_end_, begin()}).find('\n') != std::string_view::npos;
-}
+bool TokenStream::starts_line() const { return text({previous_end_, begin()}).find('\n') != std::string_view::npos; }
 
 std::string_view TokenStream::peek_dot_word() const {
   if (!at(Dot)) return {};

@@ -8,7 +8,9 @@ namespace {
 
 using Role = Variable::Role;
 
-bool has_generic_address(Space space) { return space == Space::Global || space == Space::Shared || space == Space::Local; }
+bool has_generic_address(Space space) {
+  return space == Space::Global || space == Space::Shared || space == Space::Local;
+}
 
 }  // namespace
 
@@ -26,7 +28,8 @@ void Checker::address(const Expr& expr, const OperandRule& rule) {
     array_element(expr, rule);
   } else if (expr.kind == ExprKind::Member && tree_.selector(expr) == "unified" && rule.has(OperandRule::kUnified)) {
     require("8.0/90", expr.span, ".unified");
-    if (rule.space != Space::Global && rule.space != Space::Generic) throw Problem(expr.span, ".unified is for global memory");
+    if (rule.space != Space::Global && rule.space != Space::Generic)
+      throw Problem(expr.span, ".unified is for global memory");
     address(tree_.children(expr).front(), rule);
   } else {
     address_base(bracketed(expr, 1, 1, "an address in brackets").front(), rule);
@@ -58,7 +61,8 @@ void Checker::address_base(const Expr& inside, const OperandRule& rule) {
   }
   const bool is_whole = is_integer(symbol.type) || class_of(symbol.type) == TypeClass::Bits;
   if (!is_whole || bits_of(symbol.type) > 64 || symbol.vector_size > 1) {
-    throw Problem(base->span, "{} is .{}, but an address must be an integer", quote(text(base->span)), name_of(symbol.type))
+    throw Problem(base->span, "{} is .{}, but an address must be an integer", quote(text(base->span)),
+                  name_of(symbol.type))
         .with_note(symbol.span, "declared here");
   }
   if (bits_of(symbol.type) == 32 && (rule.space == Space::Global || rule.space == Space::Generic)) {
@@ -83,11 +87,11 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
   };
   const bool is_access = rule.shape != OperandShape::Value;
   // A function's parameter moves to its stack frame when its address is taken.
-  const bool is_in_frame = rule.space == Space::Local && !is_access &&
-                           (variable.role == Role::Parameter || variable.role == Role::Result);
-  const bool space_fits = rule.space == Space::Generic
-                              ? !is_access || has_generic_address(variable.space) || rule.shape == OperandShape::TensorMap
-                              : rule.space == variable.space || is_in_frame;
+  const bool is_in_frame =
+      rule.space == Space::Local && !is_access && (variable.role == Role::Parameter || variable.role == Role::Result);
+  const bool space_fits = rule.space == Space::Generic ? !is_access || has_generic_address(variable.space) ||
+                                                             rule.shape == OperandShape::TensorMap
+                                                       : rule.space == variable.space || is_in_frame;
   if (!space_fits) {
     throw problem(fmt::format("is in .{} memory, but '{}' takes a {} address", name_of(variable.space),
                               signature_->mnemonic, name_of(rule.space)));
@@ -97,9 +101,11 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
   if (variable.space == Space::Param) {
     const bool is_input = variable.role == Role::KernelParameter || variable.role == Role::Parameter;
     if (is_access && writes(rule.access) && is_input) throw problem("is an input parameter, which is read-only");
-    if (is_access && reads(rule.access) && variable.role == Role::Result) throw problem("is a result, which is write-only");
+    if (is_access && reads(rule.access) && variable.role == Role::Result)
+      throw problem("is a result, which is write-only");
     if (variable.role == Role::Plain && !is_access) throw problem("is passed to a call, and has no address");
-    if (variable.role == Role::Plain && is_guarded_) throw problem("is passed to a call, so its access cannot be guarded");
+    if (variable.role == Role::Plain && is_guarded_)
+      throw problem("is passed to a call, so its access cannot be guarded");
   }
   mention(emit(OperandKind::Variable, id, 0, name.span));
 }
@@ -108,7 +114,8 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
 void Checker::array_element(const Expr& expr, const OperandRule& rule) {
   const Expr& name = tree_.children(expr).front();
   const Scopes::Found found = resolve(name);
-  if (found.symbol->kind != Symbol::Kind::Variable || tree_.variables[found.symbol->declaration].dimensions.count == 0) {
+  if (found.symbol->kind != Symbol::Kind::Variable ||
+      tree_.variables[found.symbol->declaration].dimensions.count == 0) {
     throw misused(name, *found.symbol, "an array");
   }
   const std::uint64_t element = std::uint64_t{bytes_of(found.symbol->type)} * found.symbol->vector_size;
@@ -125,7 +132,8 @@ void Checker::array_element(const Expr& expr, const OperandRule& rule) {
 
 void Checker::tensor_memory_address(const Expr& expr) {
   const auto [base, offset] = split_offset(tree_, bracketed(expr, 1, 1, "a tensor-memory address in brackets").front());
-  if (base == nullptr || base->kind != ExprKind::Name) throw Problem(expr.span, "a tensor-memory address needs a register");
+  if (base == nullptr || base->kind != ExprKind::Name)
+    throw Problem(expr.span, "a tensor-memory address needs a register");
   named(*base, rule_for(Type::U32));
   module_.operands.back().value = offset;
 }
@@ -150,10 +158,10 @@ void Checker::image(const Expr& expr, const OperandRule& rule) {
   }
   const bool is_texture = rule.shape == OperandShape::Texture;
   const bool has_sampler = is_texture && platform_.independent_textures;
-  const std::span<const Expr> parts =
-      bracketed(expr, has_sampler ? 3 : 2, has_sampler ? 3 : 2,
-                has_sampler ? "[texture, sampler, {coordinates}]"
-                : is_texture ? "[texture, {coordinates}]" : "[surface, {coordinates}]");
+  const std::span<const Expr> parts = bracketed(expr, has_sampler ? 3 : 2, has_sampler ? 3 : 2,
+                                                has_sampler  ? "[texture, sampler, {coordinates}]"
+                                                : is_texture ? "[texture, {coordinates}]"
+                                                             : "[surface, {coordinates}]");
   handle(parts[0], {is_texture ? Type::TexRef : Type::SurfRef});
   if (has_sampler) handle(parts[1], {Type::SamplerRef});
   coordinates(parts.back(), rule);
@@ -161,7 +169,8 @@ void Checker::image(const Expr& expr, const OperandRule& rule) {
 
 // An opaque variable of one of the types, or a 64-bit register that holds its handle.
 Type Checker::handle(const Expr& expr, std::initializer_list<Type> types) {
-  if (expr.kind != ExprKind::Name) throw Problem(expr.span, "expected a .{} or a 64-bit register", name_of(*types.begin()));
+  if (expr.kind != ExprKind::Name)
+    throw Problem(expr.span, "expected a .{} or a 64-bit register", name_of(*types.begin()));
   const Scopes::Found found = resolve(expr);
   if (found.symbol->kind != Symbol::Kind::Variable) {
     require("3.1/20", expr.span, "a handle in a register");

@@ -18,7 +18,8 @@ void Checker::call(const Statement& statement) {
   const Expr* arguments = take(ExprKind::Parens);
   const Expr* candidates = take(ExprKind::Name);
   if (name == nullptr || !rest.empty()) {
-    throw Problem(rest.empty() ? statement.span : rest.front().span, "a call is written 'call (results), function, (arguments)'");
+    throw Problem(rest.empty() ? statement.span : rest.front().span,
+                  "a call is written 'call (results), function, (arguments)'");
   }
 
   // The callee says what the lists must hold, but comes after the results among the operands.
@@ -45,7 +46,8 @@ const syntax::Function* Checker::callee(const Expr& name, const Expr* candidates
   if (symbol.kind != Symbol::Kind::Register) throw misused(name, symbol, "a function, or a register with its address");
   require("2.1/20", name.span, "an indirect call");
   named(name, rule_for(Type::U32, Access::Read, OperandRule::kWider));
-  if (candidates == nullptr) throw Problem(name.span, "an indirect call needs a .callprototype or .calltargets as its last operand");
+  if (candidates == nullptr)
+    throw Problem(name.span, "an indirect call needs a .callprototype or .calltargets as its last operand");
 
   position_ = Operand::kCandidates;
   const Scopes::Found found = resolve(*candidates);
@@ -73,8 +75,9 @@ void Checker::actuals(const Expr* list, Range formals, Access access, const Expr
   const std::span<const syntax::Variable> wanted = slice(tree_.variables, formals);
   const bool omits_unsized = given.size() + 1 == wanted.size() && describe(formals.end() - 1, {}).size == 0;
   if (given.size() != wanted.size() && !omits_unsized) {
-    throw Problem((list == nullptr ? callee : *list).span, "{} has {}, but the call gives {}", quote(text(function.name)),
-                  counted(wanted.size(), writes(access) ? "result" : "parameter"), given.size())
+    throw Problem((list == nullptr ? callee : *list).span, "{} has {}, but the call gives {}",
+                  quote(text(function.name)), counted(wanted.size(), writes(access) ? "result" : "parameter"),
+                  given.size())
         .with_note(function.name, "declared here");
   }
   for (std::size_t at = 0; at < given.size(); ++at) actual(given[at], wanted[at], access);
@@ -82,7 +85,8 @@ void Checker::actuals(const Expr* list, Range formals, Access access, const Expr
 
 void Checker::actual(const Expr& expr, const syntax::Variable& formal, Access access) {
   const auto mismatch = [&](std::string_view what) {
-    return Problem(expr.span, "{} {}", quote(text(expr.span)), what).with_note(formal.span, "the function declares this");
+    return Problem(expr.span, "{} {}", quote(text(expr.span)), what)
+        .with_note(formal.span, "the function declares this");
   };
   OperandRule rule = rule_for(formal.type, access, writes(access) ? OperandRule::kSink : 0);
   const bool wants_array = formal.dimensions.count > 0;

@@ -22,7 +22,9 @@ std::string_view describe_kind(const Symbol& symbol) {
   return "a prototype";
 }
 
-std::string_view without_number(std::string_view name) { return name.substr(0, name.find_last_not_of("0123456789") + 1); }
+std::string_view without_number(std::string_view name) {
+  return name.substr(0, name.find_last_not_of("0123456789") + 1);
+}
 
 }  // namespace
 
@@ -118,8 +120,7 @@ void Checker::declare(const Symbol& symbol) {
   const Symbol* rival = scopes_.declare(symbol);
   if (rival == nullptr) return;
   // Labels are declared ahead of the rest, so the rival may be the later of the two.
-  const auto [first, second] =
-      std::minmax(rival->span, symbol.span, [](Span a, Span b) { return a.begin < b.begin; });
+  const auto [first, second] = std::minmax(rival->span, symbol.span, [](Span a, Span b) { return a.begin < b.begin; });
   const bool are_labels = symbol.kind == Symbol::Kind::Label && rival->kind == Symbol::Kind::Label;
   throw Problem(second, "duplicate {} {}", are_labels ? "label" : "declaration of", quote(text(second)))
       .with_note(first, "first declared here")

@@ -124,7 +124,8 @@ class Evaluator {
   [[nodiscard]] Constant binary(const Expr& expr) const {
     const Constant left = operand(expr, 0);
     const Constant right = operand(expr, 1);
-    if (left.is_float() != right.is_float()) throw Problem(expr.span, "this mixes an integer and a floating-point number");
+    if (left.is_float() != right.is_float())
+      throw Problem(expr.span, "this mixes an integer and a floating-point number");
     if (!left.is_float()) return apply_integer(expr, left, right);
     return apply_real(expr, std::bit_cast<double>(left.bits), std::bit_cast<double>(right.bits));
   }

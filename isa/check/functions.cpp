@@ -75,7 +75,8 @@ void Checker::function(std::uint32_t declaration) {
     if (has_module_registers_) scopes_.forget_register_ids();
     scopes_.open();
     const Range results = declare_formals(written.results, Role::Result);
-    const Range parameters = declare_formals(written.parameters, written.is_entry ? Role::KernelParameter : Role::Parameter);
+    const Range parameters =
+        declare_formals(written.parameters, written.is_entry ? Role::KernelParameter : Role::Parameter);
     body(written);
     scopes_.close();
 
@@ -110,7 +111,8 @@ std::uint32_t Checker::declare_function(std::uint32_t declaration) {
       Function& first = module_.functions[earlier->id];
       const syntax::Function& first_written = module_.syntax_of(first);
       if (first.is_defined) {
-        throw Problem(written.name, "{} is already defined", quote(fresh.name)).with_note(first_written.name, "defined here");
+        throw Problem(written.name, "{} is already defined", quote(fresh.name))
+            .with_note(first_written.name, "defined here");
       }
       check_same_interface(first_written, written);
       if (written.linkage != first_written.linkage) {
@@ -242,7 +244,8 @@ void Checker::body(const syntax::Function& function) {
   const auto declare_labels = [&] {
     for (; label != labels.end() && label->block == block; ++label) {
       attempt([&] {
-        declare({.kind = Symbol::Kind::Label, .name = text(label->name), .span = label->name, .id = label->instruction});
+        declare(
+            {.kind = Symbol::Kind::Label, .name = text(label->name), .span = label->name, .id = label->instruction});
       });
     }
     ++block;

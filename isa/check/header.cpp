@@ -41,7 +41,8 @@ void Checker::version(const Statement& directive) {
   const Span number = tree_.arguments(directive).front().span;
   const std::optional<Version> version = Version::parse(text(number));
   if (version && version > kNewestVersion) {
-    throw Problem(number, ".version {} is newer than {}, the newest that ptxkit knows", text(number), kNewestVersion.name());
+    throw Problem(number, ".version {} is newer than {}, the newest that ptxkit knows", text(number),
+                  kNewestVersion.name());
   }
   if (!version || !version->exists()) throw Problem(number, "there is no PTX .version {}", quote(text(number)));
   platform_.version = *version;
@@ -85,7 +86,8 @@ void Checker::address_size(const Statement& directive) {
   require("2.3", directive.head, ".address_size");
   const Expr& size = tree_.arguments(directive).front();
   if (size.value() == 64) return;
-  throw Problem(size.span, "{}", size.value() == 32 ? "32-bit addressing is no longer supported" : "invalid address size")
+  throw Problem(size.span, "{}",
+                size.value() == 32 ? "32-bit addressing is no longer supported" : "invalid address size")
       .with_help("use '.address_size 64' and 64-bit pointers");
 }
 

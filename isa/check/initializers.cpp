@@ -60,7 +60,8 @@ void Checker::initial_value(const Expr& value, Type type) {
     const Expr& mask = tree_.children(value).front();
     const Expr& masked = tree_.children(value).back();
     const int shift = std::countr_zero(mask.value()) & ~7;
-    if (mask.value() == 0 || mask.value() >> shift != 0xFF) throw Problem(mask.span, "a mask must select one whole byte");
+    if (mask.value() == 0 || mask.value() >> shift != 0xFF)
+      throw Problem(mask.span, "a mask must select one whole byte");
     if (starts_with_name(tree_, masked)) return initial_address(masked);
     require("7.3", masked.span, "a mask of a number");
     split_offset(tree_, masked);
@@ -111,7 +112,8 @@ void Checker::opaque_initializer(const Expr& value, Type type) const {
     if (item.kind != ExprKind::Field) throw Problem(item.span, "expected 'field = value'");
     const Span field = tree_.children(item).front().span;
     if (std::ranges::find(known, text(field)) != known.end()) continue;
-    throw Problem(field, ".{} has no field {}", name_of(type), quote(text(field))).with_help(did_you_mean(text(field), known));
+    throw Problem(field, ".{} has no field {}", name_of(type), quote(text(field)))
+        .with_help(did_you_mean(text(field), known));
   }
 }
 

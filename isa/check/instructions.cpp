@@ -42,7 +42,8 @@ void Checker::instruction(const Statement& statement) {
     is_guarded_ = statement.has_guard;
     const Signature* signature = choose_and_check(statement, mnemonic(statement));
     if (statement.has_guard) {
-      static const OperandRule guard = rule_for(Type::Pred, Access::Read, OperandRule::kRegister | OperandRule::kSpecial);
+      static const OperandRule guard =
+          rule_for(Type::Pred, Access::Read, OperandRule::kRegister | OperandRule::kSpecial);
       position_ = Operand::kGuard;
       scalar(tree_.guard(statement), guard);
     }
@@ -138,7 +139,8 @@ void Checker::operand(const Expr& expr, const OperandRule& rule) {
   const std::string_view wanted = is_label ? "a label" : "the name of a .branchtargets list";
   if (expr.kind != ExprKind::Name) throw Problem(expr.span, "expected {}", wanted);
   const Symbol& symbol = *resolve(expr).symbol;
-  if (symbol.kind != (is_label ? Symbol::Kind::Label : Symbol::Kind::BranchTargets)) throw misused(expr, symbol, wanted);
+  if (symbol.kind != (is_label ? Symbol::Kind::Label : Symbol::Kind::BranchTargets))
+    throw misused(expr, symbol, wanted);
   emit(is_label ? OperandKind::Label : OperandKind::Targets, symbol.id, 0, expr.span);
 }
 
@@ -152,7 +154,8 @@ void Checker::check_operand_relations(const Statement& statement, const Signatur
     }
   }
   if (signature.op == Op::CpAsync && all.size() > 3 && all[3].kind == OperandKind::Constant &&
-      signature.operands[3].type == Type::U32 && static_cast<std::uint64_t>(all[3].value) > static_cast<std::uint64_t>(all[2].value)) {
+      signature.operands[3].type == Type::U32 &&
+      static_cast<std::uint64_t>(all[3].value) > static_cast<std::uint64_t>(all[2].value)) {
     throw Problem(all[3].span, "the source size cannot exceed the {} bytes that are copied", all[2].value);
   }
 }

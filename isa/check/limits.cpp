@@ -16,7 +16,9 @@ std::uint64_t static_shared_limit(Target gpu) {
   return gpu.sm >= 120 ? 99 * kKiB : 227 * kKiB;
 }
 
-std::uint64_t aligned(std::uint64_t offset, std::uint64_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
+std::uint64_t aligned(std::uint64_t offset, std::uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
 
 }  // namespace
 
@@ -31,11 +33,14 @@ void Checker::check_limits(std::span<const Target> gpus) {
   for (const Variable& variable : module_.variables) {
     if (!variable.is_defined) continue;
     if (variable.space == Space::Shared) all_shared_bytes += variable.size + variable.alignment;
-    if (variable.space != Space::Const || constant_bytes > kConstantBytes || module_.syntax_of(variable).bank != kNone) continue;
+    if (variable.space != Space::Const || constant_bytes > kConstantBytes || module_.syntax_of(variable).bank != kNone)
+      continue;
     constant_bytes = aligned(constant_bytes, variable.alignment) + variable.size;
     if (constant_bytes <= kConstantBytes) continue;
-    reporter_.error(module_.syntax_of(variable).name,
-               fmt::format("this takes the module's constant memory to {} bytes; the limit is {}", constant_bytes, kConstantBytes))
+    reporter_
+        .error(module_.syntax_of(variable).name,
+               fmt::format("this takes the module's constant memory to {} bytes; the limit is {}", constant_bytes,
+                           kConstantBytes))
         .help("move large tables to .global, and read them with ld.global.nc");
   }
 
@@ -43,7 +48,8 @@ void Checker::check_limits(std::span<const Target> gpus) {
     reporter_.set_function(function.name);
     const syntax::Function& written = module_.syntax_of(function);
     attempt([&] {
-      const bool has_code = function.is_defined || (function.alias_of != kNone && module_.functions[function.alias_of].is_defined);
+      const bool has_code =
+          function.is_defined || (function.alias_of != kNone && module_.functions[function.alias_of].is_defined);
       if (!has_code && written.linkage != Linkage::Extern && tree_.skipped.empty()) {
         throw Problem(written.name, "{} is declared but never defined", quote(function.name))
             .with_help("define it, or declare it .extern if another module does");
@@ -53,7 +59,8 @@ void Checker::check_limits(std::span<const Target> gpus) {
       if (all_shared_bytes <= shared_limit) return;
       const std::uint64_t bytes = module_.reachable_bytes(function, Space::Shared);
       if (bytes <= shared_limit) return;
-      throw Problem(written.name, "this kernel uses {} bytes of static shared memory; the limit is {}", bytes, shared_limit)
+      throw Problem(written.name, "this kernel uses {} bytes of static shared memory; the limit is {}", bytes,
+                    shared_limit)
           .with_help("declare '.extern .shared .b8 name[];' and pass its size at launch");
     });
   }

@@ -33,7 +33,8 @@ void Scopes::close() {
 const Symbol* Scopes::declare(const Symbol& symbol) {
   const auto index = static_cast<std::uint32_t>(bindings_.size());
   const auto lowest_number = [&](const Entry& stem) {
-    return is_innermost(stem.lowest_numbered) ? split_number(bindings_[stem.lowest_numbered].symbol.name).number : kNone;
+    return is_innermost(stem.lowest_numbered) ? split_number(bindings_[stem.lowest_numbered].symbol.name).number
+                                              : kNone;
   };
   Entry& entry = entries_[symbol.name];
   Binding binding{.symbol = symbol, .chain = symbol.count == kNone ? &entry.plain : &entry.range};

@@ -9,7 +9,16 @@
 namespace ptxkit::isa {
 
 struct Symbol {
-  enum class Kind : std::uint8_t { Register, Special, Variable, Function, Label, BranchTargets, CallTargets, Prototype };
+  enum class Kind : std::uint8_t {
+    Register,
+    Special,
+    Variable,
+    Function,
+    Label,
+    BranchTargets,
+    CallTargets,
+    Prototype
+  };
 
   Kind kind = Kind::Register;
   Type type = Type::None;

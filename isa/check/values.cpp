@@ -38,9 +38,10 @@ std::string describe_values(std::string_view values) {
   std::vector<std::string> parts;
   for (const std::string_view part : split(values, "|")) {
     const std::vector<std::string_view> numbers = split(part, ".%");
-    parts.push_back(numbers.size() == 1   ? std::string(part)
-                    : numbers.size() == 2 ? fmt::format("from {} to {}", numbers[0], numbers[1])
-                                          : fmt::format("a multiple of {} from {} to {}", numbers[2], numbers[0], numbers[1]));
+    parts.push_back(numbers.size() == 1 ? std::string(part)
+                    : numbers.size() == 2
+                        ? fmt::format("from {} to {}", numbers[0], numbers[1])
+                        : fmt::format("a multiple of {} from {} to {}", numbers[2], numbers[0], numbers[1]));
   }
   return one_of(parts);
 }
@@ -71,7 +72,8 @@ void Checker::pair(const Expr& expr, const OperandRule& rule) {
   first.flags &= ~(OperandRule::kMayPair | OperandRule::kMustPair);
   const std::span<const Expr> parts = tree_.children(expr);
   value(parts[0], first);
-  const bool may_drop_second = rule.has(OperandRule::kSink) && (rule.type == Type::Pred || !rule.has(OperandRule::kMustPair));
+  const bool may_drop_second =
+      rule.has(OperandRule::kSink) && (rule.type == Type::Pred || !rule.has(OperandRule::kMustPair));
   scalar(parts[1], rule_for(Type::Pred, Access::Write, may_drop_second ? OperandRule::kSink : 0));
   module_.operands.back().flags |= Operand::kSecond;
   if (rule.count > 1) require("7.1/60", parts[1].span, "a predicate result");
@@ -125,7 +127,9 @@ void Checker::vector(const Expr& expr, const OperandRule& rule) {
   if (is_all_sinks) throw Problem(expr.span, "at least one element must be a register");
   if (sized == nullptr) return;
   const Type as_bits = type_named(fmt::format("b{}", bits_of(sized_type)));
-  const Type whole = sized_type == Type::Pred ? sized_type : floating_type != Type::None && bits == nullptr ? floating_type : as_bits;
+  const Type whole = sized_type == Type::Pred                         ? sized_type
+                     : floating_type != Type::None && bits == nullptr ? floating_type
+                                                                      : as_bits;
   if (rule.takes(whole)) return;
   const Expr* name = sized;
   while (!name->is_leaf()) name = tree_.children(*name).data();
@@ -176,7 +180,8 @@ Type Checker::scalar(const Expr& expr, const OperandRule& rule) {
     case ExprKind::Binary: {
       if (!starts_with_name(tree_, expr)) break;
       const auto [base, offset] = split_offset(tree_, expr);
-      if (base->kind != ExprKind::Name || writes(rule.access)) throw Problem(expr.span, "this operand cannot have an offset");
+      if (base->kind != ExprKind::Name || writes(rule.access))
+        throw Problem(expr.span, "this operand cannot have an offset");
       OperandRule with_offset = rule;
       if (signature_->op != Op::CvtaTo) with_offset.flags |= OperandRule::kVariable;
       const Type type = named(*base, with_offset);
@@ -280,7 +285,8 @@ Type Checker::constant(const Expr& expr, const OperandRule& rule) {
   }
   const bool fits_bits = class_of(type) == TypeClass::Bits && bits_of(type) == bits_of(value.type);
   if (value.is_float() ? !is_real && !fits_bits : is_real) {
-    throw Problem(expr.span, "this .{} operand needs {} constant", name_of(type), is_real ? "a floating-point" : "an integer")
+    throw Problem(expr.span, "this .{} operand needs {} constant", name_of(type),
+                  is_real ? "a floating-point" : "an integer")
         .with_help(is_real ? "write it with a decimal point, or as 0f and 8 hex digits" : "");
   }
   const auto bits = static_cast<std::int64_t>(value.is_float() ? value.float_bits(bits_of(type)) : value.bits);
@@ -299,7 +305,8 @@ Problem Checker::wrong_type(Span span, const Symbol& symbol, const OperandRule& 
     if ((exact >> type & 1) != 0 && !is_quirk) fitting.push_back(fmt::format(".{}", kTypeInfo[type].spelling));
   }
   const std::string user = position_ == Operand::kGuard ? "a guard" : fmt::format("'{}'", signature_->mnemonic);
-  return Problem(span, "{} is .{}, but {} needs .{} here", quote(text(span)), name_of(symbol.type), user, name_of(rule.type))
+  return Problem(span, "{} is .{}, but {} needs .{} here", quote(text(span)), name_of(symbol.type), user,
+                 name_of(rule.type))
       .with_note(symbol.span, "declared here")
       .with_help(fmt::format("use a register of type {}", one_of(fitting)));
 }

@@ -6,7 +6,8 @@
 namespace ptxkit::isa {
 namespace {
 
-#define ATOM "{relaxed@6.0/70|acquire@6.0/70|release@6.0/70|acq_rel@6.0/70} {cta@5.0/60|cluster@7.8/90|gpu@5.0/60|sys@5.0/60} "
+#define ATOM \
+  "{relaxed@6.0/70|acquire@6.0/70|release@6.0/70|acq_rel@6.0/70} {cta@5.0/60|cluster@7.8/90|gpu@5.0/60|sys@5.0/60} "
 #define RED "{relaxed@6.0/70|release@6.0/70} {cta@5.0/60|cluster@7.8/90|gpu@5.0/60|sys@5.0/60} "
 #define SCALAR "{global@/11|shared@1.2/12|shared::cta@7.8/30|$cluster} {$hint} {noftz} "
 #define VECTOR "{global} {$hint} {noftz} add|min|max v2|v4|v8 f32|$half|$bhalf"
@@ -14,17 +15,17 @@ namespace {
 #define CACHE_POLICY " b64?L2::cache_hint"
 #define OPERATION_TYPES "$bool->b32|b64 inc|dec->u32 $half|$bhalf->noftz noftz->$half|$bhalf "
 
-constexpr std::string_view kScalarConditions =
-    OPERATION_TYPES "add!b32|b64|s64 min|max->$int32|$int64 generic@2.0/20 $hint->global|generic "
+constexpr std::string_view kScalarConditions = OPERATION_TYPES
+    "add!b32|b64|s64 min|max->$int32|$int64 generic@2.0/20 $hint->global|generic "
     "$size64@1.2/12 $size64&shared@2.0/20 $size64&$bool|min|max@3.1/32";
 constexpr std::string_view kVectorConditions = "f32->add f32!noftz $half|$bhalf->noftz v8->f16|bf16";
 
 #define FP8_LANES "e4m3|e5m2|e4m3x2|e5m2x2|e4m3x4|e5m2x4"
 #define MULTIMEM_TYPE "{v2|v4|v8} b32|b64|$int32|$int64|$half|$bhalf|f32|f64"
-#define MULTIMEM_CONDITIONS                                                                                   \
-  "relaxed|acquire|release->$scope $scope->relaxed|acquire|release b32|b64|$int32|$int64|f64->scalar "        \
-  "f16|bf16|e4m3x2|e5m2x2!scalar e4m3|e5m2->v4|v8 v8!f32|f16x2|bf16x2|e4m3x4|e5m2x4 "                         \
-  FP8_LANES "@8.6/100f,110f,120a,121a "
+#define MULTIMEM_CONDITIONS                                                                            \
+  "relaxed|acquire|release->$scope $scope->relaxed|acquire|release b32|b64|$int32|$int64|f64->scalar " \
+  "f16|bf16|e4m3x2|e5m2x2!scalar e4m3|e5m2->v4|v8 v8!f32|f16x2|bf16x2|e4m3x4|e5m2x4 " FP8_LANES        \
+  "@8.6/100f,110f,120a,121a "
 #define MULTIMEM_OPERATIONS "$bool->b32|b64 b32|b64->$bool add!s64 f32|f64->add "
 
 // clang-format off

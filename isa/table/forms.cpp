@@ -104,7 +104,8 @@ std::span<const Form> all_forms() {
 
 std::span<const Form> forms_named(std::string_view name) {
   const std::span<const Form> forms = all_forms();
-  return {std::ranges::lower_bound(forms, name, {}, &Form::name), std::ranges::upper_bound(forms, name, {}, &Form::name)};
+  return {std::ranges::lower_bound(forms, name, {}, &Form::name),
+          std::ranges::upper_bound(forms, name, {}, &Form::name)};
 }
 
 bool has_word(const Signature& signature, std::string_view alternatives) {

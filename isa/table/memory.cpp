@@ -8,14 +8,14 @@ namespace {
 
 #define CACHE_POLICY " b64?L2::cache_hint"
 #define WIDE_ACCESS "{$l1_evict@7.4/70} {$l2_evict@8.8/100} {$hint} {v2|v4|v8@8.8/100} $memory"
-#define ACCESS_CONDITIONS                                                                                       \
-  "generic@2.0/20 b128&sys@8.4 b128->scalar "                                                                   \
-  "v4&$size64@8.8/100 v4&$size64->global|generic v8->$size32 v8->global|generic "                               \
-  "$l2_evict->v4|v8 $l2_evict&v4->$size64 "                                                                     \
-  "$l1_evict|$l2_evict|$hint|$prefetch|mmio->global|generic "                                                   \
-  "relaxed|acquire|release->$scope $scope->relaxed|acquire|release "                                            \
-  "relaxed|acquire|release->global|generic|$shared volatile->global|generic|local|$shared volatile&local@9.1 "  \
-  "volatile|mmio!$l1_evict|$l2_evict|$hint mmio->relaxed mmio->sys mmio->scalar mmio!$prefetch "                \
+#define ACCESS_CONDITIONS                                                                                      \
+  "generic@2.0/20 b128&sys@8.4 b128->scalar "                                                                  \
+  "v4&$size64@8.8/100 v4&$size64->global|generic v8->$size32 v8->global|generic "                              \
+  "$l2_evict->v4|v8 $l2_evict&v4->$size64 "                                                                    \
+  "$l1_evict|$l2_evict|$hint|$prefetch|mmio->global|generic "                                                  \
+  "relaxed|acquire|release->$scope $scope->relaxed|acquire|release "                                           \
+  "relaxed|acquire|release->global|generic|$shared volatile->global|generic|local|$shared volatile&local@9.1 " \
+  "volatile|mmio!$l1_evict|$l2_evict|$hint mmio->relaxed mmio->sys mmio->scalar mmio!$prefetch "               \
   "$load_cache|$store_cache!volatile|relaxed|acquire|release|$l1_evict|$l2_evict "
 #define ANY_SPACE "global|local|$shared|const@3.1|param@7.7/70|param::entry@8.3/70"
 

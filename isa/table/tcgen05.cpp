@@ -8,7 +8,9 @@ namespace {
 
 // Each repeat of a shape moves one, two or four registers a thread.
 std::string size_transfer(Signature& signature) {
-  const unsigned count = signature.repeats * (has_word(signature, "16x256b") ? 4 : has_word(signature, "16x128b") ? 2 : 1);
+  const unsigned count = signature.repeats * (has_word(signature, "16x256b")   ? 4
+                                              : has_word(signature, "16x128b") ? 2
+                                                                               : 1);
   if (count > 128) return "this shape and repeat count would move more than 128 registers";
   for (OperandRule& rule : signature.operands) {
     if (rule.count == 0) rule.count = count;
@@ -27,12 +29,13 @@ std::string size_lane_mask(Signature& signature) {
 #define GATE "8.6" TENSOR_MEMORY_GPUS
 #define REPEATS "x2|x4|x8|x16|x32|x64|x128"
 #define TRANSFER "sync aligned 16x64b|16x128b|16x256b|32x32b|16x32bx2 x1|" REPEATS
-#define USES(buffer) \
-  "collector::" buffer "::fill|collector::" buffer "::use|collector::" buffer "::lastuse|collector::" buffer "::discard"
+#define USES(buffer)                                                                                              \
+  "collector::" buffer "::fill|collector::" buffer "::use|collector::" buffer "::lastuse|collector::" buffer "::" \
+                                                                                                             "discard"
 #define KIND "kind::f16|kind::tf32|kind::f8f6f4|kind::i8@/100a,110a"
 #define PLAIN "{sp} $cta_group " KIND " {" USES("a") "}"
-#define SCALED                                                                                    \
-  "{sp} $cta_group kind::mxf8f6f4|kind::mxf4|kind::mxf4nvf4@8.7 block_scale "                     \
+#define SCALED                                                                \
+  "{sp} $cta_group kind::mxf8f6f4|kind::mxf4|kind::mxf4nvf4@8.7 block_scale " \
   "{scale_vec::1X|scale_vec::2X|scale_vec::4X|block16@8.8|block32@8.8} {" USES("a") "}"
 #define STATIONARY "{sp} cta_group::1 " KIND " {" USES("b0") "|" USES("b1") "|" USES("b2") "|" USES("b3") "}"
 #define B_AND_DESCRIPTOR " u64 [tmem]?sp u32"

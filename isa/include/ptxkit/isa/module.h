@@ -14,10 +14,10 @@
 namespace ptxkit::isa {
 
 enum class OperandKind : std::uint8_t {
-  Register,   ///< `id` counts from 0 in each function; `value` is an added offset.
-  Constant,   ///< `value` holds its bits, in the operand's type.
-  Special,    ///< `id` is a Special; `value` its component or number.
-  Variable,   ///< Its address plus `value`; in a call's lists, its contents.
+  Register,  ///< `id` counts from 0 in each function; `value` is an added offset.
+  Constant,  ///< `value` holds its bits, in the operand's type.
+  Special,   ///< `id` is a Special; `value` its component or number.
+  Variable,  ///< Its address plus `value`; in a call's lists, its contents.
   Function,
   Label,      ///< `id` is the instruction that follows it, counted from 0 in the function.
   Targets,    ///< `id` indexes target_lists.
@@ -146,7 +146,9 @@ struct Module {
   [[nodiscard]] const syntax::Function& syntax_of(const Function& function) const {
     return tree->functions[function.declaration];
   }
-  [[nodiscard]] std::string_view name_of(const Variable& variable) const { return tree->text(syntax_of(variable).name); }
+  [[nodiscard]] std::string_view name_of(const Variable& variable) const {
+    return tree->text(syntax_of(variable).name);
+  }
   [[nodiscard]] const Function* find_function(std::string_view name) const;
 
   /// Where `.loc` says an instruction of this function came from.

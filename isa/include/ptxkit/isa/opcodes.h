@@ -19,7 +19,7 @@ namespace ptxkit::isa {
   X(Szext, "szext") X(Bmsk, "bmsk") X(And, "and") X(Or, "or") X(Xor, "xor") X(Not, "not") X(Cnot, "cnot")           \
   X(Lop3, "lop3") X(ShfL, "shf.l") X(ShfR, "shf.r") X(Shl, "shl") X(Shr, "shr") X(Prmt, "prmt")                     \
   X(Set, "set") X(Setp, "setp") X(Selp, "selp") X(Slct, "slct") X(Mov, "mov") X(Cvt, "cvt") X(CvtPack, "cvt.pack")  \
-  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(Atom, "atom") X(Red, "red")                                               \
+  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(RemoteSt, "st.async|multimem.st") X(Atom, "atom") X(Red, "red")                                               \
   X(Cvta, "cvta") X(CvtaTo, "cvta.to") X(Isspacep, "isspacep") X(Mapa, "mapa")                                      \
   X(Alloca, "alloca") X(StackSave, "stacksave") X(StackRestore, "stackrestore")                                     \
   X(Bra, "bra") X(BrxIdx, "brx.idx") X(Call, "call") X(Ret, "ret") X(Exit, "exit") X(Trap, "trap")                  \

@@ -21,13 +21,13 @@ constexpr bool reads(Access access) { return access == Access::Read || access ==
 constexpr bool writes(Access access) { return access >= Access::Write; }
 
 enum class OperandShape : std::uint8_t {
-  Value,          ///< A register, a constant or a vector of them.
-  Address,        ///< [base+offset]
-  TensorMemory,   ///< [register+offset] in tensor memory
-  TensorMap,      ///< [map, {coordinates}]
-  Texture,        ///< [texture, sampler?, {coordinates}]
-  Surface,        ///< [surface, {coordinates}]
-  Handle,         ///< [texture], [sampler] or [surface]
+  Value,         ///< A register, a constant or a vector of them.
+  Address,       ///< [base+offset]
+  TensorMemory,  ///< [register+offset] in tensor memory
+  TensorMap,     ///< [map, {coordinates}]
+  Texture,       ///< [texture, sampler?, {coordinates}]
+  Surface,       ///< [surface, {coordinates}]
+  Handle,        ///< [texture], [sampler] or [surface]
   Label,
   BranchTargets,
 };
@@ -43,12 +43,12 @@ struct OperandRule {
     kConstant = 1 << 5,  ///< No register.
     kSink = 1 << 6,      ///< `_` will do.
     kOnlySink = 1 << 7,
-    kMinus = 1 << 8,     ///< `-a` will do.
-    kMayPair = 1 << 9,   ///< `d|p`
+    kMinus = 1 << 8,    ///< `-a` will do.
+    kMayPair = 1 << 9,  ///< `d|p`
     kMustPair = 1 << 10,
-    kUnified = 1 << 11,  ///< `[a].unified`
-    kBraces = 1 << 12,   ///< Even one element is written in braces.
-    kExact = 1 << 13,    ///< Each element of a vector is held to the type, as a scalar is.
+    kUnified = 1 << 11,    ///< `[a].unified`
+    kBraces = 1 << 12,     ///< Even one element is written in braces.
+    kExact = 1 << 13,      ///< Each element of a vector is held to the type, as a scalar is.
     kMayBeBare = 1 << 14,  ///< A single coordinate needs no braces.
   };
   /// The parts of a register that a video instruction may select.

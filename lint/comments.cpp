@@ -1,0 +1,132 @@
+// `// ptxlint: allow(rule, rule)` and what it covers.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "level_map.h"
+#include "ptxkit/diagnostics/text.h"
+
+namespace ptxkit::lint {
+namespace {
+
+using syntax::Statement;
+using syntax::StatementKind;
+
+constexpr std::string_view kPrefix = "ptxlint:";
+constexpr std::size_t kLongestDirective = 1000;
+
+// What follows "ptxlint:", if the comment starts so.
+std::optional<std::string_view> directive_in(std::string_view comment) {
+  comment.remove_prefix(std::min(comment.find_first_not_of("/* \t"), comment.size()));
+  return comment.starts_with(kPrefix) ? std::optional(comment.substr(kPrefix.size())) : std::nullopt;
+}
+
+// Reads "allow(a, b) deny(c)". Any text after the last list is the author's reason.
+std::vector<LevelSetting> read_settings(std::string_view text) {
+  static const std::regex list(R"([\s,;]*(\w+)\s*\(([^()]*)\))");
+  std::vector<LevelSetting> settings;
+  text = text.substr(0, kLongestDirective);
+  for (std::cmatch match;
+       std::regex_search(text.begin(), text.end(), match, list, std::regex_constants::match_continuous);) {
+    const std::optional<Level> level = level_named(match.str(1));
+    if (!level) break;
+    for (const std::string_view rule : split({match[2].first, match[2].second}, ", \t")) {
+      settings.push_back({std::string(rule), *level});
+    }
+    text.remove_prefix(match.length());
+  }
+  if (settings.empty()) throw Error("expected allow(rule), warn(rule), deny(rule) or forbid(rule) after 'ptxlint:'");
+  return settings;
+}
+
+// The statement that a comment is about: the one that it is inside or ends the line of, else the next.
+std::optional<Span> subject_among(const syntax::Tree& tree, std::span<const Statement> statements, Span comment) {
+  auto next =
+      std::ranges::upper_bound(statements, comment.begin, {}, [](const Statement& each) { return each.span.begin; });
+  const auto is_marker = [](const Statement& each) {
+    return each.kind == StatementKind::Loc || each.kind == StatementKind::Label;
+  };
+  if (next != statements.begin()) {
+    const Statement& previous = *(next - 1);
+    if (previous.kind == StatementKind::Function && previous.span.contains(comment.begin)) {
+      const std::span<const Statement> body = slice(tree.statements, tree.functions[previous.items.first].body);
+      const std::size_t brace = tree.text({0, body.empty() ? previous.span.end : body.front().span.begin}).rfind('{');
+      const bool is_in_header = body.empty() || tree.source->line_of(comment.begin) <= tree.source->line_of(brace);
+      const bool follows_code = !body.empty() && body.front().span.begin < comment.begin;
+      return is_in_header && !follows_code ? previous.span : subject_among(tree, body, comment);
+    }
+    const bool is_on_its_line = tree.source->line_of(previous.span.end) >= tree.source->line_of(comment.begin);
+    if (is_on_its_line && !is_marker(previous)) --next;
+  }
+  next = std::find_if_not(next, statements.end(), is_marker);
+  if (next == statements.end() || next->kind == StatementKind::CloseBlock) return std::nullopt;
+
+  // A block is one statement.
+  auto last = next;
+  for (int depth = 0; (depth += last->kind == StatementKind::OpenBlock    ? 1
+                                : last->kind == StatementKind::CloseBlock ? -1
+                                                                          : 0) > 0;)
+    ++last;
+  return Span{next->span.begin, last->span.end};
+}
+
+}  // namespace
+
+LevelMap::LevelMap(const syntax::Tree& tree, Levels base, std::vector<Diagnostic>& diagnostics) {
+  const Span whole{0, UINT32_MAX};
+  regions_.push_back({whole, std::move(base)});
+  const auto report = [&](Span comment, std::string message) {
+    diagnostics.push_back({.rule = std::string(kInvalidLintComment),
+                           .message = std::move(message),
+                           .file = tree.source->name(),
+                           .place = tree.source->place(comment)});
+  };
+
+  struct Directive {
+    Span comment;
+    Span subject;
+  };
+  std::vector<Directive> directives;
+  for (const Span comment : tree.comments) {
+    if (!directive_in(tree.text(comment))) continue;
+    const bool is_for_file = tree.top_level.empty() || comment.begin < tree.top_level.front().span.begin;
+    if (const std::optional<Span> subject = is_for_file ? whole : subject_among(tree, tree.top_level, comment)) {
+      directives.push_back({comment, *subject});
+    } else {
+      report(comment, "this comment is not above or beside a statement, so it covers nothing");
+    }
+  }
+
+  // Outer regions come first, so that inner ones start from their levels.
+  std::ranges::stable_sort(directives, {},
+                           [](const Directive& each) { return std::pair(each.subject.begin, ~each.subject.end); });
+  for (const auto& [comment, subject] : directives) {
+    if (regions_.back().span.begin != subject.begin || regions_.back().span.end != subject.end) {
+      const std::uint32_t parent = region_at(subject.begin);
+      regions_.push_back({subject, regions_[parent].levels, parent});
+    }
+    try {
+      for (const LevelSetting& setting : read_settings(*directive_in(tree.text(comment))))
+        regions_.back().levels.apply(setting);
+    } catch (const Error& error) {
+      report(comment, error.what());
+    }
+  }
+}
+
+std::uint32_t LevelMap::region_at(std::uint32_t offset) const {
+  const auto after =
+      std::ranges::upper_bound(regions_, offset, {}, [](const Region& region) { return region.span.begin; });
+  auto region = static_cast<std::uint32_t>(after - regions_.begin() - 1);
+  while (!regions_[region].span.contains(offset)) region = regions_[region].parent;
+  return region;
+}
+
+Level LevelMap::at(const Rule& rule, std::uint32_t offset) const { return regions_[region_at(offset)].levels.of(rule); }
+
+bool LevelMap::is_enabled(const Rule& rule) const {
+  return std::ranges::any_of(regions_, [&](const Region& region) { return region.levels.of(rule) != Level::Allow; });
+}
+
+}  // namespace ptxkit::lint

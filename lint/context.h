@@ -1,0 +1,89 @@
+// What a rule is given: the module, analyses computed on first use, and a way to report.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "analysis/call_graph.h"
+#include "analysis/control_flow.h"
+#include "analysis/definitions.h"
+#include "analysis/frame.h"
+#include "analysis/pressure.h"
+#include "level_map.h"
+#include "ptxas/assembler.h"
+#include "ptxkit/diagnostics/text.h"
+
+namespace ptxkit::lint {
+
+struct Finding {
+  struct Evidence {
+    Span span;
+    std::string message;
+  };
+
+  Span span;
+  std::string message;
+  std::string help;
+  std::vector<Evidence> notes;
+  const isa::Instruction* instruction = nullptr;  ///< Gives the source line, where there is `.loc` data.
+  bool is_estimate = false;
+};
+
+class ModuleContext {
+ public:
+  ModuleContext(const isa::Module& module, const LevelMap& levels, const Options& options,
+                std::span<const Assembly> assemblies, std::vector<Diagnostic>& diagnostics)
+      : module(module), options(options), assemblies(assemblies), levels_(levels), diagnostics_(diagnostics) {}
+
+  const CallGraph& call_graph();
+
+  /// These speak of the rule being run.
+  [[nodiscard]] bool is_allowed(Span span) const { return levels_.at(*rule_, span.begin) == Level::Allow; }
+  void report(Finding finding, const isa::Function* function = nullptr);
+  void set_rule(const Rule& rule) { rule_ = &rule; }
+
+  const isa::Module& module;
+  const Options& options;
+  const std::span<const Assembly> assemblies;  ///< One for each GPU that ptxas compiled for; empty without it.
+
+ private:
+  const LevelMap& levels_;
+  std::vector<Diagnostic>& diagnostics_;
+  const Rule* rule_ = nullptr;
+  std::optional<CallGraph> call_graph_;
+};
+
+class FunctionContext {
+ public:
+  FunctionContext(ModuleContext& file, const isa::Function& function)
+      : file(file), module(file.module), function(function), body(module.body(function)) {}
+
+  const ControlFlow& control_flow();
+  const Definitions& definitions();
+  const Pressure& pressure();
+  /// Why the function's local variables cannot all become registers, if they cannot.
+  const std::optional<FrameCause>& frame_cause();
+
+  /// What ptxas says, for the GPU on which `measure` is largest. Null if it gave no figures for this function.
+  [[nodiscard]] const Resources* resources(std::uint64_t Resources::*measure) const;
+
+  void report(Finding finding) { file.report(std::move(finding), &function); }
+  [[nodiscard]] Span span_of(const isa::Instruction& instruction) const { return module.syntax_of(instruction).span; }
+  [[nodiscard]] Span name_span() const { return module.syntax_of(function).name; }
+  /// The function's name for people, in quotes.
+  [[nodiscard]] std::string name() const { return quote(demangled(function.name)); }
+
+  ModuleContext& file;
+  const isa::Module& module;
+  const isa::Function& function;
+  const std::span<const isa::Instruction> body;
+
+ private:
+  std::optional<ControlFlow> control_flow_;
+  std::optional<Definitions> definitions_;
+  std::optional<Pressure> pressure_;
+  std::optional<std::optional<FrameCause>> frame_cause_;
+};
+
+}  // namespace ptxkit::lint

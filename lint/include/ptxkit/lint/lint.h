@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ptxkit/isa/module.h"
+#include "ptxkit/lint/levels.h"
+
+namespace ptxkit::lint {
+
+/// The rule of the note that ptxas could not do its part, which is no fault of the file's.
+inline constexpr std::string_view kPtxasFailed = "ptxas-failed";
+/// The rule of a mistake in a `// ptxlint:` comment.
+inline constexpr std::string_view kInvalidLintComment = "invalid-lint-comment";
+
+struct Options {
+  std::vector<LevelSetting> levels;  ///< Applied in order, over the defaults. Comments in the file come after them.
+  std::vector<isa::Target> gpus;     ///< Empty for the file's own target.
+  std::optional<std::filesystem::path> ptxas;
+  std::chrono::milliseconds ptxas_timeout = std::chrono::minutes(10);
+};
+
+/// A file with its tree and module, which point into it and each other. It never moves.
+class CheckedFile {
+ public:
+  explicit CheckedFile(SourceFile file, std::span<const isa::Target> gpus = {});
+  CheckedFile(const CheckedFile&) = delete;
+  CheckedFile& operator=(const CheckedFile&) = delete;
+
+  SourceFile source;
+  syntax::Tree tree;
+  isa::Module module;
+  std::vector<Diagnostic> errors;
+};
+
+struct Result {
+  std::vector<Diagnostic> diagnostics;  ///< In source order.
+  bool ptxas_took_part = false;
+};
+
+/// The file's errors or, if it has none, the findings of the rules. Throws an Error for a bad level setting.
+Result lint(const CheckedFile& file, const Options& options);
+
+/// Throws the Error that `lint` would for these settings.
+void validate(std::span<const LevelSetting> levels);
+
+/// The settings of a `ptxlint.toml`. Throws an Error that gives the line of a mistake.
+std::vector<LevelSetting> read_config(const std::filesystem::path& path);
+/// The nearest `ptxlint.toml` above a file.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& file);
+
+/// A program of the CUDA toolkit: on the PATH, or under CUDA_HOME, CUDA_PATH or /usr/local/cuda.
+std::optional<std::filesystem::path> find_toolkit_program(std::string_view name);
+
+/// The control-flow graphs of a module's functions, for Graphviz.
+std::string control_flow_graphviz(const isa::Module& module);
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,92 @@
+#include "ptxkit/lint/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <set>
+#include <thread>
+
+namespace ptxkit::lint {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Walks by hand, so that one unreadable folder is reported and hides nothing else. Links to folders are not followed.
+void search(const fs::path& folder, Inputs& inputs) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    entries.push_back(*entry);
+  }
+  if (error) inputs.problems.push_back(fmt::format("cannot search {}: {}", folder.string(), error.message()));
+  std::sort(entries.begin(), entries.end());
+  for (const fs::directory_entry& entry : entries) {
+    if (entry.is_directory(error)) {
+      if (!entry.is_symlink(error)) search(entry.path(), inputs);
+    } else if (entry.path().extension() == ".ptx" && !entry.is_other(error)) {
+      inputs.files.push_back(entry.path());
+    }
+  }
+}
+
+FileResult lint_file(const fs::path& path, Options options, const std::optional<fs::path>& given_config) {
+  try {
+    SourceFile source = SourceFile::read(path);
+    if (const std::optional<fs::path> config = given_config ? given_config : find_config(path)) {
+      const std::vector<LevelSetting> levels = read_config(*config);
+      options.levels.insert(options.levels.begin(), levels.begin(), levels.end());
+    }
+    return {lint(CheckedFile(std::move(source), options.gpus), options)};
+  } catch (const Error& error) {
+    return {.problem = error.what()};
+  } catch (const std::exception& error) {
+    return {.problem = fmt::format("cannot lint {}: {}", path.string(), error.what())};
+  }
+}
+
+}  // namespace
+
+Inputs find_inputs(std::span<const fs::path> paths) {
+  Inputs inputs;
+  std::error_code ignored;
+  for (const fs::path& path : paths) {
+    if (path == "-" || !fs::is_directory(path, ignored)) {
+      inputs.files.push_back(path);
+      continue;
+    }
+    const std::size_t before = inputs.files.size();
+    search(path, inputs);
+    if (inputs.files.size() == before) inputs.problems.push_back(fmt::format("no .ptx files in {}", path.string()));
+  }
+  std::set<fs::path> seen;
+  std::erase_if(inputs.files, [&](const fs::path& path) {
+    return !seen.insert(fs::absolute(path, ignored).lexically_normal()).second;
+  });
+  return inputs;
+}
+
+void lint_files(std::span<const fs::path> files, const Options& options, const std::optional<fs::path>& config,
+                unsigned jobs, const std::function<void(FileResult)>& deliver) {
+  std::vector<std::optional<FileResult>> finished(files.size());
+  std::atomic<std::size_t> next_to_start = 0;
+  std::size_t next_to_deliver = 0;
+  std::mutex mutex;
+  const auto work = [&] {
+    for (std::size_t at = next_to_start++; at < files.size(); at = next_to_start++) {
+      FileResult result = lint_file(files[at], options, config);
+      const std::lock_guard lock(mutex);
+      finished[at] = std::move(result);
+      for (; next_to_deliver < files.size() && finished[next_to_deliver]; ++next_to_deliver) {
+        deliver(std::move(*finished[next_to_deliver]));
+      }
+    }
+  };
+  std::vector<std::jthread> helpers;
+  for (std::size_t count = 1; count < std::min<std::size_t>(jobs, files.size()); ++count) helpers.emplace_back(work);
+  work();
+}
+
+}  // namespace ptxkit::lint

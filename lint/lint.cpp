@@ -1,0 +1,79 @@
+#include "ptxkit/lint/lint.h"
+
+#include <algorithm>
+
+#include "context.h"
+#include "ptxkit/isa/check.h"
+#include "ptxkit/parser/parse.h"
+#include "rules/registry.h"
+
+namespace ptxkit::lint {
+namespace {
+
+// Whether a diagnostic with this line and text is there already, as when several GPUs give the same error.
+bool repeats(std::span<const Diagnostic> earlier, const Diagnostic& next) {
+  return std::ranges::any_of(earlier, [&](const Diagnostic& each) {
+    return each.place.line == next.place.line && each.message == next.message;
+  });
+}
+
+// Runs ptxas for each GPU. Returns the runs that succeeded, and adds to `result` what the others had to say.
+std::vector<Assembly> assemble_for_gpus(const isa::Module& module, const Options& options, bool disassembles,
+                                        Result& result) {
+  std::vector<isa::Target> gpus = options.gpus;
+  if (gpus.empty()) gpus.push_back(module.platform.target);
+  std::vector<Assembly> assemblies;
+  for (const isa::Target gpu : gpus) {
+    Assembly assembly = assemble(module, gpu, options, disassembles);
+    result.ptxas_took_part |= assembly.outcome != Assembly::Outcome::Failed;
+    for (Diagnostic& diagnostic : assembly.diagnostics) {
+      if (!repeats(result.diagnostics, diagnostic)) result.diagnostics.push_back(std::move(diagnostic));
+    }
+    if (assembly.outcome == Assembly::Outcome::Assembled) assemblies.push_back(std::move(assembly));
+  }
+  return assemblies;
+}
+
+void run_rules(ModuleContext& context, const LevelMap& levels) {
+  std::vector<const Rule*> rules(all_rules().begin(), all_rules().end());
+  std::erase_if(rules, [&](const Rule* rule) { return !levels.is_enabled(*rule); });
+  for (const isa::Function& function : context.module.functions) {
+    if (!function.is_defined) continue;
+    FunctionContext function_context(context, function);
+    for (const Rule* rule : rules) {
+      context.set_rule(*rule);
+      if (rule->check_function != nullptr) rule->check_function(function_context);
+    }
+  }
+  for (const Rule* rule : rules) {
+    context.set_rule(*rule);
+    if (rule->check_module != nullptr) rule->check_module(context);
+  }
+}
+
+}  // namespace
+
+CheckedFile::CheckedFile(SourceFile file, std::span<const isa::Target> gpus) : source(std::move(file)) {
+  Reporter reporter(source);
+  tree = syntax::parse(reporter);
+  module = isa::check(tree, reporter, gpus);
+  errors = reporter.take();
+}
+
+Result lint(const CheckedFile& file, const Options& options) {
+  Levels base(options.levels);
+  Result result{file.errors};
+  if (!file.errors.empty()) return result;
+
+  const LevelMap levels(file.tree, std::move(base), result.diagnostics);
+  std::vector<Assembly> assemblies;
+  if (options.ptxas) assemblies = assemble_for_gpus(file.module, options, levels.is_enabled(kDumpAssembly), result);
+  if (std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
+    ModuleContext context(file.module, levels, options, assemblies, result.diagnostics);
+    run_rules(context, levels);
+  }
+  sort_by_place(result.diagnostics);
+  return result;
+}
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,36 @@
+// The bridge to ptxas.
+#pragma once
+
+#include <map>
+
+#include "ptxkit/lint/lint.h"
+
+namespace ptxkit::lint {
+
+/// What ptxas reports of one function. Sizes are in bytes.
+struct Resources {
+  std::string gpu;
+  std::uint64_t registers = 0;  ///< Of kernels only.
+  std::uint64_t shared = 0;
+  std::uint64_t frame = 0;
+  std::uint64_t spill_stores = 0;
+  std::uint64_t spill_loads = 0;
+  std::string sass;
+};
+
+struct Assembly {
+  enum class Outcome : std::uint8_t {
+    Assembled,
+    Rejected,  ///< The file is at fault.
+    Failed,    ///< ptxas is.
+  };
+
+  Outcome outcome = Outcome::Assembled;
+  std::vector<Diagnostic> diagnostics;
+  std::map<std::string, Resources, std::less<>> functions;
+};
+
+/// Compiles a valid module with `options.ptxas`.
+Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& options, bool disassembles);
+
+}  // namespace ptxkit::lint

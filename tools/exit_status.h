@@ -1,0 +1,40 @@
+// What both programs share: their exit statuses, and how they talk to a terminal.
+#pragma once
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "ptxkit/diagnostics/text.h"
+
+namespace ptxkit::tools {
+
+inline constexpr int kClean = 0;
+inline constexpr int kFindings = 1;
+inline constexpr int kCouldNotRun = 2;
+
+inline bool wants_color(std::FILE* stream) { return isatty(fileno(stream)) != 0 && std::getenv("NO_COLOR") == nullptr; }
+
+/// A failed write shows in `finish`.
+inline void write(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+
+inline void complain(std::string_view program, std::string_view message) {
+  write(stderr, fmt::format("{}: error: {}\n", program, printable(message)));
+}
+
+/// Runs a program's body. An exception, or a report that could not be written in full, means that it could not run.
+template <typename Body>
+int finish(std::string_view program, const Body& body) {
+  try {
+    const int status = body();
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    complain(program, "cannot write to standard output");
+  } catch (const std::exception& error) {
+    complain(program, error.what());
+  }
+  return kCouldNotRun;
+}
+
+}  // namespace ptxkit::tools

@@ -1,0 +1,60 @@
+#include "inspect.h"
+
+#include <nlohmann/json.hpp>
+
+#include "exit_status.h"
+#include "ptxkit/diagnostics/render.h"
+#include "ptxkit/lexer/lexer.h"
+#include "ptxkit/lint/lint.h"
+#include "ptxkit/parser/parse.h"
+#include "ptxkit/parser/print.h"
+
+namespace ptxkit::tools {
+namespace {
+
+int show_errors(const std::vector<Diagnostic>& errors) {
+  std::fflush(stdout);
+  for (const Diagnostic& error : errors) write(stderr, render_text(error, wants_color(stderr)));
+  return errors.empty() ? kClean : kFindings;
+}
+
+}  // namespace
+
+int tokenize_command(const std::string& path, const std::string& format) {
+  using Json = nlohmann::ordered_json;
+  const SourceFile source = SourceFile::read(path);
+  Reporter reporter(source);
+  const std::vector<Token> tokens = tokenize(reporter).tokens;
+  if (format == "json") write(stdout, "[");
+  for (const Token& token : tokens) {
+    const std::uint32_t line = source.line_of(token.span.begin);
+    const std::uint32_t column = token.span.begin - source.line_span(line).begin + 1;
+    const std::string_view text = value_of(source, token);
+    if (format == "json") {
+      const Json object{{"kind", name_of(token.kind)}, {"text", text}, {"line", line}, {"column", column}};
+      write(stdout,
+            (&token == tokens.data() ? "\n" : ",\n") + object.dump(-1, ' ', true, Json::error_handler_t::replace));
+    } else {
+      write(stdout, fmt::format("{}:{}\t{}\t{}\n", line, column, name_of(token.kind), printable(text)));
+    }
+  }
+  if (format == "json") write(stdout, "\n]\n");
+  return show_errors(reporter.take());
+}
+
+int dump_command(const std::string& path, const std::string& format) {
+  if (format == "cfg") {
+    const lint::CheckedFile file(SourceFile::read(path));
+    write(stdout, lint::control_flow_graphviz(file.module));
+    return show_errors(file.errors);
+  }
+  const SourceFile source = SourceFile::read(path);
+  Reporter reporter(source);
+  const syntax::Tree tree = syntax::parse(reporter);
+  write(stdout, format == "ptx"    ? syntax::print_ptx(tree)
+                : format == "json" ? syntax::dump_json(tree)
+                                   : syntax::dump_outline(tree));
+  return show_errors(reporter.take());
+}
+
+}  // namespace ptxkit::tools
