@@ -25,3 +25,8 @@ add_subdirectory(parser)
 add_subdirectory(isa)
 add_subdirectory(lint)
 add_subdirectory(tools)
+
+if(PTXKIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

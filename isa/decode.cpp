@@ -29,12 +29,14 @@ Space space_of(std::string_view word) { return space_named(word.substr(0, word.f
 int order_kind(std::string_view word) {
   if (space_of(word) != Space::Generic) return 1;
   if (word == "row" || word == "col") return 2;
-  return word.starts_with("L2::evict") ? 3 : 0;
+  if (word.starts_with("L2::evict")) return 3;
+  if (word == "and" || word == "xor" || word == "popc") return 4;
+  return word == "b8x16" || word == "b6x16_p32" || word == "b4x16_p64" ? 5 : 0;
 }
 
 // ptxas treats these as flags, and does not mind their being set twice.
 bool may_repeat(std::string_view word) {
-  static const Words flags = split("sat uni", " ");
+  static const Words flags = split("sat uni sync approx cc satfinite relu shiftamt NaN", " ");
   return contains(flags, word);
 }
 
@@ -105,8 +107,7 @@ class Attempt {
         }
       }
       for (OperandRule& rule : signature.operands) {
-        if (rule.register_types == 0)
-          rule.register_types = register_types_for(rule.type, rule.has(OperandRule::kWider));
+        if (rule.register_types == 0) rule.register_types = register_types_for(rule.type, rule.flags);
       }
       signatures.push_back(std::move(signature));
     }

@@ -34,6 +34,13 @@ void Lexer::next(Token& token) {
     token.span = span();
     offset_ = token.span.end;
   };
+  // The `1.` of `.cta_group::1.sync` is a whole number and the next modifier's dot.
+  const auto emit_float = [&](TokenKind kind) {
+    const std::size_t dot = text_.substr(span().begin, span().size()).find('.');
+    const bool in_modifier = dot != 0 && dot != std::string_view::npos && text_.substr(0, span().begin).ends_with("::");
+    if (in_modifier) cursor = start + dot;
+    emit(in_modifier ? DecimalInteger : kind);
+  };
 
   for (;;) {
     start = cursor;
@@ -66,8 +73,8 @@ void Lexer::next(Token& token) {
       '0x' hex+ "U"?                    { return emit(HexInteger); }
       '0b' [01]+ "U"?                   { return emit(BinaryInteger); }
       "0" [0-7]+ "U"?                   { return emit(OctalInteger); }
-      fraction                          { return emit(Float); }
-      (fraction | digit+) exponent      { return emit(FloatExponent); }
+      fraction                          { return emit_float(Float); }
+      (fraction | digit+) exponent      { return emit_float(FloatExponent); }
       '0f' hex{8}                       { return emit(HexFloatSingle); }
       '0d' hex{16}                      { return emit(HexFloatDouble); }
 

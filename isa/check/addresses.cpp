@@ -65,8 +65,10 @@ void Checker::address_base(const Expr& inside, const OperandRule& rule) {
                   name_of(symbol.type))
         .with_note(symbol.span, "declared here");
   }
-  if (bits_of(symbol.type) == 32 && (rule.space == Space::Global || rule.space == Space::Generic)) {
-    throw Problem(base->span, "{} has 32 bits, but a {} address has 64", quote(text(base->span)), name_of(rule.space))
+  const bool is_too_narrow = rule.has(OperandRule::kWidened) ? bits_of(symbol.type) < 32 : bits_of(symbol.type) == 32;
+  if (is_too_narrow && (rule.space == Space::Global || rule.space == Space::Generic)) {
+    throw Problem(base->span, "{} has {} bits, but a {} address has 64", quote(text(base->span)), bits_of(symbol.type),
+                  name_of(rule.space))
         .with_note(symbol.span, "declared here")
         .with_help(rule.space == Space::Generic ? "if it is an offset in shared memory, add .shared"
                                                 : "32-bit addressing is no longer supported");
@@ -96,6 +98,9 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
     throw problem(fmt::format("is in .{} memory, but '{}' takes a {} address", name_of(variable.space),
                               signature_->mnemonic, name_of(rule.space)));
   }
+  const bool is_for_shared =
+      signature_->mnemonic.starts_with("mbarrier") || signature_->mnemonic.starts_with("getctarank");
+  if (is_for_shared && variable.space != Space::Shared) throw problem("is not in shared memory");
   if (is_access && class_of(variable.type) == TypeClass::Opaque) throw problem("is opaque, and cannot be accessed");
 
   if (variable.space == Space::Param) {
@@ -134,14 +139,14 @@ void Checker::tensor_memory_address(const Expr& expr) {
   const auto [base, offset] = split_offset(tree_, bracketed(expr, 1, 1, "a tensor-memory address in brackets").front());
   if (base == nullptr || base->kind != ExprKind::Name)
     throw Problem(expr.span, "a tensor-memory address needs a register");
-  named(*base, rule_for(Type::U32));
+  named(*base, rule_for(Type::U32, Access::Read, OperandRule::kFixedType));
   module_.operands.back().value = offset;
 }
 
 void Checker::tensor_map(const Expr& expr, const OperandRule& rule) {
   const std::span<const Expr> parts = bracketed(expr, 2, 2, "[tensor map, {coordinates}]");
   const std::size_t base = module_.operands.size();
-  address_base(parts[0], {.shape = OperandShape::TensorMap});
+  address_base(parts[0], {.shape = OperandShape::TensorMap, .flags = OperandRule::kWidened});
   module_.operands[base].flags |= Operand::kAddress;
   coordinates(parts[1], rule);
 }
@@ -157,13 +162,13 @@ void Checker::image(const Expr& expr, const OperandRule& rule) {
     return;
   }
   const bool is_texture = rule.shape == OperandShape::Texture;
-  const bool has_sampler = is_texture && platform_.independent_textures;
-  const std::span<const Expr> parts = bracketed(expr, has_sampler ? 3 : 2, has_sampler ? 3 : 2,
-                                                has_sampler  ? "[texture, sampler, {coordinates}]"
-                                                : is_texture ? "[texture, {coordinates}]"
-                                                             : "[surface, {coordinates}]");
+  const bool needs_sampler = is_texture && platform_.independent_textures;
+  const std::span<const Expr> parts = bracketed(expr, needs_sampler ? 3 : 2, is_texture ? 3 : 2,
+                                                needs_sampler ? "[texture, sampler, {coordinates}]"
+                                                : is_texture  ? "[texture, {coordinates}]"
+                                                              : "[surface, {coordinates}]");
   handle(parts[0], {is_texture ? Type::TexRef : Type::SurfRef});
-  if (has_sampler) handle(parts[1], {Type::SamplerRef});
+  if (parts.size() == 3) handle(parts[1], {Type::SamplerRef});
   coordinates(parts.back(), rule);
 }
 
@@ -184,7 +189,7 @@ Type Checker::handle(const Expr& expr, std::initializer_list<Type> types) {
 }
 
 void Checker::coordinates(const Expr& expr, const OperandRule& rule) {
-  OperandRule each = rule_for(rule.type, Access::Read, OperandRule::kBraces);
+  OperandRule each = rule_for(rule.type, Access::Read, rule.flags | OperandRule::kBraces);
   if (rule.shape != OperandShape::TensorMap) each.flags |= OperandRule::kMayBeBare;
   each.count = rule.count;
   each.max_count = rule.max_count;

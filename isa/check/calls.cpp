@@ -88,7 +88,7 @@ void Checker::actual(const Expr& expr, const syntax::Variable& formal, Access ac
     return Problem(expr.span, "{} {}", quote(text(expr.span)), what)
         .with_note(formal.span, "the function declares this");
   };
-  OperandRule rule = rule_for(formal.type, access, writes(access) ? OperandRule::kSink : 0);
+  OperandRule rule = rule_for(formal.type, access, writes(access) ? OperandRule::kSink : OperandRule::kNoFlags);
   const bool wants_array = formal.dimensions.count > 0;
   const Scopes::Found found = expr.kind == ExprKind::Name ? scopes_.find(text(expr.span)) : Scopes::Found{};
   if (found.symbol == nullptr || found.symbol->kind != Symbol::Kind::Variable) {

@@ -113,8 +113,7 @@ class Checker {
   // values.cpp
   void value(const Expr& expr, const OperandRule& rule);
   void pair(const Expr& expr, const OperandRule& rule);
-  void vector(const Expr& expr, const OperandRule& rule);
-  void whole_vector(const Expr& expr, const OperandRule& rule);
+
   Type scalar(const Expr& expr, const OperandRule& rule);
   Type named(const Expr& name, const OperandRule& rule, std::uint32_t component = kNone);
   Type member(const Expr& expr, const OperandRule& rule);
@@ -122,7 +121,13 @@ class Checker {
   Type address_value(const Expr& name, const Scopes::Found& found, const OperandRule& rule);
   Type constant(const Expr& expr, const OperandRule& rule);
   [[nodiscard]] Problem wrong_type(Span span, const Symbol& symbol, const OperandRule& rule) const;
-  [[nodiscard]] static OperandRule rule_for(Type type, Access access = Access::Read, std::uint16_t flags = 0);
+  [[nodiscard]] static OperandRule rule_for(Type type, Access access = Access::Read, std::uint32_t flags = 0);
+
+  // vectors.cpp
+  void check_length(const Expr& expr, const OperandRule& rule) const;
+  void vector(const Expr& expr, const OperandRule& rule);
+  Type padding(const Expr& expr, const OperandRule& rule);
+  void whole_vector(const Expr& expr, const OperandRule& rule);
 
   // addresses.cpp
   void address(const Expr& expr, const OperandRule& rule);

@@ -153,8 +153,9 @@ void Checker::check_operand_relations(const Statement& statement, const Signatur
       throw Problem(statement.span, "'vmad' can negate the product or the addend, but not both");
     }
   }
+
   if (signature.op == Op::CpAsync && all.size() > 3 && all[3].kind == OperandKind::Constant &&
-      signature.operands[3].type == Type::U32 &&
+      signature.operands[3].type != Type::U64 &&
       static_cast<std::uint64_t>(all[3].value) > static_cast<std::uint64_t>(all[2].value)) {
     throw Problem(all[3].span, "the source size cannot exceed the {} bytes that are copied", all[2].value);
   }

@@ -23,8 +23,7 @@ bool is_video_selector(std::string_view text, Selector kind) {
   };
   const bool descends = std::ranges::adjacent_find(digits, std::less_equal{}) == digits.end();
   switch (kind) {
-    case Selector::Scalar:
-    case Selector::Merge: return digits.size() == 1 && (has('b', '3') || has('h', '1'));
+    case Selector::Scalar: return digits.size() == 1 && (has('b', '3') || has('h', '1'));
     case Selector::HalfMask: return has('h', '1') && descends;
     case Selector::Halves: return has('h', '3') && digits.size() == 2;
     case Selector::ByteMask: return has('b', '3') && descends;
@@ -37,10 +36,11 @@ bool is_video_selector(std::string_view text, Selector kind) {
 std::string describe_values(std::string_view values) {
   std::vector<std::string> parts;
   for (const std::string_view part : split(values, "|")) {
-    const std::vector<std::string_view> numbers = split(part, ".%");
+    const std::vector<std::string_view> numbers = split(part, ".%^");
+    const std::string_view kind = part.ends_with('^') ? "a power of two " : "";
     parts.push_back(numbers.size() == 1 ? std::string(part)
                     : numbers.size() == 2
-                        ? fmt::format("from {} to {}", numbers[0], numbers[1])
+                        ? fmt::format("{}from {} to {}", kind, numbers[0], numbers[1])
                         : fmt::format("a multiple of {} from {} to {}", numbers[2], numbers[0], numbers[1]));
   }
   return one_of(parts);
@@ -50,11 +50,8 @@ bool is_whole_number(Type type) { return is_integer(type) || class_of(type) == T
 
 }  // namespace
 
-OperandRule Checker::rule_for(Type type, Access access, std::uint16_t flags) {
-  return {.access = access,
-          .type = type,
-          .flags = flags,
-          .register_types = register_types_for(type, (flags & OperandRule::kWider) != 0)};
+OperandRule Checker::rule_for(Type type, Access access, std::uint32_t flags) {
+  return {.access = access, .type = type, .flags = flags, .register_types = register_types_for(type, flags)};
 }
 
 void Checker::value(const Expr& expr, const OperandRule& rule) {
@@ -74,91 +71,13 @@ void Checker::pair(const Expr& expr, const OperandRule& rule) {
   value(parts[0], first);
   const bool may_drop_second =
       rule.has(OperandRule::kSink) && (rule.type == Type::Pred || !rule.has(OperandRule::kMustPair));
-  scalar(parts[1], rule_for(Type::Pred, Access::Write, may_drop_second ? OperandRule::kSink : 0));
+  scalar(parts[1], rule_for(Type::Pred, Access::Write, may_drop_second ? OperandRule::kSink : OperandRule::kNoFlags));
   module_.operands.back().flags |= Operand::kSecond;
   if (rule.count > 1) require("7.1/60", parts[1].span, "a predicate result");
 }
 
-void Checker::vector(const Expr& expr, const OperandRule& rule) {
-  const std::span<const Expr> elements = tree_.children(expr);
-  const bool is_memory_data = rule.has(OperandRule::kWider) && signature_->op != Op::Cvt;
-  if (rule.count == 1 && !rule.has(OperandRule::kBraces) && !is_memory_data && signature_->op != Op::Mov) {
-    throw Problem(expr.span, "'{}' takes a scalar here, not a vector", signature_->mnemonic);
-  }
-  if (elements.size() != rule.count && elements.size() != rule.max_count) {
-    throw Problem(expr.span, "'{}' needs {} here, not {}", signature_->mnemonic, counted(rule.count, "element"),
-                  elements.size());
-  }
-
-  // ptxas gives the vector one type: integers count as bits, and bits go with anything of their size.
-  OperandRule each = rule;
-  each.flags &= ~(OperandRule::kVariable | OperandRule::kFunction);
-  each.flags |= writes(rule.access) ? OperandRule::kSink : OperandRule::kSpecial;
-  if (!rule.has(OperandRule::kExact)) {
-    each.register_types |= register_types_for(Type::B8, true) * (rule.type == Type::Pred ? 0 : 1);
-  }
-  const Expr* sized = nullptr;
-  const Expr* floating = nullptr;
-  const Expr* integer = nullptr;
-  const Expr* bits = nullptr;
-  Type sized_type = Type::None;
-  Type floating_type = Type::None;
-  bool is_all_sinks = true;
-  for (const Expr& element : elements) {
-    const Type type = scalar(element, each);
-    const OperandKind kind = module_.operands.back().kind;
-    if (kind == OperandKind::Sink) continue;
-    is_all_sinks = false;
-    if (class_of(type) == TypeClass::Float) floating = &element;
-    if (is_integer(type)) integer = &element;
-    if (floating != nullptr && integer != nullptr) {
-      throw Problem(element.span, "a vector cannot mix integer and floating-point elements");
-    }
-    if (kind == OperandKind::Constant) continue;
-    if (class_of(type) == TypeClass::Float) floating_type = type;
-    if (class_of(type) == TypeClass::Bits) bits = &element;
-    if (sized != nullptr && bits_of(type) != bits_of(sized_type)) {
-      throw Problem(element.span, "the elements of a vector must have one size")
-          .with_note(sized->span, fmt::format("this one has {} bits", bits_of(sized_type)));
-    }
-    if (sized == nullptr) sized = &element;
-    sized_type = type;
-  }
-  if (is_all_sinks) throw Problem(expr.span, "at least one element must be a register");
-  if (sized == nullptr) return;
-  const Type as_bits = type_named(fmt::format("b{}", bits_of(sized_type)));
-  const Type whole = sized_type == Type::Pred                         ? sized_type
-                     : floating_type != Type::None && bits == nullptr ? floating_type
-                                                                      : as_bits;
-  if (rule.takes(whole)) return;
-  const Expr* name = sized;
-  while (!name->is_leaf()) name = tree_.children(*name).data();
-  throw wrong_type(name->span, *resolve(*name).symbol, rule);
-}
-
-void Checker::whole_vector(const Expr& expr, const OperandRule& rule) {
-  const Symbol* symbol = expr.kind == ExprKind::Name && text(expr.span) != "_" ? resolve(expr).symbol : nullptr;
-  if (symbol == nullptr || symbol->vector_size == 1 || symbol->kind == Symbol::Kind::Variable ||
-      (symbol->vector_size != rule.count && symbol->vector_size != rule.max_count)) {
-    const bool is_coordinate = rule.count == 1 && rule.has(OperandRule::kMayBeBare);
-    if (is_coordinate || (rule.has(OperandRule::kSink) && text(expr.span) == "_")) {
-      scalar(expr, rule);
-      return;
-    }
-    throw Problem(expr.span, "'{}' needs a vector of {} here", signature_->mnemonic, counted(rule.count, "element"))
-        .with_help(rule.count == 1 ? "write it in braces" : "write them in braces: {a, b, ...}");
-  }
-  for (std::uint32_t component = 0; component < symbol->vector_size; ++component) {
-    named(expr, rule, component);
-    module_.operands.back().flags |= Operand::kWholeVector;
-  }
-}
-
 // Emits one operand and returns its type.
 Type Checker::scalar(const Expr& expr, const OperandRule& rule) {
-  if (rule.selector == Selector::Merge && expr.kind != ExprKind::Member) {
-    throw Problem(expr.span, "with four operands, the result needs a selector such as .b0, or a second operation");
-  }
   switch (expr.kind) {
     case ExprKind::Name: return named(expr, rule);
     case ExprKind::Member: return member(expr, rule);
@@ -182,7 +101,12 @@ Type Checker::scalar(const Expr& expr, const OperandRule& rule) {
       const auto [base, offset] = split_offset(tree_, expr);
       if (base->kind != ExprKind::Name || writes(rule.access))
         throw Problem(expr.span, "this operand cannot have an offset");
+      // ptxas takes the sum for a constant, and does not look at the register's type.
       OperandRule with_offset = rule;
+      if (!rule.has(OperandRule::kBraces))
+        with_offset.register_types |= register_types_for(Type::B8, OperandRule::kWider);
+      if (rule.has(OperandRule::kExact) || (rule.has(OperandRule::kFixedType) && bits_of(rule.type) != 32))
+        throw Problem(expr.span, "expected a register");
       if (signature_->op != Op::CvtaTo) with_offset.flags |= OperandRule::kVariable;
       const Type type = named(*base, with_offset);
       module_.operands.back().value += offset;
@@ -200,7 +124,7 @@ Type Checker::named(const Expr& name, const OperandRule& rule, std::uint32_t com
     if (!starts_with_name(tree_, name)) return constant(name, rule);
     if (spelling != "_") throw undeclared(name.span);
     if (!rule.has(OperandRule::kSink)) throw Problem(name.span, "'_' cannot stand for this operand");
-    if (rule.type == Type::B64 && rule.count == 1 && signature_->op == Op::Other) require("7.1", name.span, "'_' here");
+    if (signature_->mnemonic.starts_with("mbarrier")) require("7.1", name.span, "'_' here");
     emit(OperandKind::Sink, 0, 0, name.span, Access::None);
     return Type::None;
   }
@@ -299,10 +223,9 @@ Type Checker::constant(const Expr& expr, const OperandRule& rule) {
 
 Problem Checker::wrong_type(Span span, const Symbol& symbol, const OperandRule& rule) const {
   std::vector<std::string> fitting;
-  const std::uint64_t exact = rule.register_types & register_types_for(rule.type, false);
+  const std::uint64_t exact = rule.register_types & register_types_for(rule.type, OperandRule::kExact);
   for (unsigned type = 0; type < kTypeInfo.size(); ++type) {
-    const bool is_quirk = static_cast<Type>(type) == Type::F16x2 && rule.type != Type::F16x2;
-    if ((exact >> type & 1) != 0 && !is_quirk) fitting.push_back(fmt::format(".{}", kTypeInfo[type].spelling));
+    if ((exact >> type & 1) != 0) fitting.push_back(fmt::format(".{}", kTypeInfo[type].spelling));
   }
   const std::string user = position_ == Operand::kGuard ? "a guard" : fmt::format("'{}'", signature_->mnemonic);
   return Problem(span, "{} is .{}, but {} needs .{} here", quote(text(span)), name_of(symbol.type), user,

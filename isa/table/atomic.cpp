@@ -12,7 +12,7 @@ namespace {
 #define SCALAR "{global@/11|shared@1.2/12|shared::cta@7.8/30|$cluster} {$hint} {noftz} "
 #define VECTOR "{global} {$hint} {noftz} add|min|max v2|v4|v8 f32|$half|$bhalf"
 #define NUMBER "b32|b64|$int32|$int64|f32@2.0/20|f64@5.0/60|f16@6.3/70|f16x2@6.2/60|$bhalf@7.8/90"
-#define CACHE_POLICY " b64?L2::cache_hint"
+#define CACHE_POLICY " u64?L2::cache_hint"
 #define OPERATION_TYPES "$bool->b32|b64 inc|dec->u32 $half|$bhalf->noftz noftz->$half|$bhalf "
 
 constexpr std::string_view kScalarConditions = OPERATION_TYPES
@@ -47,7 +47,7 @@ constexpr auto kRows = std::to_array<Row>({
 
     {"multimem.ld_reduce", "{weak|relaxed|acquire} {$scope} {global} $bool|add|min|max {acc::f32@8.2|acc::f16@8.6} "
                            MULTIMEM_TYPE "|" FP8_LANES, "=T*v [r]", "8.1/90",
-                           MULTIMEM_CONDITIONS MULTIMEM_OPERATIONS "acc::f32->$half|$bhalf acc::f16->" FP8_LANES},
+                           MULTIMEM_CONDITIONS MULTIMEM_OPERATIONS "acc::f32|acc::f16->add acc::f32->$half|$bhalf acc::f16->" FP8_LANES},
     {"multimem.st",  "{weak|relaxed|release} {$scope} {global} " MULTIMEM_TYPE "|" FP8_LANES, "[w] T*v", "8.1/90",
                      MULTIMEM_CONDITIONS},
     {"multimem.red", "{relaxed|release} {$scope} {global} $bool|add|min|max " MULTIMEM_TYPE, "[rw] T*v", "8.1/90",

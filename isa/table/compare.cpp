@@ -36,7 +36,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"set",  "$compare {$bool} {ftz} f16 $scalar|f16",          kSet, "4.2/53", "", check_comparison},
     {"set",  "$compare {$bool} {ftz} u16|s16|$int32 f16",       kSet, "6.5/53", "", check_comparison},
     {"set",  "$compare {$bool} {ftz} f16x2|$int32@6.5 f16x2",   kSet, "4.2/53", "", check_comparison},
-    {"set",  "$compare {$bool} bf16 $scalar|f16",               kSet, "7.8/90", "", check_comparison},
+    {"set",  "$compare {$bool} bf16 $scalar|f16|bf16",          "=u16 U U pred:0|1?$bool", "7.8/90", "", check_comparison},
     {"set",  "$compare {$bool} u16|s16|$int32 bf16",            kSet, "7.8/90", "", check_comparison},
     {"set",  "$compare {$bool} bf16x2|$int32 bf16x2",           kSet, "7.8/90", "", check_comparison},
     {"selp", "$scalar",                                         "=T T T pred"},

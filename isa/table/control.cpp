@@ -13,7 +13,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"call|ret",       "{uni}",                     ""},
     {"exit|trap",      "",                          ""},
     {"brkpt",          "",                          "",             "/11"},
-    {"nanosleep",      "u32",                       "T",            "6.3/70"},
+    {"nanosleep",      "u32",                       "u32",          "6.3/70"},
     {"pmevent",        "",                          "#u32:0..15",   "1.4"},
     {"pmevent.mask",   "",                          "#u32:0..65535", "3.0/20"},
     {"griddepcontrol", "launch_dependents|wait",    "",             "7.8/90"},

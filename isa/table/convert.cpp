@@ -32,7 +32,7 @@ std::string check_conversion(Signature& signature) {
     if (!rounds) return what + " needs .rn, .rz, .rm or .rp";
   } else if (to == from) {
     if (rounds) return what + " can only round to an integer: .rni, .rzi, .rmi or .rpi";
-  } else if (rounds_to_integer || (rounds && !is_between_halves)) {
+  } else if (rounds_to_integer || (rounds && !is_between_halves && from != Type::BF16)) {
     return what + " is exact, so it takes no rounding modifier";
   }
   return {};
@@ -40,7 +40,7 @@ std::string check_conversion(Signature& signature) {
 
 #define NARROW "e2m1x2|e2m3x2|e3m2x2"
 #define SCALED "{scaled::n2::ue8m0}"
-#define SCALE " b16?scaled::n2::ue8m0"
+#define SCALE " u16?scaled::n2::ue8m0"
 constexpr std::string_view kFp8Gate = "7.8/90;8.1/89";
 constexpr std::string_view kFixedPointGate = "9.1/100a,103a,110a,120a,121a";
 
@@ -50,11 +50,13 @@ constexpr auto kRows = std::to_array<Row>({
      "ftz->f32", check_conversion},
     {"cvt", "{$round|$round_int} bf16 $any_int|f16|bf16|f64",       "=T U",     "7.8/90", "", check_conversion},
     {"cvt", "{$round|$round_int} $any_int|f16|f64 bf16",            "=T U",     "7.8/90", "", check_conversion},
-    {"cvt", "{ftz@7.8/90} f32 bf16",                                "=T U",     "7.1/80"},
-    {"cvt", "$round {ftz} bf16 f32",                                "=T U",     "7.8/90"},
-    {"cvt", "rn|rz {relu} {satfinite@8.1} f16|bf16 f32",            "=T U",     "7.0/80"},
-    {"cvt", "rn|rz {relu} {satfinite@8.1} f16x2|bf16x2 f32",        "=T U U",   "7.0/80"},
-    {"cvt", "rs {relu} {satfinite} f16x2|bf16x2 f32",               "=T U U b32", "8.7/100a,103a"},
+    {"cvt", "{$round} {ftz@7.8/90} f32 bf16",                       "=T U",     "7.1/80"},
+    {"cvt", "$round {ftz} bf16 f32",                                "=T U",     "7.0/80"},
+    {"cvt", "rn|rz {relu} {satfinite@8.1} f16 f32",                 "=T/wider U/wider", "7.0/80"},
+    {"cvt", "rn|rz {relu} {satfinite@8.1} bf16 f32",                "=T U",     "7.0/80"},
+    {"cvt", "rn|rz {relu} {satfinite@8.1} f16x2 f32",               "=T/wider U/wider U/wider", "7.0/80"},
+    {"cvt", "rn|rz {relu} {satfinite@8.1} bf16x2 f32",              "=T U U",   "7.0/80"},
+    {"cvt", "rs {relu} {satfinite} f16x2|bf16x2 f32",               "=T U U b32/reg", "8.7/100a,103a"},
     {"cvt", "rna {satfinite@8.1} tf32 f32",                         "=T U",     "7.0/80"},
     {"cvt", "rn|rz {relu} {satfinite@8.6/100} tf32 f32",            "=T U",     "7.8/90"},
 
@@ -66,16 +68,16 @@ constexpr auto kRows = std::to_array<Row>({
     {"cvt", "rn satfinite {relu} e4m3x2|e5m2x2 bf16x2",             "=T U",     "9.1" BLACKWELL_GPUS},
     {"cvt", "rn satfinite {relu} " NARROW " f16x2|bf16x2",          "=T U",     "9.1" BLACKWELL_GPUS},
     {"cvt", "rn {relu} {satfinite} " SCALED " bf16x2 e4m3x2|e5m2x2|" NARROW, "=T U" SCALE, "9.2" BLACKWELL_GPUS},
-    {"cvt", "rs satfinite {relu} e4m3x4|e5m2x4|e2m1x4|e2m3x4|e3m2x4 f32", "=T U*4 b32", "8.7/100a,103a"},
+    {"cvt", "rs satfinite {relu} e4m3x4|e5m2x4|e2m1x4|e2m3x4|e3m2x4 f32", "=T U*4 b32/reg", "8.7/100a,103a"},
     {"cvt", "rz|rp {satfinite} ue8m0x2 f32",                        "=T U U",   "8.6" BLACKWELL_GPUS},
-    {"cvt", "rz|rp {satfinite} ue8m0x2 bf16x2",                     "=T U",     "8.6" BLACKWELL_GPUS},
-    {"cvt", "rn bf16x2 ue8m0x2",                                    "=T U",     "8.6" BLACKWELL_GPUS},
+    {"cvt", "rz|rp {satfinite} ue8m0x2 bf16x2",                     "=T b32/reg",    "8.6" BLACKWELL_GPUS},
+    {"cvt", "rn bf16x2 ue8m0x2",                                    "=b32 U",   "8.6" BLACKWELL_GPUS},
     {"cvt", "rn satfinite {relu} " SCALED " s2f6x2 f32",            "=T U U" SCALE, kFixedPointGate},
     {"cvt", "rn satfinite {relu} " SCALED " s2f6x2 bf16x2",         "=T U" SCALE,   kFixedPointGate},
     {"cvt", "rn {satfinite} {relu} " SCALED " bf16x2 s2f6x2",       "=T U" SCALE,   kFixedPointGate},
 
-    {"cvt.pack", "sat u16|s16 s32",                                 "=u32 U U",   "6.5/72"},
-    {"cvt.pack", "sat u8|s8|u4@/75|s4@/75|u2@/75|s2@/75 s32 b32",   "=u32 U U V", "6.5/72"},
+    {"cvt.pack", "sat u16|s16 s32",                                 "=u32/wider U/wider U/wider", "6.5/72"},
+    {"cvt.pack", "sat u8|s8|u4@/75|s4@/75|u2@/75|s2@/75 s32 b32",   "=u32/wider U/wider U/wider V/wider", "6.5/72"},
 });
 // clang-format on
 

@@ -10,8 +10,11 @@ constexpr unsigned kBitsInAWarpRegister = 32 * 32;
 
 // Makes an operand the share of a matrix that one thread holds.
 void set_fragment(OperandRule& rule, Type element, unsigned elements, unsigned element_bits) {
-  const bool is_packed = element != Type::F32 && element != Type::F64 && element != Type::S32;
-  rule.type = element == Type::F16 ? Type::F16x2 : is_packed ? Type::B32 : element;
+  rule.type = element == Type::F16    ? Type::F16x2
+              : element == Type::BF16 ? Type::BF16x2
+              : bits_of(element) < 16 ? Type::B32
+                                      : element;
+  if (element != Type::F64) rule.flags |= OperandRule::kExact;
   rule.count = elements * element_bits / kBitsInAWarpRegister / (element == Type::F64 ? 2 : 1);
 }
 
@@ -28,7 +31,9 @@ std::string size_mma(Signature& signature) {
   set_fragment(operands[1], a, products * m * k / (signature.has(Mod::Sparse) ? 2 : 1), bits);
   set_fragment(operands[2], b, products * k * n, bits);
   set_fragment(operands[3], c, products * m * n, bits_of(c));
+  if (has_word(signature, "block_scale")) operands[1].type = operands[2].type = Type::E4M3x4;  // Only .b32 will do.
   if (signature.has(Mod::Sparse)) {
+    if (c == Type::F32) operands[0].type = operands[3].type = Type::B32;
     // The selector picks the threads of a group of four that supply the metadata.
     const bool is_quarter = bits >= 16 && operands[1].count == 2;
     const bool is_half = bits >= 16 || operands[1].count == 2;
@@ -42,6 +47,7 @@ std::string size_wmma(Signature& signature) {
   const auto input = [](OperandRule& rule, Type element, unsigned elements) {
     // Halves always take eight registers, with copies.
     set_fragment(rule, element, element == Type::F16 ? 512 : elements, bits_of(element));
+    if (rule.type == Type::B32) rule.type = Type::U32;
   };
   const auto accumulator = [elements = m * n](OperandRule& rule, Type element) {
     set_fragment(rule, element, elements, bits_of(element));
@@ -72,8 +78,8 @@ std::string size_byte_matrices(Signature& signature) {
 #define SPARSE MMA "sp|sp::ordered_metadata@8.5 "
 #define ORDERED MMA "sp::ordered_metadata "
 #define DABC "=T*n U*n V*n W*n"
-#define METADATA " b32 #u32"
-#define SCALES " b32 u16*2 b32 u16*2"
+#define METADATA " b32/reg #u32"
+#define SCALES " b32/reg u16*2:0..3 b32/reg u16*2:0..3"
 #define MXF8 "kind::mxf8f6f4 block_scale {scale_vec::1X} f32 $fp864 $fp864 f32 ue8m0"
 #define MXF4 "kind::mxf4 block_scale {scale_vec::2X} f32 e2m1 e2m1 f32 ue8m0"
 #define NVF4 "kind::mxf4nvf4 block_scale scale_vec::2X|scale_vec::4X f32 e2m1 e2m1 f32 ue8m0|ue4m3"
@@ -99,7 +105,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"mma", MMA "m8n8k16|m16n8k16@7.0/80|m16n8k32@7.0/80 {satfinite} s32 u8|s8 u8|s8 s32", DABC, "6.5/75", "", size_mma},
     {"mma", MMA "m8n8k32|m16n8k32@7.0/80|m16n8k64@7.0/80 {satfinite} s32 u4|s4 u4|s4 s32", DABC, "6.5/75", "", size_mma},
     {"mma", MMA "m8n8k128|m16n8k128@/80|m16n8k256@/80 s32 b1 b1 s32 xor|and@7.1/80 popc",  DABC, "7.0/75", "", size_mma},
-    {"mma", MMA "m16n8k32 kind::f8f6f4 f16|f32 $fp864 $fp864 f16|f32",          DABC, "8.7/120f", "", size_mma},
+    {"mma", MMA "m16n8k32 kind::f8f6f4 f16|f32 $fp864 $fp864 f16|f32",          DABC, "8.7" BLACKWELL_GPUS,
+            "e3m2|e2m3|e2m1@/120f", size_mma},
     {"mma", MMA "m16n8k32 " MXF8,                                               DABC SCALES, "8.7/120f", "", size_mma},
     {"mma", MMA "m16n8k64 " MXF4,                                               DABC SCALES, "8.7/120f", "", size_mma},
     {"mma", MMA "m16n8k64 " NVF4,                                               DABC SCALES, "8.7/120f", kNvf4, size_mma},
@@ -148,9 +155,9 @@ constexpr auto kRows = std::to_array<Row>({
     {"ldmatrix",  "sync aligned m8n16 x1|x2|x4 {$cta} " PACKED,     "=b32*x [r]", "8.6" BLACKWELL_GPUS},
     {"ldmatrix",  "sync aligned m16n16 x1|x2 trans {$cta} b8",      "=b32*x [r]", "8.6" BLACKWELL_GPUS, "", size_byte_matrices},
     {"ldmatrix",  "sync aligned m16n16 x1|x2 trans {$cta} " PACKED, "=b32*x [r]", "8.6" BLACKWELL_GPUS, "", size_byte_matrices},
-    {"stmatrix",  "sync aligned m8n8 x1|x2|x4 {trans} {$cta} b16",  "[w] b32*x",  "7.8/90"},
-    {"stmatrix",  "sync aligned m16n8 x1|x2|x4 trans {$cta} b8",    "[w] b32*x",  "8.6" BLACKWELL_GPUS},
-    {"movmatrix", "sync aligned m8n8 trans b16",                    "=b32 b32",   "7.8/75"},
+    {"stmatrix",  "sync aligned m8n8 x1|x2|x4 {trans} {$cta} b16",  "[w] b32*x/reg", "7.8/90"},
+    {"stmatrix",  "sync aligned m16n8 x1|x2|x4 trans {$cta} b8",    "[w] b32*x/reg", "8.6" BLACKWELL_GPUS},
+    {"movmatrix", "sync aligned m8n8 trans b16",                    "=b32 b32/reg","7.8/75"},
 });
 // clang-format on
 

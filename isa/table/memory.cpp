@@ -6,7 +6,7 @@
 namespace ptxkit::isa {
 namespace {
 
-#define CACHE_POLICY " b64?L2::cache_hint"
+#define CACHE_POLICY " u64?L2::cache_hint"
 #define WIDE_ACCESS "{$l1_evict@7.4/70} {$l2_evict@8.8/100} {$hint} {v2|v4|v8@8.8/100} $memory"
 #define ACCESS_CONDITIONS                                                                                      \
   "generic@2.0/20 b128&sys@8.4 b128->scalar "                                                                  \
@@ -36,32 +36,31 @@ constexpr auto kRows = std::to_array<Row>({
     {"st",  "{weak@6.0/70|volatile@1.1|relaxed@6.0/70|release@6.0/70} {mmio@8.2/70} {$scope} "
             "{global|local|param|param::func@8.3|$shared} {$store_cache@2.0/20} " WIDE_ACCESS,
             "[w] T*v/wider" CACHE_POLICY, "", ACCESS_CONDITIONS},
-    {"ldu", "{global} {v2|v4} $memory",     "=T*v/wider [r]",       "2.0", "v4!$size64 b128->scalar"},
+    {"ldu", "{global} {v2|v4} $memory",     "=T*v/wider [r]",       "2.0/20", "v4!$size64 b128->scalar"},
     {"st.bulk", "{weak} {shared::cta}",     "[w] u64:0..16777216%8 #u64:0", "8.6/100"},
     {"st.bulk", "{weak} {shared::cta}",     "[w] u32/reg #u64:0",   "9.0/100"},
 
     {"cvta",       ANY_SPACE " $address",   "=T T/var",             "2.0/20"},
     {"cvta.to",    ANY_SPACE " $address",   "=T T",                 "2.0/20"},
-    {"isspacep",   ANY_SPACE,               "=pred u64",            "2.0/20"},
+    {"isspacep",   ANY_SPACE,               "=pred u32/wider",        "2.0/20"},
     {"mapa",       "{shared::cluster} $address", "=T T/var u32",    "7.8/90"},
     {"getctarank", "{shared::cluster} $address", "=u32 T/var",      "7.8/90"},
 
     {"prefetch",      "{global|local} L1|L2",                   "[-]",          "2.0/20"},
     {"prefetch",      "{global} L2::evict_last|L2::evict_normal", "[-]",        "7.4/80"},
-    {"prefetch",      "{const|param} tensormap",                "[-]",          "8.0/90"},
+    {"prefetch",      "{const|param} tensormap",                "[-]/widened",  "8.0/90"},
     {"prefetchu",     "L1",                                     "[-]",          "2.0/20"},
     {"applypriority", "{global} L2::evict_normal",              "[-] #u32:128", "7.4/80"},
     {"discard",       "{global} L2",                            "[w] #u32:128", "7.4/80"},
     {"createpolicy.range", "{global} $l2_evict|L2::evict_unchanged {L2::evict_first|L2::evict_unchanged} b64",
-                                                                "=T [-] u32 u32", "7.4/80"},
+                                                                "=u64 [-] u32 u32", "7.4/80"},
     {"createpolicy.fractional", "$l2_evict|L2::evict_unchanged {L2::evict_first|L2::evict_unchanged} b64",
-                                                                "=T f32?",      "7.4/80"},
-    {"createpolicy.cvt", "L2 b64",                              "=T T",         "7.4/80"},
+                                                                "=u64 f32?",     "7.4/80"},
+    {"createpolicy.cvt", "L2 b64",                              "=u64 u64",     "7.4/80"},
 
-    {"alloca",       "$address",            "=T T #u32:1|2|4|8|16|32|64|128|256|512|1024|2048|4096|8192|16384|32768|"
-                                            "65536|131072|262144|524288|1048576|2097152|4194304|8388608?", "7.3/52"},
+    {"alloca",       "$address",            "=T T #u32:1..8388608^?", "7.3/52"},
     {"stacksave",    "$address",            "=T",                   "7.3/52"},
-    {"stackrestore", "$address",            "T",                    "7.3/52"},
+    {"stackrestore", "$address",            "T/reg",                "7.3/52"},
 });
 // clang-format on
 

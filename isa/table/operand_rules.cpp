@@ -1,5 +1,6 @@
 // Reads a row's operands, for one choice of its modifiers.
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <stdexcept>
 
@@ -22,11 +23,13 @@ constexpr auto kFlags = std::to_array<Named<OperandRule::Flag>>({
     {"minus", OperandRule::kMinus},
     {"unified", OperandRule::kUnified},
     {"exact", OperandRule::kExact},
+    {"bare", OperandRule::kMayBeBare},
+    {"widened", OperandRule::kWidened},
 });
 
 constexpr auto kSelectors = std::to_array<Named<OperandRule::Selector>>({
     {"part", OperandRule::Selector::Scalar},
-    {"merge", OperandRule::Selector::Merge},
+
     {"half_mask", OperandRule::Selector::HalfMask},
     {"halves", OperandRule::Selector::Halves},
     {"byte_mask", OperandRule::Selector::ByteMask},
@@ -83,6 +86,12 @@ Type read_type(std::string_view text, const Signature& signature) {
 void read_address(OperandRule& rule, std::string_view text, const Signature& signature) {
   const auto has = [&](char letter) { return text.find(letter) != std::string_view::npos; };
   rule.shape = OperandShape::Address;
+  // ptxas expands these instructions into others, and widens their addresses on the way.
+  for (const std::string_view family : split("clusterlaunchcontrol. cp. fence. multimem. red.async st.async st.bulk "
+                                             "tcgen05. tensormap. wmma. ldmatrix stmatrix",
+                                             " ")) {
+    if (signature.form->name.starts_with(family)) rule.flags |= OperandRule::kWidened;
+  }
   rule.space = signature.spaces[has('2') ? 1 : 0];
   rule.access = has('r') ? (has('w') ? Access::ReadWrite : Access::Read) : has('w') ? Access::Write : Access::None;
 }
@@ -105,6 +114,7 @@ void read_value(OperandRule& rule, std::string_view text, const Signature& signa
     if (count != "v" || rule.count > 1) rule.flags |= OperandRule::kBraces;
   }
   rule.type = read_type(text, signature);
+  if (type_named(text) != Type::None) rule.flags |= OperandRule::kFixedType;
   rule.space = signature.space();
 }
 
@@ -129,15 +139,18 @@ OperandRule read_operand(std::string_view text, const Signature& signature) {
   return rule;
 }
 
-bool register_fits(Type type, Type held, bool may_be_wider) {
+bool register_fits(Type type, Type held, std::uint32_t flags) {
+  const bool may_be_wider = (flags & OperandRule::kWider) != 0;
   if (type == Type::Pred || held == Type::Pred) return type == held;
   if (class_of(held) > TypeClass::Float || held == Type::None) return false;
   const unsigned bits = 8 * bytes_of(type);
   const bool is_wider = bits_of(held) > bits;
   if (bits_of(held) < bits || (is_wider && (!may_be_wider || class_of(type) == TypeClass::Format))) return false;
   if (class_of(type) == TypeClass::Bits || class_of(held) == TypeClass::Bits) return true;
-  // ptxas lets a packed pair of halves pass for an integer.
-  return is_integer(type) ? is_integer(held) || held == Type::F16x2 : type == held;
+  // ptxas lets a pair of halves pass for a value of the instruction's own integer type.
+  const bool is_whole = is_integer(type) || type == Type::U16x2 || type == Type::S16x2;
+  if (held == Type::F16x2 && is_whole) return (flags & (OperandRule::kFixedType | OperandRule::kExact)) == 0;
+  return is_integer(type) ? is_integer(held) : type == held;
 }
 
 }  // namespace
@@ -159,11 +172,11 @@ std::vector<std::vector<OperandRule>> operand_lists(const Row& row, const Signat
   return lists;
 }
 
-std::uint64_t register_types_for(Type type, bool may_be_wider) {
+std::uint64_t register_types_for(Type type, std::uint32_t flags) {
   static_assert(kTypeInfo.size() <= 64);
   std::uint64_t types = 0;
   for (std::size_t held = 0; held <= static_cast<std::size_t>(Type::F64); ++held) {
-    if (register_fits(type, static_cast<Type>(held), may_be_wider)) types |= std::uint64_t{1} << held;
+    if (register_fits(type, static_cast<Type>(held), flags)) types |= std::uint64_t{1} << held;
   }
   return types;
 }
@@ -172,10 +185,11 @@ bool is_among(std::string_view values, std::int64_t value) {
   for (std::string_view rest = values; !rest.empty();) {
     std::string_view range = rest;
     rest = cut(range, '|').value_or("");
+    const bool is_spaced = !cut(range, '^') || std::has_single_bit(static_cast<std::uint64_t>(value));
     const std::int64_t step = number(cut(range, '%').value_or("1"));
     const std::optional<std::string_view> last = cut(range, '.');
     const bool is_within = value >= number(range) && value <= number(last ? last->substr(1) : range);
-    if (is_within && value % step == 0) return true;
+    if (is_within && is_spaced && value % step == 0) return true;
   }
   return values.empty();
 }

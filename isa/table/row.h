@@ -9,7 +9,7 @@
 //   T           read                         =T  written         +T  read and written
 //               The type is T, U, V, W (the instruction's first to fourth), wide, half, quarter (of T), or a name.
 //   T*4         a vector; T*v has the size of .v2, .v4 or .v8, T*x of .x1, .x2, ..., and T*n what `refine` says
-//   #T          a constant                   T:4|8, T:0..7, T:0..64%8  the values that a constant may have
+//   #T          a constant                   T:4|8, T:0..7, T:0..64%8, T:1..64^ (powers of two)  its values
 //   =T|p, =T&p  with a second result, a predicate: optional, required
 //   T/flag      see kFlags in operand_rules.cpp
 //   [r] [w] [rw] [-]   an address in the instruction's state space, and what is done there; [r2] in its second
@@ -69,7 +69,7 @@ bool has_word(const Signature& signature, std::string_view alternatives);
 std::vector<std::vector<OperandRule>> operand_lists(const Row& row, const Signature& signature);
 
 /// The bits of OperandRule::register_types.
-std::uint64_t register_types_for(Type type, bool may_be_wider);
+std::uint64_t register_types_for(Type type, std::uint32_t flags);
 
 // Gates that many rows share. They are macros so that they can be joined to string literals.
 #define TENSOR_MEMORY_GPUS "/100f,110f"

@@ -8,21 +8,23 @@ namespace {
 
 #define BARRIER "u32:0..15 "
 #define THREADS "u32:0..4294967295%32"
-#define ARRIVE "{release@8.0|relaxed@8.0/90} {cta@8.0|cluster@8.0/90} "
-#define WAIT "{acquire@8.0|relaxed@8.0/90} {cta@8.0|cluster@8.0/90} {$cta} b64"
+#define ARRIVALS "u32:32..4294967295%32"
+#define COUNT "u32:1..4294967295"
+#define ARRIVE "{release@8.0|relaxed@8.6/90} {cta@8.0|cluster@8.0/90} "
+#define WAIT "{acquire@8.0|relaxed@8.6/90} {cta@8.0|cluster@8.0/90} {$cta} b64"
 
 constexpr std::string_view kOrderAndScope = "release|acquire|relaxed->cta|cluster cta|cluster->release|acquire|relaxed";
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
-    {"bar",                 "sync =aligned",            BARRIER THREADS "?@2.0/20"},
+    {"bar",                 "sync =aligned",            BARRIER THREADS "?"},
     {"bar.cta",             "sync =aligned",            BARRIER THREADS "?",            "7.8"},
     {"barrier",             "sync {aligned}",           BARRIER THREADS "?",            "6.0/30"},
     {"barrier.cta",         "sync {aligned}",           BARRIER THREADS "?",            "7.8/30"},
-    {"bar.arrive",          "=aligned",                 BARRIER THREADS,                "2.0/20"},
-    {"bar.cta.arrive",      "=aligned",                 BARRIER THREADS,                "7.8/20"},
-    {"barrier.arrive",      "{aligned}",                BARRIER THREADS,                "6.0/30"},
-    {"barrier.cta.arrive",  "{aligned}",                BARRIER THREADS,                "7.8/30"},
+    {"bar.arrive",          "=aligned",                 BARRIER ARRIVALS,               "2.0/20"},
+    {"bar.cta.arrive",      "=aligned",                 BARRIER ARRIVALS,               "7.8/20"},
+    {"barrier.arrive",      "{aligned}",                BARRIER ARRIVALS,               "6.0/30"},
+    {"barrier.cta.arrive",  "{aligned}",                BARRIER ARRIVALS,               "7.8/30"},
     {"bar.red",             "popc|and|or =aligned u32|pred",  "=T " BARRIER THREADS "? pred", "2.0/20", "popc->u32 u32->popc"},
     {"bar.cta.red",         "popc|and|or =aligned u32|pred",  "=T " BARRIER THREADS "? pred", "7.8/20", "popc->u32 u32->popc"},
     {"barrier.red",         "popc|and|or {aligned} u32|pred", "=T " BARRIER THREADS "? pred", "6.0/30", "popc->u32 u32->popc"},
@@ -33,12 +35,12 @@ constexpr auto kRows = std::to_array<Row>({
 
     {"membar",       "cta|gl|sys@2.0/20",                                           "", "1.4"},
     {"membar.proxy", "alias",                                                       "", "7.5/60"},
-    {"fence",        "{sc|acq_rel|acquire@8.6/90|release@8.6/90} $scope",           "", "6.0/70"},
+    {"fence",        "{sc|acq_rel|acquire|release} $scope",           "", "6.0/70"},
     {"fence",        "mbarrier_init release cluster",                               "", "8.0/90"},
     {"fence",        "acquire sync_restrict::shared::cluster cluster",              "", "8.6/90"},
     {"fence",        "release sync_restrict::shared::cta cluster",                  "", "8.6/90"},
     {"fence.proxy",  "alias",                                                       "", "7.5/70"},
-    {"fence.proxy",  "async {global|$shared}",                                      "", "8.0/90"},
+    {"fence.proxy",  "async {global|shared::cta|shared::cluster}",                                      "", "8.0/90"},
     {"fence.proxy",  "tensormap::generic release $scope",                           "", "8.3/90"},
     {"fence.proxy",  "tensormap::generic acquire $scope",               "[-] #u32:128", "8.3/90"},
     {"fence.proxy",  "async::generic acquire sync_restrict::shared::cluster cluster", "", "8.6/90"},
@@ -53,23 +55,23 @@ constexpr auto kRows = std::to_array<Row>({
     {"match",        "any sync b32|b64",                "=u32 T u32",       "6.0/70"},
     {"match",        "all sync b32|b64",                "=u32|p/sink T u32", "6.0/70"},
     {"activemask",   "b32",                             "=T",               "6.2/30"},
-    {"redux",        "sync add|min|max $int32",         "=T T u32",         "7.0/80"},
-    {"redux",        "sync $bool b32",                  "=T T u32",         "7.0/80"},
+    {"redux",        "sync add|min|max $int32",         "=u32 u32 u32",     "7.0/80"},
+    {"redux",        "sync $bool b32",                  "=u32 u32 u32",     "7.0/80"},
     {"redux",        "sync min|max {abs} {NaN} f32",    "=T T u32",         "8.6/100f"},
     {"elect",        "sync",                            "=u32&p/sink u32",  "8.0/90"},
 
     {"mbarrier.init",           "{$cta} b64",           "[w] u32",          "7.0/80"},
     {"mbarrier.inval",          "{$cta} b64",           "[w]",              "7.0/80"},
-    {"mbarrier.pending_count",  "b64",                  "=u32 T",           "7.0/80"},
+    {"mbarrier.pending_count",  "b64",                  "=u32 u64",         "7.0/80"},
     {"mbarrier.expect_tx|mbarrier.complete_tx", "{relaxed} {cta|cluster} {$shared} b64", "[rw] u32", "8.0/90", kOrderAndScope},
-    {"mbarrier.arrive|mbarrier.arrive_drop", ARRIVE "{$cta} b64",           "=T/sink [rw] u32?@7.8/90", "7.0/80", kOrderAndScope},
-    {"mbarrier.arrive|mbarrier.arrive_drop", ARRIVE "shared::cluster b64",  "_ [rw] u32?",      "8.0/90", kOrderAndScope},
-    {"mbarrier.arrive|mbarrier.arrive_drop", "noComplete {release@8.0} {cta@8.0} {$cta} b64", "=T/sink [rw] u32", "7.0/80", kOrderAndScope},
-    {"mbarrier.arrive.expect_tx|mbarrier.arrive_drop.expect_tx", ARRIVE "{$cta} b64", "=T/sink [rw] u32", "8.0/90", kOrderAndScope},
+    {"mbarrier.arrive|mbarrier.arrive_drop", ARRIVE "{$cta} b64",           "=u64/sink [rw] " COUNT "?@7.8/90", "7.0/80", kOrderAndScope},
+    {"mbarrier.arrive|mbarrier.arrive_drop", ARRIVE "shared::cluster b64",  "_ [rw] " COUNT "?",      "8.0/90", kOrderAndScope},
+    {"mbarrier.arrive|mbarrier.arrive_drop", "noComplete {release@8.0} {cta@8.0} {$cta} b64", "=u64/sink [rw] " COUNT, "7.0/80", kOrderAndScope},
+    {"mbarrier.arrive.expect_tx|mbarrier.arrive_drop.expect_tx", ARRIVE "{$cta} b64", "=u64/sink [rw] u32", "8.0/90", kOrderAndScope},
     {"mbarrier.arrive.expect_tx|mbarrier.arrive_drop.expect_tx", ARRIVE "shared::cluster b64", "_ [rw] u32", "8.0/90", kOrderAndScope},
-    {"mbarrier.test_wait",          WAIT,               "=pred [r] T",      "7.0/80", kOrderAndScope},
+    {"mbarrier.test_wait",          WAIT,               "=pred [r] u64",      "7.0/80", kOrderAndScope},
     {"mbarrier.test_wait.parity",   WAIT,               "=pred [r] u32:0..1", "7.1/80", kOrderAndScope},
-    {"mbarrier.try_wait",           WAIT,               "=pred [r] T u32?", "7.8/90", kOrderAndScope},
+    {"mbarrier.try_wait",           WAIT,               "=pred [r] u64 u32?", "7.8/90", kOrderAndScope},
     {"mbarrier.try_wait.parity",    WAIT,               "=pred [r] u32:0..1 u32?", "7.8/90", kOrderAndScope},
 });
 // clang-format on

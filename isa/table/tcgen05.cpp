@@ -28,15 +28,15 @@ std::string size_lane_mask(Signature& signature) {
 
 #define GATE "8.6" TENSOR_MEMORY_GPUS
 #define REPEATS "x2|x4|x8|x16|x32|x64|x128"
-#define TRANSFER "sync aligned 16x64b|16x128b|16x256b|32x32b|16x32bx2 x1|" REPEATS
-#define USES(buffer)                                                                                              \
-  "collector::" buffer "::fill|collector::" buffer "::use|collector::" buffer "::lastuse|collector::" buffer "::" \
-                                                                                                             "discard"
+#define TRANSFER "sync {aligned} 16x64b|16x128b|16x256b|32x32b|16x32bx2 x1|" REPEATS
+#define USES(buffer)                                                                                         \
+  "collector::" buffer "::fill|collector::" buffer "::use|collector::" buffer "::lastuse|collector::" buffer \
+  "::"                                                                                                       \
+  "discard"
 #define KIND "kind::f16|kind::tf32|kind::f8f6f4|kind::i8@/100a,110a"
 #define PLAIN "{sp} $cta_group " KIND " {" USES("a") "}"
-#define SCALED                                                                \
-  "{sp} $cta_group kind::mxf8f6f4|kind::mxf4|kind::mxf4nvf4@8.7 block_scale " \
-  "{scale_vec::1X|scale_vec::2X|scale_vec::4X|block16@8.8|block32@8.8} {" USES("a") "}"
+#define BLOCK32 "{sp} $cta_group kind::mxf8f6f4|kind::mxf4|kind::mxf4nvf4@8.7 block_scale {" USES("a") "}"
+#define SCALED BLOCK32 " scale_vec::1X|scale_vec::2X|scale_vec::4X|block16@8.8|block32@8.8"
 #define STATIONARY "{sp} cta_group::1 " KIND " {" USES("b0") "|" USES("b1") "|" USES("b2") "|" USES("b3") "}"
 #define B_AND_DESCRIPTOR " u64 [tmem]?sp u32"
 
@@ -48,17 +48,17 @@ constexpr std::string_view kScaleConditions =
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
-    {"tcgen05.alloc",   "$cta_group sync aligned {shared::cta} b32",    "[w] u32:32|64|128|256|512", GATE},
-    {"tcgen05.dealloc", "$cta_group sync aligned b32",                  "T u32:32|64|128|256|512",   GATE},
+    {"tcgen05.alloc",   "$cta_group sync aligned {shared::cta} b32",    "[w] u32:32..512^", GATE},
+    {"tcgen05.dealloc", "$cta_group sync aligned b32",                  "u32 u32:32..512^",   GATE},
     {"tcgen05.relinquish_alloc_permit", "$cta_group sync aligned",      "", GATE},
     {"tcgen05.wait::ld|tcgen05.wait::st", "sync aligned",               "", GATE},
     {"tcgen05.fence::before_thread_sync|tcgen05.fence::after_thread_sync", "", "", GATE},
     {"tcgen05.commit",  "$cta_group mbarrier::arrive::one {shared::cluster} {multicast::cluster} b64",
-                        "[rw] b16?multicast::cluster", GATE},
+                        "[rw] u16?multicast::cluster", GATE},
 
     {"tcgen05.ld",      TRANSFER " {pack::16b} b32",    "=T*n [tmem] #u32?16x32bx2", GATE, "", size_transfer},
     {"tcgen05.st",      TRANSFER " {unpack::16b} b32",  "[tmem] #u32?16x32bx2 T*n",  GATE, "", size_transfer},
-    {"tcgen05.ld.red",  "sync aligned 32x32b|16x32bx2 " REPEATS " min|max {abs} {NaN} f32|$int32",
+    {"tcgen05.ld.red",  "sync {aligned} 32x32b|16x32bx2 " REPEATS " min|max {abs} {NaN} f32|$int32",
                         "=T*n =T [tmem] #u32?16x32bx2", "8.8/103f,110f", "abs|NaN->f32", size_transfer},
     {"tcgen05.cp",      "$cta_group 128x256b|4x256b|128x128b|64x128b|32x128b {warpx2::02_13|warpx2::01_23|warpx4} "
                         "{b8x16} {b6x16_p32|b4x16_p64}", "[tmem] u64", GATE,
@@ -74,6 +74,8 @@ constexpr auto kRows = std::to_array<Row>({
                     "generic->kind::f16|kind::tf32 ashift!collector::a::fill|collector::a::use", size_lane_mask},
     {"tcgen05.mma", SCALED,             "[tmem] u64" B_AND_DESCRIPTOR " [tmem] [tmem] pred",    GATE, kScaleConditions},
     {"tcgen05.mma", SCALED,             "[tmem] [tmem]" B_AND_DESCRIPTOR " [tmem] [tmem] pred", GATE, kScaleConditions},
+    {"tcgen05.mma", BLOCK32,            "[tmem] u64" B_AND_DESCRIPTOR " [tmem] [tmem] pred",    "8.8" TENSOR_MEMORY_GPUS, kScaleConditions},
+    {"tcgen05.mma", BLOCK32,            "[tmem] [tmem]" B_AND_DESCRIPTOR " [tmem] [tmem] pred", "8.8" TENSOR_MEMORY_GPUS, kScaleConditions},
     {"tcgen05.mma.ws", STATIONARY,      "[tmem] u64" B_AND_DESCRIPTOR " pred u64?",     GATE},
     {"tcgen05.mma.ws", STATIONARY,      "[tmem] [tmem]" B_AND_DESCRIPTOR " pred u64?",  GATE},
 });

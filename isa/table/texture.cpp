@@ -8,15 +8,21 @@ namespace {
 
 // Vectors of coordinates, offsets and gradients have one, two or four elements, whatever of them is used.
 std::string size_coordinates(Signature& signature) {
+  if (has_word(signature, "cube|acube") && signature.types[1] != Type::F32) return "a cube map needs .f32 coordinates";
   const int spatial = has_word(signature, "1d|a1d") ? 1 : has_word(signature, "3d|cube|acube") ? 4 : 2;
   const int all = has_word(signature, "1d") ? 1 : has_word(signature, "2d|a1d") ? 2 : 4;
   for (OperandRule& rule : signature.operands) {
     if (rule.shape == OperandShape::Texture || rule.shape == OperandShape::Surface) {
       rule.type = rule.shape == OperandShape::Texture ? signature.types[1] : Type::S32;
       rule.count = all;
-      rule.max_count = rule.shape == OperandShape::Texture ? 4 : 0;
+      rule.max_count = 4;
+      if (has_word(signature, "a1d|a2d|acube|a2dms")) rule.flags |= OperandRule::kIndexFirst;
     } else if (rule.count == 0) {
+      if (rule.type == Type::S32 && has_word(signature, "cube|acube")) return "a cube map takes no offsets";
       rule.count = spatial;
+    } else if (rule.type == Type::F32 && !rule.gate.empty()) {
+      if (signature.types[1] != Type::F32 || has_word(signature, "3d"))
+        return "only 1d, 2d and cube textures with .f32 coordinates take a depth to compare with";
     }
   }
   return {};
@@ -25,12 +31,12 @@ std::string size_coordinates(Signature& signature) {
 #define GEOMETRY "1d|2d|3d|a1d@2.3|a2d@2.3|cube@3.0|acube@3.0/20"
 #define TEXEL " v2|v4 $int32|f32|$half@4.2/53 s32|f32"
 #define FETCH "=T*v|p [texture] "
-#define OFFSET_AND_DEPTH "s32*n?@4.3/30 f32?@4.3/30"
+#define OFFSET_AND_DEPTH "s32*n/bare?@4.3/30 f32?@4.3/30"
 #define SURFACE "1d|2d|3d@3.0/20|a1d@3.0/20|a2d@3.0/20 {v2|v4} b8|$bits $clamp"
 #define SIZES "width|height|depth"
 #define FORMAT "channel_data_type@2.1|channel_order@2.1|array_size@4.1"
 
-constexpr std::string_view kTexel = "v2->f16x2 f16x2->v2 cube|acube->f32 2dms|a2dms->s32";
+constexpr std::string_view kTexel = "v2->f16x2 f16x2->v2 2dms|a2dms->s32";
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
@@ -47,10 +53,10 @@ constexpr auto kRows = std::to_array<Row>({
 
     {"suld.b",    SURFACE " {ca@2.0/20|cg@2.0/20|cs@2.0/20|cv@2.0/20}", "=T*v/wider [surface]", "1.5", "v4!b64", size_coordinates},
     {"sust.b",    SURFACE " {$store_cache@2.0/20}",             "[surface] T*v/wider", "1.5", "v4!b64", size_coordinates},
-    {"sust.p",    "1d|2d|3d {v2|v4} b32 $clamp",                "[surface] T*v",    "2.0/20", "", size_coordinates},
-    {"sured.b",   "add|min|max|and|or 1d|2d|3d b32|$int32|$int64 $clamp", "[surface] T", "2.0/20",
+    {"sust.p",    "1d|2d|3d {v2|v4} b32 $clamp",                "[surface] T*v/wider",  "2.0/20", "", size_coordinates},
+    {"sured.b",   "add|min|max|and|or 1d|2d|3d b32|$int32|$int64 $clamp", "[surface] T/wider", "2.0/20",
                   "and|or->b32 b32->and|or add!s64 min|max&$int64@8.1/50", size_coordinates},
-    {"sured.p",   "add|min|max|and|or 1d|2d|3d b32|b64@8.1/50 $clamp", "[surface] T", "2.0/20", "b64->min|max", size_coordinates},
+    {"sured.p",   "add|min|max|and|or 1d|2d|3d b32|b64@8.1/50 $clamp", "[surface] T/wider", "2.0/20", "b64->min|max", size_coordinates},
     {"suq",       SIZES "|" FORMAT "|memory_layout@4.2 b32",    "=T [handle]",      "1.5"},
 });
 // clang-format on

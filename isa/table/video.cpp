@@ -8,12 +8,12 @@ namespace {
 
 #define SCALAR "vadd|vsub|vabsdiff|vmin|vmax"
 #define THREE_TYPES "$int32 $int32 $int32"
-#define COMPARE "$int32 $int32 $equality|$order|$unsigned_order"
+#define COMPARE "$int32 $int32 $equality|$order"
 
-constexpr std::string_view kPlain = "=u32 u32/part u32/part u32?add|min|max";
-constexpr std::string_view kMerging = "=u32/merge u32/part u32/part u32";
-constexpr std::string_view kHalves = "=u32/half_mask u32/halves u32/halves u32";
-constexpr std::string_view kBytes = "=u32/byte_mask u32/bytes u32/bytes u32";
+constexpr std::string_view kPlain = "=T T/part T/part T?add|min|max";
+constexpr std::string_view kMerging = "=T/part T/part T/part T";
+constexpr std::string_view kHalves = "=T/half_mask T/halves/reg T/halves/reg T/reg";
+constexpr std::string_view kBytes = "=T/byte_mask T/bytes/reg T/bytes/reg T/reg";
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
@@ -23,8 +23,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"vshl|vshr",   "$int32 $int32 u32 {sat} clamp|wrap",               kMerging,   "2.0/20"},
     {"vset",        COMPARE " {add|min|max}",                           kPlain,     "2.0/20"},
     {"vset",        COMPARE,                                            kMerging,   "2.0/20"},
-    {"vmad",        THREE_TYPES " {sat} {shr7|shr15}",      "=u32 u32/part/minus u32/part/minus u32/minus", "2.0/20"},
-    {"vmad",        THREE_TYPES " po {sat} {shr7|shr15}",   "=u32 u32/part u32/part u32",                   "2.0/20"},
+    {"vmad",        THREE_TYPES " {sat} {shr7|shr15}",      "=T T/part/minus T/part/minus T/minus", "2.0/20"},
+    {"vmad",        THREE_TYPES " po {sat} {shr7|shr15}",   "=T T/part T/part T",                   "2.0/20"},
 
     {"vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2", THREE_TYPES " {sat|add}", kHalves, "3.0/30"},
     {"vset2",                                    COMPARE " {add}",         kHalves, "3.0/30"},

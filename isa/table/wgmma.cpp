@@ -16,7 +16,8 @@ std::string size_wgmma(Signature& signature) {
   d.count = n * bits_of(accumulator) / 64;
 
   OperandRule& a = signature.operands[1];
-  if (a.count > 1 && signature.types[1] == Type::F16) a.type = Type::F16x2;
+  if (a.count > 1 && bits_of(signature.types[1]) == 16) a.type = Type::F16x2;
+  if (a.count > 1 && signature.types[1] == Type::TF32) a.type = Type::TF32;
   return {};
 }
 
@@ -26,33 +27,33 @@ std::string size_wgmma(Signature& signature) {
   "|m64n80" k "|m64n88" k "|m64n96" k "|m64n104" k "|m64n112" k "|m64n120" k "|m64n128" k "|m64n136" k "|m64n144" k \
   "|m64n152" k "|m64n160" k "|m64n168" k "|m64n176" k "|m64n184" k "|m64n192" k "|m64n200" k "|m64n208" k           \
   "|m64n216" k "|m64n224" k "|m64n232" k "|m64n240" k "|m64n248" k "|m64n256" k " "
-#define DENSE(k) "sync aligned " SHAPES(k)
-#define SPARSE(k) "sp sync aligned " SHAPES(k)
+#define DENSE(k) "sync {aligned} " SHAPES(k)
+#define SPARSE(k) "sp sync {aligned} " SHAPES(k)
 #define SCALES " #s32:-1|1 #s32:-1|1"
 #define TRANSPOSE " #s32:0|1"
 // Each product has two forms: with A in shared memory, where it may be transposed, and with A in registers.
 #define PRODUCT(modifiers, tail, transpose_a, gate, conditions)                                       \
-  {"wgmma.mma_async", modifiers, "+T*n u64 u64" tail transpose_a, gate, conditions, size_wgmma},      \
-  {"wgmma.mma_async", modifiers, "+T*n b32*4 u64" tail, gate, conditions, size_wgmma}
+  {"wgmma.mma_async", modifiers, "+T*n/exact u64 u64" tail transpose_a, gate, conditions, size_wgmma},      \
+  {"wgmma.mma_async", modifiers, "+T*n/exact b32*4/exact u64" tail, gate, conditions, size_wgmma}
 // clang-format on
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
-    PRODUCT(DENSE("k16") "f16|f32 f16 f16",             " pred" SCALES TRANSPOSE, TRANSPOSE, "8.0/90a", ""),
-    PRODUCT(DENSE("k16") "f32 bf16 bf16",               " pred" SCALES TRANSPOSE, TRANSPOSE, "8.0/90a", ""),
-    PRODUCT(DENSE("k8") "f32 tf32 tf32",                " pred" SCALES, "", "8.0/90a", ""),
-    PRODUCT(DENSE("k32") "f16|f32 $fp8 $fp8",           " pred" SCALES, "", "8.0/90a", ""),
-    PRODUCT(DENSE("k32") "{satfinite} s32 s8|u8 s8|u8", " pred",        "", "8.0/90a", "s8&u8@8.4"),
-    PRODUCT(DENSE("k256") "s32 b1 b1 and popc",         " pred",        "", "8.0/90a", ""),
+    PRODUCT(DENSE("k16") "f16|f32 f16 f16",             " pred:0|1" SCALES TRANSPOSE, TRANSPOSE, "8.0/90a", ""),
+    PRODUCT(DENSE("k16") "f32 bf16 bf16",               " pred:0|1" SCALES TRANSPOSE, TRANSPOSE, "8.0/90a", ""),
+    PRODUCT(DENSE("k8") "f32 tf32 tf32",                " pred:0|1" SCALES, "", "8.0/90a", ""),
+    PRODUCT(DENSE("k32") "f16|f32 $fp8 $fp8",           " pred:0|1" SCALES, "", "8.0/90a", ""),
+    PRODUCT(DENSE("k32") "{satfinite} s32 s8|u8 s8|u8", " pred:0|1",        "", "8.0/90a", "s8&u8@8.4"),
+    PRODUCT(DENSE("k256") "s32 b1 b1 and popc",         " pred:0|1",        "", "8.0/90a", ""),
 
-    PRODUCT(SPARSE("k32") "f16|f32 f16 f16",             " b32 #u32:0..1 pred" SCALES TRANSPOSE, TRANSPOSE, "8.2/90a", ""),
-    PRODUCT(SPARSE("k32") "f32 bf16 bf16",               " b32 #u32:0..1 pred" SCALES TRANSPOSE, TRANSPOSE, "8.2/90a", ""),
-    PRODUCT(SPARSE("k16") "f32 tf32 tf32",               " b32 #u32:0..1 pred" SCALES, "", "8.2/90a", ""),
-    PRODUCT(SPARSE("k64") "f16|f32 $fp8 $fp8",           " b32 #u32:0 pred" SCALES,    "", "8.2/90a", ""),
-    PRODUCT(SPARSE("k64") "{satfinite} s32 s8|u8 s8|u8", " b32 #u32:0 pred",           "", "8.2/90a", "s8&u8@8.4"),
+    PRODUCT(SPARSE("k32") "f16|f32 f16 f16",             " b32/reg #u32:0..1 pred:0|1" SCALES TRANSPOSE, TRANSPOSE, "8.2/90a", ""),
+    PRODUCT(SPARSE("k32") "f32 bf16 bf16",               " b32/reg #u32:0..1 pred:0|1" SCALES TRANSPOSE, TRANSPOSE, "8.2/90a", ""),
+    PRODUCT(SPARSE("k16") "f32 tf32 tf32",               " b32/reg #u32:0..1 pred:0|1" SCALES, "", "8.2/90a", ""),
+    PRODUCT(SPARSE("k64") "f16|f32 $fp8 $fp8",           " b32/reg #u32:0 pred:0|1" SCALES,    "", "8.2/90a", ""),
+    PRODUCT(SPARSE("k64") "{satfinite} s32 s8|u8 s8|u8", " b32/reg #u32:0 pred:0|1",           "", "8.2/90a", "s8&u8@8.4"),
 
-    {"wgmma.fence|wgmma.commit_group", "sync aligned", "",     "8.0/90a"},
-    {"wgmma.wait_group",               "sync aligned", "#u32", "8.0/90a"},
+    {"wgmma.fence|wgmma.commit_group", "sync {aligned}","",     "8.0/90a"},
+    {"wgmma.wait_group",               "sync {aligned}","#u32", "8.0/90a"},
 });
 // clang-format on
 

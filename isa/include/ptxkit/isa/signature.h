@@ -34,7 +34,8 @@ enum class OperandShape : std::uint8_t {
 
 /// What may stand as one operand.
 struct OperandRule {
-  enum Flag : std::uint16_t {
+  enum Flag : std::uint32_t {
+    kNoFlags = 0,
     kWider = 1 << 0,     ///< The register may be wider than the type.
     kSpecial = 1 << 1,   ///< A special register will do.
     kVariable = 1 << 2,  ///< So will a variable's address,
@@ -46,13 +47,16 @@ struct OperandRule {
     kMinus = 1 << 8,    ///< `-a` will do.
     kMayPair = 1 << 9,  ///< `d|p`
     kMustPair = 1 << 10,
-    kUnified = 1 << 11,    ///< `[a].unified`
-    kBraces = 1 << 12,     ///< Even one element is written in braces.
-    kExact = 1 << 13,      ///< Each element of a vector is held to the type, as a scalar is.
-    kMayBeBare = 1 << 14,  ///< A single coordinate needs no braces.
+    kUnified = 1 << 11,     ///< `[a].unified`
+    kBraces = 1 << 12,      ///< Even one element is written in braces.
+    kExact = 1 << 13,       ///< Integer registers do not pass for bits, as they do in other vectors.
+    kMayBeBare = 1 << 14,   ///< A single coordinate needs no braces.
+    kFixedType = 1 << 15,   ///< The type is not one of the instruction's own.
+    kWidened = 1 << 16,     ///< A 32-bit register will do for a 64-bit address.
+    kIndexFirst = 1 << 17,  ///< The first coordinate is an integer index, whatever the type of the rest.
   };
   /// The parts of a register that a video instruction may select.
-  enum class Selector : std::uint8_t { None, Scalar, Merge, HalfMask, Halves, ByteMask, Bytes };
+  enum class Selector : std::uint8_t { None, Scalar, HalfMask, Halves, ByteMask, Bytes };
 
   OperandShape shape = OperandShape::Value;
   Access access = Access::Read;
@@ -60,13 +64,16 @@ struct OperandRule {
   Space space = Space::Generic;  ///< Of an address, or of a variable whose address is taken.
   Selector selector = Selector::None;
   std::uint8_t count = 1;      ///< Of a vector's elements or of coordinates.
-  std::uint8_t max_count = 0;  ///< If more than `count`, that many will do too.
-  std::uint16_t flags = 0;
+  std::uint8_t max_count = 0;  ///< If more than `count`, powers of two up to it will do too.
+  std::uint32_t flags = 0;
   std::uint64_t register_types = 0;  ///< One bit for each Type that a register here may have.
-  std::string_view values;           ///< What a constant may be: "4|8|16", "0..7", "24..256%8". Empty for any.
+  std::string_view values;  ///< What a constant may be: "4|8|16", "0..7", "24..256%8", "1..64^". Empty for any.
   Gate gate;
 
   [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] bool takes_count(unsigned given) const {
+    return given == count || (given > count && given <= max_count && (given & (given - 1)) == 0);
+  }
   [[nodiscard]] bool takes(Type register_type) const {
     return (register_types >> static_cast<unsigned>(register_type) & 1) != 0;
   }
