@@ -1,11 +1,22 @@
 #include "context.h"
 
+#include "rules/registry.h"
+
 namespace ptxkit::lint {
+namespace {
+
+bool is_forced(const Rule& rule, const Options& options) { return options.must_stand_alone && &rule == &kUnresolvedExtern; }
+
+}  // namespace
 
 const CallGraph& ModuleContext::call_graph() { return call_graph_ ? *call_graph_ : call_graph_.emplace(module); }
 
+bool ModuleContext::is_enabled(const Rule& rule) const { return is_forced(rule, options) || levels_.is_enabled(rule); }
+
+Level ModuleContext::level_at(Span span) const { return is_forced(*rule_, options) ? Level::Deny : levels_.at(*rule_, span.begin); }
+
 void ModuleContext::report(Finding finding, const isa::Function* function) {
-  const Level level = levels_.at(*rule_, finding.span.begin);
+  const Level level = level_at(finding.span);
   if (level == Level::Allow) return;
   const SourceFile& source = *module.tree->source;
   Diagnostic diagnostic{.severity = level > Level::Warn       ? Severity::Error

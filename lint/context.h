@@ -38,8 +38,10 @@ class ModuleContext {
 
   const CallGraph& call_graph();
 
-  /// These speak of the rule being run.
-  [[nodiscard]] bool is_allowed(Span span) const { return levels_.at(*rule_, span.begin) == Level::Allow; }
+  [[nodiscard]] bool is_enabled(const Rule& rule) const;
+
+/// These speak of the rule being run.
+  [[nodiscard]] bool is_allowed(Span span) const { return level_at(span) == Level::Allow; }
   void report(Finding finding, const isa::Function* function = nullptr);
   void set_rule(const Rule& rule) { rule_ = &rule; }
 
@@ -48,7 +50,9 @@ class ModuleContext {
   const std::span<const Assembly> assemblies;  ///< One for each GPU that ptxas compiled for; empty without it.
 
  private:
-  const LevelMap& levels_;
+[[nodiscard]] Level level_at(Span span) const;
+
+const LevelMap& levels_;
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;

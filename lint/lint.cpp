@@ -34,9 +34,9 @@ std::vector<Assembly> assemble_for_gpus(const isa::Module& module, const Options
   return assemblies;
 }
 
-void run_rules(ModuleContext& context, const LevelMap& levels) {
+void run_rules(ModuleContext& context) {
   std::vector<const Rule*> rules(all_rules().begin(), all_rules().end());
-  std::erase_if(rules, [&](const Rule* rule) { return !levels.is_enabled(*rule); });
+  std::erase_if(rules, [&](const Rule* rule) { return !context.is_enabled(*rule); });
   for (const isa::Function& function : context.module.functions) {
     if (!function.is_defined) continue;
     FunctionContext function_context(context, function);
@@ -70,7 +70,7 @@ Result lint(const CheckedFile& file, const Options& options) {
   if (options.ptxas) assemblies = assemble_for_gpus(file.module, options, levels.is_enabled(kDumpAssembly), result);
   if (std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
     ModuleContext context(file.module, levels, options, assemblies, result.diagnostics);
-    run_rules(context, levels);
+    run_rules(context);
   }
   sort_by_place(result.diagnostics);
   return result;

@@ -9,7 +9,8 @@ namespace {
 // Vectors of coordinates, offsets and gradients have one, two or four elements, whatever of them is used.
 std::string size_coordinates(Signature& signature) {
   if (has_word(signature, "cube|acube") && signature.types[1] != Type::F32) return "a cube map needs .f32 coordinates";
-  const int spatial = has_word(signature, "1d|a1d") ? 1 : has_word(signature, "3d|cube|acube") ? 4 : 2;
+  if (has_word(signature, "2dms|a2dms") && signature.types[1] != Type::S32) return "a multi-sample texture needs .s32 coordinates";
+const int spatial = has_word(signature, "1d|a1d") ? 1 : has_word(signature, "3d|cube|acube") ? 4 : 2;
   const int all = has_word(signature, "1d") ? 1 : has_word(signature, "2d|a1d") ? 2 : 4;
   for (OperandRule& rule : signature.operands) {
     if (rule.shape == OperandShape::Texture || rule.shape == OperandShape::Surface) {
@@ -36,7 +37,7 @@ std::string size_coordinates(Signature& signature) {
 #define SIZES "width|height|depth"
 #define FORMAT "channel_data_type@2.1|channel_order@2.1|array_size@4.1"
 
-constexpr std::string_view kTexel = "v2->f16x2 f16x2->v2 2dms|a2dms->s32";
+constexpr std::string_view kTexel = "v2->f16x2 f16x2->v2";
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({

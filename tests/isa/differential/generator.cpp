@@ -120,7 +120,7 @@ std::string Generator::operand(const OperandRule& rule, const isa::Signature& si
     case OperandShape::TensorMap: return fmt::format("[%b64_1, {}]", coordinates());
     case OperandShape::Texture: return fmt::format("[texture, {}]", coordinates());
     case OperandShape::Surface: return fmt::format("[surface, {}]", coordinates());
-    case OperandShape::Handle: return signature.op == isa::Op::Suq ? "[surface]" : "[%b64_1]";
+    case OperandShape::Handle: return signature.op == isa::Op::Suq ? "[surface]" : "[texture]";
     case OperandShape::Label: return "start";
     case OperandShape::BranchTargets: break;
   }

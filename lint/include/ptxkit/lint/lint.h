@@ -22,6 +22,7 @@ struct Options {
   std::vector<isa::Target> gpus;     ///< Empty for the file's own target.
   std::optional<std::filesystem::path> ptxas;
   std::chrono::milliseconds ptxas_timeout = std::chrono::minutes(10);
+  bool must_stand_alone = false;  ///< Nothing will be linked, so an unresolved .extern is an error at any level.
 };
 
 /// A file with its tree and module, which point into it and each other. It never moves.

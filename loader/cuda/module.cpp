@@ -1,0 +1,183 @@
+// Modules and kernels on a GPU.
+#include "cuda/module.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
+
+namespace ptxkit::cuda {
+namespace {
+
+constexpr std::size_t kLogBytes = 1 << 16;
+constexpr std::size_t kDefaultSharedBytes = std::size_t{48} * 1024;
+constexpr std::int64_t kLargestPortableCluster = 8;
+
+// PTX 7.x came with CUDA 11.x, and so on, but 12.6 brought no new version. Returns 12080 for 12.8.
+int least_driver_for(isa::Version version) {
+  if (version < isa::Version{7, 0}) return 0;
+  const bool follows_gap = version.major_number == 8 && version.minor_number >= 6;
+  return 1000 * (version.major_number + 4) + 10 * (version.minor_number + (follows_gap ? 1 : 0));
+}
+
+std::string cuda_name(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+void check_platform(const lint::CheckedFile& file, const DeviceInfo& device, int driver_version) {
+  const isa::Platform& platform = file.module.platform;
+  const std::string heading = fmt::format("cannot load {} on {}", file.source.name(), device.name);
+  if (const int least = least_driver_for(platform.version); least > driver_version) {
+    throw detail::error_at(file, file.tree.top_level[0].span, heading, "unsupported-platform",
+                           fmt::format(".version {} needs a driver for CUDA {}, and this one is for {}; lower the version, or update the driver",
+                                       platform.version.name(), cuda_name(least), cuda_name(driver_version)));
+  }
+  if (!platform.target.runs_on({device.compute_capability})) {
+    throw detail::error_at(file, file.tree.top_level[1].span, heading, "unsupported-platform",
+                           fmt::format("code for {} does not run on sm_{}", platform.target.name(), device.compute_capability));
+  }
+}
+
+// The driver takes options as two parallel arrays. A slot holds an integer itself, and outputs overwrite their slots.
+class JitArguments {
+ public:
+  explicit JitArguments(const JitOptions& options) {
+    add(kJitWallTime, 0);
+    add(kJitInfoLog, reinterpret_cast<std::uintptr_t>(info_.data()));
+    add(kJitInfoLogSize, kLogBytes);
+    add(kJitErrorLog, reinterpret_cast<std::uintptr_t>(errors_.data()));
+    add(kJitErrorLogSize, kLogBytes);
+    if (options.max_registers) add(kJitMaxRegisters, *options.max_registers);
+    if (options.optimization_level) add(kJitOptimizationLevel, *options.optimization_level);
+    if (options.line_info) add(kJitLineInfo, 1);
+    if (options.verbose_log) add(kJitVerboseLog, 1);
+  }
+
+  Handle load(const Driver& driver, const char* text) {
+    Handle module = nullptr;
+    const Result result = driver.module_load.raw(&module, text, static_cast<unsigned>(keys_.size()), keys_.data(), slots_.data());
+    if (result != kSuccess) throw_failure(driver.module_load.symbol, result, text_of(errors_));
+    return module;
+  }
+
+  [[nodiscard]] JitReport report() const {
+    float milliseconds = 0;
+    std::memcpy(&milliseconds, slots_.data(), sizeof milliseconds);
+    return {text_of(info_) + text_of(errors_), std::chrono::duration<double, std::milli>(milliseconds)};
+  }
+
+ private:
+  void add(int key, std::uintptr_t value) {
+    keys_.push_back(key);
+    slots_.push_back(std::bit_cast<void*>(value));
+  }
+
+  static std::string text_of(const std::vector<char>& log) { return {log.data(), strnlen(log.data(), log.size())}; }
+
+  std::vector<char> info_ = std::vector<char>(kLogBytes);
+  std::vector<char> errors_ = std::vector<char>(kLogBytes);
+  std::vector<int> keys_;
+  std::vector<void*> slots_;
+};
+
+std::array<unsigned, 3> narrowed(Dim3 size) {
+  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y), static_cast<unsigned>(size.z)};
+}
+
+class CudaKernel final : public detail::LoadedKernel {
+ public:
+  CudaKernel(std::shared_ptr<detail::LoadedModule> owner, const isa::Function& entry, const Context& context, Handle module_handle)
+      : LoadedKernel(std::move(owner), entry), context_(context) {
+    const Context::Current current(context_);
+    // Loading is lazy, so this is where the kernel reaches the GPU, and may fail to.
+    context_.driver.module_function(&handle_, module_handle, std::string(entry.name).c_str());
+    const auto attribute = [&](int which) {
+      int value = 0;
+      context_.driver.function_attribute(&value, which, handle_);
+      return value;
+    };
+    attributes = {.registers = attribute(kFunctionRegisters),
+                  .max_threads_per_block = attribute(kFunctionMaxThreads),
+                  .static_shared_bytes = static_cast<std::size_t>(attribute(kFunctionShared)),
+                  .constant_bytes = static_cast<std::size_t>(attribute(kFunctionConstant)),
+                  .local_bytes = static_cast<std::size_t>(attribute(kFunctionLocal))};
+  }
+
+  void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
+    const Driver& driver = context_.driver;
+    const Context::Current current(context_);
+    opt_in(config);
+    const auto [grid, block] = std::pair(narrowed(config.grid), narrowed(config.block));
+    const auto shared_bytes = static_cast<unsigned>(config.shared_bytes);
+    void** parameters = arguments.empty() ? nullptr : const_cast<void**>(arguments.data());
+    // The driver reads a required cluster from the kernel itself.
+    if (!config.cluster || function.bounds.required_cluster) {
+      return driver.launch(handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes, config.stream.native(), parameters, nullptr);
+    }
+    if (driver.launch_with_attributes.raw == nullptr) throw Error("launching a cluster needs cuLaunchKernelEx, which this driver lacks");
+    LaunchAttribute cluster{kClusterDimension, {}};
+    std::ranges::copy(narrowed(*config.cluster), cluster.value.begin());
+    const LaunchDescription description{grid, block, shared_bytes, config.stream.native(), &cluster, 1};
+    driver.launch_with_attributes(&description, handle_, parameters, nullptr);
+  }
+
+ private:
+  void opt_in(const LaunchConfig& config) {
+    // Ask once for all that there is, so that launches from several threads cannot lower each other's limit.
+    if (config.shared_bytes > 0 && attributes.static_shared_bytes + config.shared_bytes > kDefaultSharedBytes && !has_large_shared_) {
+      const std::size_t most = module->backend->info.max_shared_bytes_per_block - attributes.static_shared_bytes;
+      context_.driver.function_set(handle_, kFunctionMaxDynamicShared, static_cast<int>(most));
+      has_large_shared_ = true;
+    }
+    const auto [x, y, z] = config.cluster ? narrowed(*config.cluster) : function.bounds.required_cluster.value_or(isa::Extent{});
+    if (std::int64_t{x} * y * z > kLargestPortableCluster) context_.driver.function_set(handle_, kFunctionLargeClusters, 1);
+  }
+
+  const Context& context_;
+  Handle handle_ = nullptr;
+  std::atomic<bool> has_large_shared_ = false;
+};
+
+class CudaModule final : public detail::LoadedModule {
+ public:
+  CudaModule(std::shared_ptr<detail::Backend> owner, const Context& context, std::shared_ptr<const lint::CheckedFile> checked, const JitOptions& options)
+      : LoadedModule(std::move(owner), std::move(checked)), context_(context) {
+    check_platform(*file, backend->info, context_.driver_version);
+    JitArguments arguments(options);
+    const Context::Current current(context_);
+    handle_ = arguments.load(context_.driver, file->source.text().data());  // A SourceFile's text ends in NUL.
+    report = arguments.report();
+  }
+
+  ~CudaModule() override {
+    context_.release([&] {
+      context_.driver.context_synchronize.raw();
+      context_.driver.module_unload.raw(handle_);
+    });
+  }
+
+  std::shared_ptr<detail::LoadedKernel> kernel(const isa::Function& function) override {
+    return std::make_shared<CudaKernel>(shared_from_this(), function, context_, handle_);
+  }
+
+  detail::Memory global(const isa::Variable& variable) override {
+    const Context::Current current(context_);
+    Address address = 0;
+    std::size_t bytes = 0;
+    context_.driver.module_global(&address, &bytes, handle_, std::string(file->module.name_of(variable)).c_str());
+    return {backend, shared_from_this(), address, bytes};
+  }
+
+ private:
+  const Context& context_;
+  Handle handle_ = nullptr;
+};
+
+}  // namespace
+
+std::shared_ptr<detail::LoadedModule> load_module(std::shared_ptr<detail::Backend> backend, const Context& context,
+                                                  std::shared_ptr<const lint::CheckedFile> file, const JitOptions& options) {
+  return std::make_shared<CudaModule>(std::move(backend), context, std::move(file), options);
+}
+
+}  // namespace ptxkit::cuda

@@ -1,0 +1,62 @@
+// Devices, their memory and their events.
+#include <fmt/format.h>
+
+#include "backend.h"
+
+namespace ptxkit {
+namespace {
+
+void check_copy(std::size_t host_bytes, std::size_t device_bytes) {
+  if (host_bytes == device_bytes) return;
+  throw Error(fmt::format("cannot copy between {} bytes on the host and a buffer of {}", host_bytes, device_bytes));
+}
+
+}  // namespace
+
+Device Device::cuda(int ordinal) { return Device(detail::open_cuda(ordinal)); }
+
+const DeviceInfo& Device::info() const { return backend_->info; }
+
+Module Device::load(const VerifiedModule& module, const JitOptions& options) const {
+  constexpr unsigned kHighestLevel = 4;
+  if (options.optimization_level > kHighestLevel) throw Error("the optimization level must be from 0 to 4");
+  return Module(backend_->load(module.file_, options));
+}
+
+detail::Memory Device::allocate_bytes(std::size_t count, std::size_t element_bytes) const {
+  if (count > SIZE_MAX / element_bytes) throw Error(fmt::format("cannot allocate {} elements of {} bytes", count, element_bytes));
+  return count == 0 ? detail::Memory{} : backend_->allocate(count * element_bytes);
+}
+
+Stream Device::create_stream() const { return Stream(backend_->create_stream()); }
+
+Event Device::record(const Stream& stream) const { return {backend_, backend_->record_event(stream)}; }
+
+void Device::synchronize() const { backend_->synchronize(); }
+
+void Device::synchronize(const Stream& stream) const { backend_->synchronize(stream); }
+
+void detail::Memory::write(std::span<const std::byte> source, const Stream& stream) const {
+  check_copy(source.size(), bytes);
+  if (bytes > 0) backend->write(address, source, stream);
+}
+
+void detail::Memory::read(std::span<std::byte> destination, const Stream& stream) const {
+  check_copy(destination.size(), bytes);
+  if (bytes > 0) backend->read(address, destination, stream);
+}
+
+bool Event::is_done() const { return backend_->is_done(handle_.get()); }
+
+void Event::wait() const { backend_->wait_for(handle_.get()); }
+
+void Event::hold_back(const Stream& stream) const { backend_->hold_back(stream, handle_.get()); }
+
+std::chrono::duration<double> Event::since(const Event& start) const {
+  if (backend_ != start.backend_) throw Error("the two events were recorded through different Devices");
+  start.wait();
+  wait();
+  return backend_->time_between(start.handle_.get(), handle_.get());
+}
+
+}  // namespace ptxkit

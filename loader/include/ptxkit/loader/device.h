@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+
+#include "ptxkit/loader/module.h"
+#include "ptxkit/loader/verify.h"
+
+namespace ptxkit {
+
+struct DeviceInfo {
+  std::string name;
+  int compute_capability = 0;  ///< 90 for sm_90.
+  int multiprocessors = 0;
+  int max_threads_per_block = 0;
+  Dim3 max_block;
+  Dim3 max_grid;
+  std::size_t max_shared_bytes_per_block = 0;
+};
+
+/// Somewhere to run kernels. Copies refer to the same device, and any thread may use one.
+/// Do not keep a Device, or anything made from it, in a static: the driver cannot be called after main returns.
+class Device {
+ public:
+  /// A GPU, through its primary context, which the CUDA runtime and PyTorch use too. Throws DeviceUnavailable.
+  static Device cuda(int ordinal = 0);
+
+  [[nodiscard]] const DeviceInfo& info() const;
+
+  [[nodiscard]] Module load(const VerifiedModule& module, const JitOptions& options = {}) const;
+
+  /// The elements start unwritten.
+  template <typename T>
+  [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
+    return Buffer<T>(allocate_bytes(count, sizeof(T)));
+  }
+
+  template <typename T, std::size_t kExtent>
+  [[nodiscard]] Buffer<std::remove_const_t<T>> upload(std::span<T, kExtent> values, const Stream& stream = {}) const {
+    auto buffer = allocate<std::remove_const_t<T>>(values.size());
+    buffer.upload(values, stream);
+    return buffer;
+  }
+
+  [[nodiscard]] Stream create_stream() const;
+  [[nodiscard]] Event record(const Stream& stream = {}) const;
+
+  /// Waits for all work, or for one stream's. A kernel's fault is thrown here, or by any other later call.
+  void synchronize() const;
+  void synchronize(const Stream& stream) const;
+
+ private:
+  explicit Device(std::shared_ptr<detail::Backend> backend) : backend_(std::move(backend)) {}
+
+  [[nodiscard]] detail::Memory allocate_bytes(std::size_t count, std::size_t element_bytes) const;
+
+  std::shared_ptr<detail::Backend> backend_;
+};
+
+}  // namespace ptxkit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ptxkit/diagnostics/diagnostic.h"
+
+namespace ptxkit {
+
+/// The PTX is invalid, or has a denied finding.
+class VerifyError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// There is no such device: no driver, a stub in its place, or no GPU. The message says which.
+class DeviceUnavailable : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A call to the CUDA driver failed.
+class DriverError : public Error {
+ public:
+  DriverError(const std::string& message, int code) : Error(message), code_(code) {}
+
+  /// The CUresult.
+  [[nodiscard]] int code() const { return code_; }
+
+ private:
+  int code_;
+};
+
+}  // namespace ptxkit

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "ptxkit/loader/buffer.h"
+
+namespace ptxkit {
+
+/// A size in up to three dimensions. It holds any integer, so that a bad one is reported and not wrapped.
+struct Dim3 {
+  template <std::integral X = int, std::integral Y = int, std::integral Z = int>
+  constexpr Dim3(X width = 1, Y height = 1, Z depth = 1)
+      : x(static_cast<std::int64_t>(width)), y(static_cast<std::int64_t>(height)), z(static_cast<std::int64_t>(depth)) {}
+
+  std::int64_t x;
+  std::int64_t y;
+  std::int64_t z;
+
+  bool operator==(const Dim3&) const = default;
+};
+
+struct LaunchConfig {
+  Dim3 grid = {};
+  Dim3 block = {};
+  std::size_t shared_bytes = 0;  ///< Dynamic shared memory. Past 48 KiB, the launch opts in by itself.
+  std::optional<Dim3> cluster = {};
+  Stream stream = {};
+};
+
+/// What the compiled kernel uses.
+struct KernelAttributes {
+  int registers = 0;
+  int max_threads_per_block = 0;
+  std::size_t static_shared_bytes = 0;
+  std::size_t constant_bytes = 0;
+  std::size_t local_bytes = 0;  ///< Of one thread: its stack frame and spills.
+};
+
+namespace detail {
+
+struct ParameterType {
+  enum class Kind : std::uint8_t { Integer, Float, Pointer, Aggregate };
+
+  Kind kind;
+  std::size_t bytes;
+
+  template <typename T>
+  static constexpr ParameterType of() {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_reference_v<T>, "a kernel's argument is copied as bytes");
+    return {std::is_pointer_v<T>                       ? Kind::Pointer
+            : std::is_floating_point_v<T>              ? Kind::Float
+            : std::is_integral_v<T> || std::is_enum_v<T> ? Kind::Integer
+                                                       : Kind::Aggregate,
+            sizeof(T)};
+  }
+};
+
+/// What a launch takes for a parameter of type T.
+template <typename T>
+using Argument = std::conditional_t<std::is_pointer_v<T>, DevicePtr<std::remove_pointer_t<T>>, T>;
+
+class LoadedKernel;
+
+const KernelAttributes& attributes_of(const LoadedKernel& kernel);
+void launch(LoadedKernel& kernel, const LaunchConfig& config, std::span<const void* const> arguments);
+
+}  // namespace detail
+
+template <typename Signature>
+class Kernel;
+
+/// A kernel whose signature has been checked against its `.param` list. It keeps its module loaded.
+template <typename... Parameters>
+class Kernel<void(Parameters...)> {
+ public:
+  /// Checks the shape against the kernel's directives and the device's limits, then queues the kernel.
+  void launch(const LaunchConfig& config, const detail::Argument<Parameters>&... arguments) const {
+    const std::array<const void*, sizeof...(Parameters)> addresses{&arguments...};
+    detail::launch(*kernel_, config, addresses);
+  }
+
+  [[nodiscard]] const KernelAttributes& attributes() const { return detail::attributes_of(*kernel_); }
+
+ private:
+  friend class Module;
+  static constexpr std::array<detail::ParameterType, sizeof...(Parameters)> kTypes{detail::ParameterType::of<Parameters>()...};
+
+  explicit Kernel(std::shared_ptr<detail::LoadedKernel> kernel) : kernel_(std::move(kernel)) {}
+
+  std::shared_ptr<detail::LoadedKernel> kernel_;
+};
+
+}  // namespace ptxkit

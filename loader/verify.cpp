@@ -1,0 +1,51 @@
+#include "ptxkit/loader/verify.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "ptxkit/lexer/lexer.h"
+#include "ptxkit/lint/lint.h"
+
+namespace ptxkit {
+
+VerifiedModule::VerifiedModule(std::shared_ptr<const lint::CheckedFile> file, std::vector<Diagnostic> diagnostics)
+    : file_(std::move(file)), diagnostics_(std::make_shared<std::vector<Diagnostic>>(std::move(diagnostics))) {}
+
+const std::string& VerifiedModule::name() const { return file_->source.name(); }
+
+std::string_view VerifiedModule::text() const { return file_->source.text(); }
+
+// XXH3-128 of the tokens' texts, each followed by a newline.
+std::string VerifiedModule::hash() const {
+  std::string tokens;
+  Lexer lexer(file_->source, StringSyntax::FirstQuote);
+  Token token;
+  for (lexer.next(token); token.kind != TokenKind::End; lexer.next(token)) tokens.append(file_->source.text(token.span)) += '\n';
+  const XXH128_hash_t hash = XXH3_128bits(tokens.data(), tokens.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+VerifiedModule verify(std::string text, const VerifyOptions& options) {
+  const auto file = std::make_shared<const lint::CheckedFile>(SourceFile(options.name, std::move(text)));
+  lint::Result result = lint::lint(*file, {.levels = options.levels,
+                                           .ptxas = options.use_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt,
+                                           .must_stand_alone = true});
+  for (Diagnostic& diagnostic : result.diagnostics) {
+    if (diagnostic.estimate) diagnostic.severity = std::min(diagnostic.severity, Severity::Warning);
+  }
+  if (std::ranges::find(result.diagnostics, Severity::Error, &Diagnostic::severity) != result.diagnostics.end()) {
+    throw VerifyError(fmt::format("{} failed verification", options.name), std::move(result.diagnostics));
+  }
+  return {file, std::move(result.diagnostics)};
+}
+
+VerifiedModule verify_file(const std::filesystem::path& path, VerifyOptions options) {
+  options.name = path.string();
+  return verify(read_file(path), options);
+}
+
+}  // namespace ptxkit
