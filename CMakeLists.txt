@@ -30,6 +30,7 @@ add_subdirectory(tools)
 
 if(PTXKIT_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(examples/saxpy)
   add_subdirectory(tests)
 endif()

@@ -9,6 +9,8 @@
 #include <memory>
 #include <system_error>
 
+#include "ptxkit/diagnostics/pages.h"
+
 namespace ptxkit {
 namespace {
 
@@ -33,7 +35,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
   std::error_code no_size;
   const std::size_t size = std::filesystem::file_size(path, no_size);
   std::array<char, 1 << 16> chunk;
-  if (!no_size) bytes.reserve(std::min(size, limit + chunk.size()));
+  if (!no_size) reserve_pages(bytes, std::min(size, limit + chunk.size()));
   while (bytes.size() <= limit) {
     const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file);
     if (count == 0) break;

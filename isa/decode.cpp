@@ -65,6 +65,10 @@ const Choice* find_choice(const Slot& slot, std::string_view word) {
   return found == slot.choices.end() ? nullptr : &*found;
 }
 
+bool has_choice(const Form& form, std::string_view word) {
+  return std::ranges::any_of(form.slots, [&](const Slot& slot) { return find_choice(slot, word) != nullptr; });
+}
+
 Mod modifier_named(std::string_view word) {
 #define PTXKIT_TRY(name, spellings)                                                                              \
   if (std::string_view(spellings).find(word) != std::string_view::npos && contains(split(spellings, "|"), word)) \
@@ -265,6 +269,16 @@ std::span<const Form> forms_starting(std::string_view written) {
   }
 }
 
+// ptxas reads a few modifiers on any instruction, and ignores them where they mean nothing.
+bool is_ignored(std::string_view word, std::span<const Form> forms) {
+  static const Words harmless = split(
+      "global_address rank box_dim global_dim global_stride element_stride elemtype "
+      "interleave_layout swizzle_mode swizzle_atomicity fill_mode b8x16 b6x16_p32 b4x16_p64 acc::f16",
+      " ");
+  return contains(harmless, word) &&
+         std::ranges::none_of(forms, [&](const Form& form) { return has_choice(form, word); });
+}
+
 // The opcodes that go on from this one, such as mul.lo from mul.
 std::vector<std::string> longer_opcodes(std::string_view stem) {
   std::vector<std::string> names;
@@ -312,9 +326,7 @@ std::optional<Decoding> foreign_modifier(std::span<const Form> forms, const Word
   std::erase_if(longer, [&](const std::string& other) {
     const Words tail = split(std::string_view(other).substr(name.size()), ".");
     if (!is_type) return !contains(tail, *word);
-    return std::ranges::none_of(forms_named(other), [&](const Form& form) {
-      return std::ranges::any_of(form.slots, [&](const Slot& slot) { return find_choice(slot, *word) != nullptr; });
-    });
+    return std::ranges::none_of(forms_named(other), [&](const Form& form) { return has_choice(form, *word); });
   });
   if (!longer.empty()) {
     failure.help = fmt::format("start with {}", one_of(longer));
@@ -331,7 +343,8 @@ std::optional<Decoding> foreign_modifier(std::span<const Form> forms, const Word
 Decoding decode(std::string_view written, std::string_view joined, const Platform& platform) {
   const std::span<const Form> forms = forms_starting(written);
   if (forms.empty()) return unknown_opcode(joined);
-  const Words words = split(joined.substr(forms.front().name.size()), ".");
+  Words words = split(joined.substr(forms.front().name.size()), ".");
+  std::erase_if(words, [&](std::string_view word) { return is_ignored(word, forms); });
 
   Decoding result;
   Decoding nearest;

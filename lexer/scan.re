@@ -125,4 +125,14 @@ std::uint32_t Lexer::skip_decimal_list() {
   }
 }
 
+void Lexer::skip_plain_modifiers() {
+  const auto* const text = reinterpret_cast<const unsigned char*>(text_.data());
+  const unsigned char* cursor = text + offset_;
+  const unsigned char* marker = nullptr;
+  /*!re2c
+    ("." [a-zA-Z_] follow*)+ / (space | ";")  { offset_ = static_cast<std::uint32_t>(cursor - text); return; }
+    *                                         { return; }
+  */
+}
+
 }  // namespace ptxkit

@@ -5,7 +5,9 @@
 namespace ptxkit::lint {
 namespace {
 
-bool is_forced(const Rule& rule, const Options& options) { return options.must_stand_alone && &rule == &kUnresolvedExtern; }
+bool is_forced(const Rule& rule, const Options& options) {
+  return options.must_stand_alone && &rule == &kUnresolvedExtern;
+}
 
 }  // namespace
 
@@ -13,7 +15,9 @@ const CallGraph& ModuleContext::call_graph() { return call_graph_ ? *call_graph_
 
 bool ModuleContext::is_enabled(const Rule& rule) const { return is_forced(rule, options) || levels_.is_enabled(rule); }
 
-Level ModuleContext::level_at(Span span) const { return is_forced(*rule_, options) ? Level::Deny : levels_.at(*rule_, span.begin); }
+Level ModuleContext::level_at(Span span) const {
+  return is_forced(*rule_, options) ? Level::Deny : levels_.at(*rule_, span.begin);
+}
 
 void ModuleContext::report(Finding finding, const isa::Function* function) {
   const Level level = level_at(finding.span);

@@ -40,7 +40,7 @@ class ModuleContext {
 
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
 
-/// These speak of the rule being run.
+  /// These speak of the rule being run.
   [[nodiscard]] bool is_allowed(Span span) const { return level_at(span) == Level::Allow; }
   void report(Finding finding, const isa::Function* function = nullptr);
   void set_rule(const Rule& rule) { rule_ = &rule; }
@@ -50,9 +50,9 @@ class ModuleContext {
   const std::span<const Assembly> assemblies;  ///< One for each GPU that ptxas compiled for; empty without it.
 
  private:
-[[nodiscard]] Level level_at(Span span) const;
+  [[nodiscard]] Level level_at(Span span) const;
 
-const LevelMap& levels_;
+  const LevelMap& levels_;
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;

@@ -10,7 +10,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
  public:
   virtual ~Backend() = default;
 
-  virtual std::shared_ptr<LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions& options) = 0;
+  virtual std::shared_ptr<LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file,
+                                             const JitOptions& options) = 0;
 
   virtual Memory allocate(std::size_t bytes) = 0;
   virtual void write(std::uint64_t address, std::span<const std::byte> source, const Stream& stream) = 0;
@@ -60,6 +61,7 @@ class LoadedKernel {
 std::shared_ptr<Backend> open_cuda(int ordinal);
 
 /// An Error with a diagnostic that points into the module.
-Error error_at(const lint::CheckedFile& file, Span span, const std::string& message, std::string_view rule, std::string label);
+Error error_at(const lint::CheckedFile& file, Span span, const std::string& message, std::string_view rule,
+               std::string label);
 
 }  // namespace ptxkit::detail

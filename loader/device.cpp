@@ -24,7 +24,8 @@ Module Device::load(const VerifiedModule& module, const JitOptions& options) con
 }
 
 detail::Memory Device::allocate_bytes(std::size_t count, std::size_t element_bytes) const {
-  if (count > SIZE_MAX / element_bytes) throw Error(fmt::format("cannot allocate {} elements of {} bytes", count, element_bytes));
+  if (count > SIZE_MAX / element_bytes)
+    throw Error(fmt::format("cannot allocate {} elements of {} bytes", count, element_bytes));
   return count == 0 ? detail::Memory{} : backend_->allocate(count * element_bytes);
 }
 

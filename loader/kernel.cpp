@@ -20,7 +20,9 @@ std::string text_of(Dim3 size) {
 
 Dim3 size_of(const isa::Extent& extent) { return {extent[0], extent[1], extent[2]}; }
 
-double volume(Dim3 size) { return static_cast<double>(size.x) * static_cast<double>(size.y) * static_cast<double>(size.z); }
+double volume(Dim3 size) {
+  return static_cast<double>(size.x) * static_cast<double>(size.y) * static_cast<double>(size.z);
+}
 
 class LaunchCheck {
  public:
@@ -35,7 +37,8 @@ class LaunchCheck {
     const std::size_t fixed = kernel_.attributes.static_shared_bytes;
     const std::size_t limit = device_.max_shared_bytes_per_block;
     if (config_.shared_bytes > limit - std::min(fixed, limit)) {
-      refuse(fmt::format("{} bytes of dynamic and {} of static shared memory exceed the device's {}", config_.shared_bytes, fixed, limit));
+      refuse(fmt::format("{} bytes of dynamic and {} of static shared memory exceed the device's {}",
+                         config_.shared_bytes, fixed, limit));
     }
   }
 
@@ -47,11 +50,13 @@ class LaunchCheck {
     for (const syntax::Statement& each : slice(file.tree.function_directives, written.directives)) {
       if (each.kind == directive) span = each.span;
     }
-    throw error_at(file, span, fmt::format("cannot launch {}", quote(demangled(kernel_.function.name))), "invalid-launch", reason);
+    throw error_at(file, span, fmt::format("cannot launch {}", quote(demangled(kernel_.function.name))),
+                   "invalid-launch", reason);
   }
 
   void within(std::string_view what, Dim3 size, Dim3 limit) const {
-    if (std::min({size.x, size.y, size.z}) < 1) refuse(fmt::format("the {} is {}, but each dimension must be at least 1", what, text_of(size)));
+    if (std::min({size.x, size.y, size.z}) < 1)
+      refuse(fmt::format("the {} is {}, but each dimension must be at least 1", what, text_of(size)));
     if (size.x > limit.x || size.y > limit.y || size.z > limit.z) {
       refuse(fmt::format("the {} is {}, but the device allows {}", what, text_of(size), text_of(limit)));
     }
@@ -60,44 +65,55 @@ class LaunchCheck {
   void block() const {
     const double threads = volume(config_.block);
     if (bounds_.required_block && config_.block != size_of(*bounds_.required_block)) {
-      refuse(fmt::format("the block is {}, but .reqntid requires {}", text_of(config_.block), text_of(size_of(*bounds_.required_block))),
+      refuse(fmt::format("the block is {}, but .reqntid requires {}", text_of(config_.block),
+                         text_of(size_of(*bounds_.required_block))),
              StatementKind::ReqNTid);
     }
     // .maxntid bounds the number of threads, not each dimension.
     if (bounds_.max_block && threads > volume(size_of(*bounds_.max_block))) {
-      refuse(fmt::format("the block has {} threads, but .maxntid allows {}", threads, volume(size_of(*bounds_.max_block))), StatementKind::MaxNTid);
+      refuse(
+          fmt::format("the block has {} threads, but .maxntid allows {}", threads, volume(size_of(*bounds_.max_block))),
+          StatementKind::MaxNTid);
     }
     if (threads > device_.max_threads_per_block) {
       refuse(fmt::format("the block has {} threads, but the device allows {}", threads, device_.max_threads_per_block));
     }
     if (threads > kernel_.attributes.max_threads_per_block) {
-      refuse(fmt::format("the block has {} threads, but with {} registers each only {} fit", threads, kernel_.attributes.registers,
-                         kernel_.attributes.max_threads_per_block));
+      refuse(fmt::format("the block has {} threads, but with {} registers each only {} fit", threads,
+                         kernel_.attributes.registers, kernel_.attributes.max_threads_per_block));
     }
   }
 
   void cluster() const {
-    std::optional<Dim3> size = config_.cluster;
+    std::optional<Dim3> size;
+    if (config_.cluster != 0) size = config_.cluster;
     if (bounds_.required_cluster) {
       const Dim3 required = size_of(*bounds_.required_cluster);
       if (size && size != required) {
-        refuse(fmt::format("the cluster is {}, but .reqnctapercluster requires {}", text_of(*size), text_of(required)), StatementKind::ReqNCtaPerCluster);
+        refuse(fmt::format("the cluster is {}, but .reqnctapercluster requires {}", text_of(*size), text_of(required)),
+               StatementKind::ReqNCtaPerCluster);
       }
       size = required;
     }
-    if (!size && bounds_.needs_cluster) refuse("the kernel has .explicitcluster, so the launch must give a cluster", StatementKind::ExplicitCluster);
+    if (!size && bounds_.needs_cluster)
+      refuse("the kernel has .explicitcluster, so the launch must give a cluster", StatementKind::ExplicitCluster);
     if (!size) return;
 
-    if (device_.compute_capability < kFirstGpuWithClusters) refuse(fmt::format("clusters need sm_90, and the device is sm_{}", device_.compute_capability));
+    if (device_.compute_capability < kFirstGpuWithClusters)
+      refuse(fmt::format("clusters need sm_90, and the device is sm_{}", device_.compute_capability));
     within("cluster", *size, {kLargestCluster, kLargestCluster, kLargestCluster});
-    if (volume(*size) > kLargestCluster) refuse(fmt::format("the cluster has {} blocks, but no GPU allows more than {}", volume(*size), kLargestCluster));
+    if (volume(*size) > kLargestCluster)
+      refuse(fmt::format("the cluster has {} blocks, but no GPU allows more than {}", volume(*size), kLargestCluster));
     if (bounds_.max_cluster_blocks && volume(*size) > *bounds_.max_cluster_blocks) {
-      refuse(fmt::format("the cluster has {} blocks, but .maxclusterrank allows {}", volume(*size), *bounds_.max_cluster_blocks), StatementKind::MaxClusterRank);
+      refuse(fmt::format("the cluster has {} blocks, but .maxclusterrank allows {}", volume(*size),
+                         *bounds_.max_cluster_blocks),
+             StatementKind::MaxClusterRank);
     }
     const Dim3 grid = config_.grid;
     const bool divides = grid.x % size->x == 0 && grid.y % size->y == 0 && grid.z % size->z == 0;
     if (!divides && !bounds_.blocks_are_clusters) {
-      refuse(fmt::format("the grid, {}, is not a multiple of the cluster, {}", text_of(grid), text_of(*size)), StatementKind::ReqNCtaPerCluster);
+      refuse(fmt::format("the grid, {}, is not a multiple of the cluster, {}", text_of(grid), text_of(*size)),
+             StatementKind::ReqNCtaPerCluster);
     }
   }
 

@@ -41,13 +41,18 @@ std::string suggestion(std::string_view name, std::span<const std::string_view> 
 
 }  // namespace
 
-Error detail::error_at(const lint::CheckedFile& file, Span span, const std::string& message, std::string_view rule, std::string label) {
-  return Error(message, {{.rule = std::string(rule), .message = std::move(label), .file = file.source.name(), .place = file.source.place(span)}});
+Error detail::error_at(const lint::CheckedFile& file, Span span, const std::string& message, std::string_view rule,
+                       std::string label) {
+  return Error(message, {{.rule = std::string(rule),
+                          .message = std::move(label),
+                          .file = file.source.name(),
+                          .place = file.source.place(span)}});
 }
 
 const JitReport& Module::jit_report() const { return module_->report; }
 
-std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name, std::span<const ParameterType> types) const {
+std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
+                                                          std::span<const ParameterType> types) const {
   const lint::CheckedFile& file = *module_->file;
   const isa::Module& module = file.module;
   const isa::Function* function = module.find_function(name);
@@ -62,16 +67,18 @@ std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
   const std::string heading = fmt::format("the C++ signature does not match the kernel {}", quote(name));
   const std::span<const isa::Operand> parameters = slice(module.operands, function->parameters);
   if (parameters.size() != types.size()) {
-    throw detail::error_at(file, module.syntax_of(*function).name, heading, kSignatureRule,
-                           fmt::format("the kernel has {}, and the signature {}", counted(parameters.size(), "parameter"), types.size()));
+    throw detail::error_at(
+        file, module.syntax_of(*function).name, heading, kSignatureRule,
+        fmt::format("the kernel has {}, and the signature {}", counted(parameters.size(), "parameter"), types.size()));
   }
   for (std::size_t at = 0; at < types.size(); ++at) {
     const isa::Variable& parameter = module.variables[parameters[at].id];
     const syntax::Variable& written = module.syntax_of(parameter);
     if (fits(types[at], parameter, written)) continue;
-    throw detail::error_at(file, written.span, heading, kSignatureRule,
-                           fmt::format("parameter {} is {} of .{}{}, but the signature has {}", at + 1, counted(parameter.size, "byte"),
-                                       name_of(parameter.type), written.is_pointer ? " .ptr" : "", describe(types[at])));
+    throw detail::error_at(
+        file, written.span, heading, kSignatureRule,
+        fmt::format("parameter {} is {} of .{}{}, but the signature has {}", at + 1, counted(parameter.size, "byte"),
+                    name_of(parameter.type), written.is_pointer ? " .ptr" : "", describe(types[at])));
   }
   return module_->kernel(*function);
 }
@@ -80,15 +87,19 @@ detail::Memory Module::find_global(std::string_view name, std::size_t element_by
   const isa::Module& module = module_->file->module;
   std::vector<std::string_view> known;
   for (const isa::Variable& variable : module.variables) {
-    if (variable.owner != kNone || !variable.is_defined || (variable.space != Space::Global && variable.space != Space::Const)) continue;
+    if (variable.owner != kNone || !variable.is_defined ||
+        (variable.space != Space::Global && variable.space != Space::Const))
+      continue;
     known.push_back(module.name_of(variable));
     if (known.back() != name) continue;
     if (variable.size % element_bytes != 0) {
-      throw Error(fmt::format("{} has {}, which is no whole number of {}-byte elements", quote(name), counted(variable.size, "byte"), element_bytes));
+      throw Error(fmt::format("{} has {}, which is no whole number of {}-byte elements", quote(name),
+                              counted(variable.size, "byte"), element_bytes));
     }
     return module_->global(variable);
   }
-  throw Error(fmt::format("{} has no .global or .const variable {}{}", module_->file->source.name(), quote(name), suggestion(name, known)));
+  throw Error(fmt::format("{} has no .global or .const variable {}{}", module_->file->source.name(), quote(name),
+                          suggestion(name, known)));
 }
 
 }  // namespace ptxkit

@@ -24,16 +24,18 @@ std::string VerifiedModule::hash() const {
   std::string tokens;
   Lexer lexer(file_->source, StringSyntax::FirstQuote);
   Token token;
-  for (lexer.next(token); token.kind != TokenKind::End; lexer.next(token)) tokens.append(file_->source.text(token.span)) += '\n';
+  for (lexer.next(token); token.kind != TokenKind::End; lexer.next(token))
+    tokens.append(file_->source.text(token.span)) += '\n';
   const XXH128_hash_t hash = XXH3_128bits(tokens.data(), tokens.size());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 VerifiedModule verify(std::string text, const VerifyOptions& options) {
   const auto file = std::make_shared<const lint::CheckedFile>(SourceFile(options.name, std::move(text)));
-  lint::Result result = lint::lint(*file, {.levels = options.levels,
-                                           .ptxas = options.use_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt,
-                                           .must_stand_alone = true});
+  lint::Result result =
+      lint::lint(*file, {.levels = options.levels,
+                         .ptxas = options.use_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt,
+                         .must_stand_alone = true});
   for (Diagnostic& diagnostic : result.diagnostics) {
     if (diagnostic.estimate) diagnostic.severity = std::min(diagnostic.severity, Severity::Warning);
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "parser.h"
+#include "ptxkit/diagnostics/pages.h"
 
 namespace ptxkit::syntax {
 
@@ -14,8 +15,8 @@ Tree parse(Reporter& reporter) {
   if (!check_encoding(reporter)) return tree;
   // Reserved pages cost nothing until they are used, and growing would copy the two largest arrays.
   const std::size_t size = std::min<std::size_t>(reporter.source().text().size(), 1 << 27);
-  tree.statements.reserve(size / 20);
-  tree.exprs.reserve(size / 6);
+  reserve_pages(tree.statements, size / 20);
+  reserve_pages(tree.exprs, size / 6);
   Parser(reporter, tree).module();
   return tree;
 }
@@ -86,8 +87,8 @@ Range Parser::body() {
 Statement Parser::body_statement() {
   const std::uint32_t start = begin();
   if (is_name(token().kind)) {
-    const Span word = advance();
-    return accept(Colon) ? labelled_statement(word) : instruction(start, word, false);
+    const Span word = take_name_and_modifiers();
+    return previous_end() == word.end && accept(Colon) ? labelled_statement(word) : instruction(start, word, false);
   }
   if (!at(At)) return body_directive();
   pending_.push_back(guard());

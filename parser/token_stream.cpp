@@ -38,6 +38,14 @@ Span TokenStream::take_dot_word() {
   return since(dot.begin);
 }
 
+Span TokenStream::take_name_and_modifiers() {
+  const Span name = token_.span;
+  lexer_.skip_plain_modifiers();
+  token_.span.end = lexer_.offset();
+  advance();
+  return name;
+}
+
 bool TokenStream::accept_dot_word(std::string_view word) {
   if (peek_dot_word() != word) return false;
   advance();

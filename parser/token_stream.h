@@ -52,6 +52,8 @@ class TokenStream {
   [[nodiscard]] std::string_view peek_dot_word() const;
   /// Takes `.word`, or `.word::part::part`.
   Span take_dot_word();
+  /// Takes the current name, and the modifiers that follow it if they are plain. Returns the name.
+  Span take_name_and_modifiers();
   bool accept_dot_word(std::string_view word);
 
   /// Takes the current decimal and all that follow it in a plain list but the last. Returns their number.

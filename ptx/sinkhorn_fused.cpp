@@ -21,9 +21,11 @@ void SinkhornFused::launch(const Arguments& arguments, const Stream& stream) con
   if (iters < 1) throw Error("sinkhorn_fused: iters must be at least 1");
   if (count == 0) return;
   for (const std::uint64_t address : {logits.address(), matrix.address()}) {
-    if (address == 0 || address % kRowBytes != 0) throw Error("sinkhorn_fused: logits and matrix must be non-null and aligned to 16 bytes");
+    if (address == 0 || address % kRowBytes != 0)
+      throw Error("sinkhorn_fused: logits and matrix must be non-null and aligned to 16 bytes");
   }
-  kernel_.launch({.grid = (count - 1) / kBlockThreads + 1, .block = kBlockThreads, .stream = stream}, logits, matrix, count, iters, eps);
+  kernel_.launch({.grid = (count - 1) / kBlockThreads + 1, .block = kBlockThreads, .stream = stream}, logits, matrix,
+                 count, iters, eps);
 }
 
 }  // namespace ptxkit::kernels

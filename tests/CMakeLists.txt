@@ -1,5 +1,59 @@
+find_package(Catch2 REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(skipped 77)
+
+add_library(ptxkit_test_support STATIC support/main.cpp)
+target_include_directories(ptxkit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(ptxkit_test_support PUBLIC PTXKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(ptxkit_test_support PUBLIC Catch2::Catch2 ptxkit::loader)
+
+# ptxkit_add_test(name command...)
+function(ptxkit_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} TIMEOUT 600)
+endfunction()
+
+ptxkit_program(ptxkit_tests
+  SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/module_test.cpp
+          lint/analysis_test.cpp lint/file_cases_test.cpp loader/verify_test.cpp
+  LIBRARIES ptxkit_test_support)
+target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)
+foreach(area diagnostics lexer parser isa lint cases verify)
+  ptxkit_add_test(${area} ptxkit_tests "[${area}]")
+endforeach()
+ptxkit_add_test(ptxas.cases ptxkit_tests --needs-ptxas "[ptxas]")
 
 ptxkit_program(ptxkit_differential
   SOURCES isa/differential/generator.cpp isa/differential/judges.cpp isa/differential/main.cpp
   LIBRARIES ptxkit::lint CLI11::CLI11)
+ptxkit_add_test(ptxas.differential ptxkit_differential --samples 4 --near-misses 8)
+
+# The device tests run twice: on a stand-in for the driver, and on a GPU.
+add_library(ptxkit_standin SHARED loader/standin/compiler.cpp loader/standin/driver.cpp)
+set_target_properties(ptxkit_standin PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/standin)
+target_link_libraries(ptxkit_standin PRIVATE ptxkit::lint)
+ptxkit_set_warnings(ptxkit_standin)
+
+ptxkit_program(ptxkit_device_tests
+  SOURCES loader/contract_test.cpp loader/device_test.cpp loader/launch_test.cpp ptx/sinkhorn_fused_test.cpp
+  LIBRARIES ptxkit_test_support ptxkit::ptx ${CMAKE_DL_LIBS})
+add_dependencies(ptxkit_device_tests ptxkit_standin)
+ptxkit_add_test(device.standin ptxkit_device_tests)
+set_tests_properties(device.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")
+ptxkit_add_test(device.gpu ptxkit_device_tests --needs-gpu "~[standin]")
+
+# Compiling this is the test: it holds our declarations of the Driver API to the toolkit's header.
+find_path(CUDA_HEADER_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_HEADER_DIR)
+  add_library(ptxkit_abi_test OBJECT loader/abi_test.cpp)
+  target_include_directories(ptxkit_abi_test PRIVATE ${PROJECT_SOURCE_DIR}/loader)
+  target_include_directories(ptxkit_abi_test SYSTEM PRIVATE ${CUDA_HEADER_DIR})
+endif()
+
+foreach(suite ptxlint levels bridge ptxkit docs)
+  ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
+  set_tests_properties(tools.${suite} PROPERTIES ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ptxkit/diagnostics/pages.h"
 #include "ptxkit/lexer/lexer.h"
 
 namespace ptxkit::isa {
@@ -30,8 +31,8 @@ std::string_view without_number(std::string_view name) {
 
 Module check(const syntax::Tree& tree, Reporter& reporter, std::span<const Target> gpus) {
   Module module{.tree = &tree};
-  module.instructions.reserve(tree.statements.size());
-  module.operands.reserve(tree.exprs.size());
+  reserve_pages(module.instructions, tree.statements.size());
+  reserve_pages(module.operands, tree.exprs.size());
   Checker(tree, reporter, module).run(gpus);
   return module;
 }

@@ -11,7 +11,7 @@ struct NumberedName {
   std::uint32_t number = kNone;
 };
 
-NumberedName split_number(std::string_view name) {
+inline NumberedName split_number(std::string_view name) {
   std::size_t length = name.size();
   while (length > 1 && name[length - 1] >= '0' && name[length - 1] <= '9') --length;
   std::uint64_t number = 0;
@@ -69,15 +69,28 @@ std::uint32_t* Scopes::id_of(Binding& range, std::uint32_t number) {
   return &range.low_ids[number];
 }
 
+const Scopes::Entry* Scopes::find_stem(std::string_view stem) {
+  std::uint64_t packed = 0;
+  if (stem.size() <= sizeof packed) {
+    for (const char letter : stem) packed = packed << 8 | static_cast<unsigned char>(letter);
+  }
+  auto& recent = recent_stems_[packed % recent_stems_.size()];
+  if (packed != 0 && recent.first == packed) return recent.second;
+  const auto entry = entries_.find(stem);
+  if (entry == entries_.end()) return nullptr;
+  recent = {packed, &entry->second};
+  return recent.second;
+}
+
 Scopes::Found Scopes::find(std::string_view name) {
   const NumberedName parts = split_number(name);
   std::uint32_t range = kNone;
   bool may_be_plain = true;
   if (parts.number != kNone) {
-    const auto stem = entries_.find(parts.stem);
-    if (stem == entries_.end()) return {};
-    range = covering(stem->second, parts.number);
-    may_be_plain = stem->second.lowest_numbered != kNone;
+    const Entry* stem = find_stem(parts.stem);
+    if (stem == nullptr) return {};
+    range = covering(*stem, parts.number);
+    may_be_plain = stem->lowest_numbered != kNone;
   }
   if (may_be_plain) {
     const auto entry = entries_.find(name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -74,9 +75,12 @@ class Scopes {
 
   [[nodiscard]] bool is_innermost(std::uint32_t binding) const { return binding != kNone && binding >= marks_.back(); }
   [[nodiscard]] std::uint32_t covering(const Entry& stem, std::uint32_t number) const;
+  const Entry* find_stem(std::string_view stem);
   static std::uint32_t* id_of(Binding& range, std::uint32_t number);
 
   std::unordered_map<std::string_view, Entry> entries_;
+  // Nearly every operand is one of a few short stems, such as %r and %rd. They are kept here, packed into a number.
+  std::array<std::pair<std::uint64_t, const Entry*>, 61> recent_stems_{};
   std::vector<Binding> bindings_;
   std::vector<std::uint32_t> marks_;
 };

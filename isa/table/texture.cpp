@@ -9,8 +9,9 @@ namespace {
 // Vectors of coordinates, offsets and gradients have one, two or four elements, whatever of them is used.
 std::string size_coordinates(Signature& signature) {
   if (has_word(signature, "cube|acube") && signature.types[1] != Type::F32) return "a cube map needs .f32 coordinates";
-  if (has_word(signature, "2dms|a2dms") && signature.types[1] != Type::S32) return "a multi-sample texture needs .s32 coordinates";
-const int spatial = has_word(signature, "1d|a1d") ? 1 : has_word(signature, "3d|cube|acube") ? 4 : 2;
+  if (has_word(signature, "2dms|a2dms") && signature.types[1] != Type::S32)
+    return "a multi-sample texture needs .s32 coordinates";
+  const int spatial = has_word(signature, "1d|a1d") ? 1 : has_word(signature, "3d|cube|acube") ? 4 : 2;
   const int all = has_word(signature, "1d") ? 1 : has_word(signature, "2d|a1d") ? 2 : 4;
   for (OperandRule& rule : signature.operands) {
     if (rule.shape == OperandShape::Texture || rule.shape == OperandShape::Surface) {

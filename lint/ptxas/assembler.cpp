@@ -115,8 +115,12 @@ void read_resources(std::string_view output, isa::Target gpu, Assembly& assembly
   for (const std::string_view line : split(output, "\r\n")) {
     if (const std::string_view name = after(line, "Compiling entry function '"); !name.empty()) kernel = named(name);
     if (const std::string_view name = after(line, "Function properties for "); !name.empty()) current = named(name);
+    if (const std::string_view name = after(line, "Local memory used for function '"); !name.empty()) {
+      raise(named(name)->stack, leading_number(after(line, "size of stack frame: ")));
+    }
     if (current != nullptr && contains(line, " bytes stack frame")) {
       raise(current->frame, number_before(line, " bytes stack frame"));
+      raise(current->stack, current->frame);
       raise(current->spill_stores, number_before(line, " bytes spill stores"));
       raise(current->spill_loads, number_before(line, " bytes spill loads"));
     }
@@ -152,7 +156,8 @@ Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& opt
   const TemporaryFolder folder;
   const std::filesystem::path cubin = folder.path() / "module.cubin";
   std::vector<std::string> command{
-      *options.ptxas, "-arch=" + gpu.name(), "-v", folder.write("module.ptx", source.text()), "-o", cubin};
+      *options.ptxas, "-arch=" + gpu.name(), "-v", "-warn-lmem-usage", folder.write("module.ptx", source.text()), "-o",
+      cubin};
   if (needs_linking(module)) command.emplace_back("-c");
   const ProcessResult run = run_process(command, options.ptxas_timeout);
 

@@ -13,6 +13,7 @@ struct Resources {
   std::uint64_t registers = 0;  ///< Of kernels only.
   std::uint64_t shared = 0;
   std::uint64_t frame = 0;
+  std::uint64_t stack = 0;  ///< The frame, with those of the functions that it calls.
   std::uint64_t spill_stores = 0;
   std::uint64_t spill_loads = 0;
   std::string sass;

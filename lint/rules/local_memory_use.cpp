@@ -30,13 +30,16 @@ void explain(FunctionContext& context, const FrameCause& cause, Finding& finding
 
 void check(FunctionContext& context) {
   Finding finding{.span = context.name_span(), .is_estimate = context.file.assemblies.empty()};
-  const Resources* resources = context.resources(&Resources::frame);
-  if (finding.is_estimate ? !context.frame_cause() : resources == nullptr || resources->frame == 0) return;
+  const Resources* resources = context.resources(&Resources::stack);
+  if (finding.is_estimate ? !context.frame_cause() : resources == nullptr || resources->stack == 0) return;
 
   finding.message = finding.is_estimate ? fmt::format("{} will likely keep a stack frame (estimate)", context.name())
                                         : fmt::format("{} has a stack frame of {} on {}", context.name(),
-                                                      counted(resources->frame, "byte"), resources->gpu);
-  if (context.frame_cause()) {
+                                                      counted(resources->stack, "byte"), resources->gpu);
+  if (!finding.is_estimate && resources->frame == 0) {
+    finding.message += ": it belongs to the functions that it calls";
+    finding.help = "local memory is as slow as global memory; see the findings in its callees";
+  } else if (context.frame_cause()) {
     explain(context, *context.frame_cause(), finding);
   } else if (resources->spill_stores > 0) {
     finding.message += ": it holds spilled registers";

@@ -41,8 +41,7 @@ void check(FunctionContext& context) {
     finding.help =
         "a .func saves the registers that its caller needs, and has only those that the kernel leaves it; "
         "inline it, or relax the kernel's limit";
-  }
-  if (pressure.instruction != kNone) {
+  } else if (pressure.instruction != kNone) {
     finding.instruction = &context.body[pressure.instruction];
     finding.span = context.span_of(*finding.instruction);
     finding.message += fmt::format("; pressure peaks here, with about {} live", counted(pressure.peak, "register"));

@@ -21,7 +21,8 @@ class CudaBackend final : public detail::Backend {
             .max_shared_bytes_per_block = static_cast<std::size_t>(get(kMaxSharedOptIn))};
   }
 
-  std::shared_ptr<detail::LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions& options) override {
+  std::shared_ptr<detail::LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file,
+                                             const JitOptions& options) override {
     return load_module(shared_from_this(), context_, std::move(file), options);
   }
 
@@ -103,7 +104,8 @@ class CudaBackend final : public detail::Backend {
  private:
   template <typename Destroy>
   std::shared_ptr<void> owned(Handle handle, Destroy destroy) {
-    return {handle, [this, self = shared_from_this(), destroy](Handle doomed) { context_.release([&] { destroy(doomed); }); }};
+    return {handle,
+            [this, self = shared_from_this(), destroy](Handle doomed) { context_.release([&] { destroy(doomed); }); }};
   }
 
   const Context context_;
@@ -113,4 +115,6 @@ class CudaBackend final : public detail::Backend {
 }  // namespace
 }  // namespace ptxkit::cuda
 
-std::shared_ptr<ptxkit::detail::Backend> ptxkit::detail::open_cuda(int ordinal) { return std::make_shared<cuda::CudaBackend>(ordinal); }
+std::shared_ptr<ptxkit::detail::Backend> ptxkit::detail::open_cuda(int ordinal) {
+  return std::make_shared<cuda::CudaBackend>(ordinal);
+}

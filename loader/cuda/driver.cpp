@@ -43,7 +43,8 @@ Driver::Driver() {
   // The bare libcuda.so may be the toolkit's stub. The library is never closed, as its threads may still be running.
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
-    throw DeviceUnavailable(fmt::format("no NVIDIA driver was found ({}); install one, or give the container a GPU", dlerror()));
+    throw DeviceUnavailable(
+        fmt::format("no NVIDIA driver was found ({}); install one, or give the container a GPU", dlerror()));
   }
 #define PTXKIT_BIND(name, ...) bind(library, name);
   PTXKIT_CUDA_FUNCTIONS(PTXKIT_BIND)
@@ -51,10 +52,12 @@ Driver::Driver() {
 #undef PTXKIT_BIND
 
   const auto require = [](const auto& function) {
-    if (function.raw == nullptr) throw DeviceUnavailable(fmt::format("libcuda.so.1 has no {}; the driver is too old", function.symbol));
+    if (function.raw == nullptr)
+      throw DeviceUnavailable(fmt::format("libcuda.so.1 has no {}; the driver is too old", function.symbol));
   };
   require(init);
-  if (const Result result = init.raw(0); result != kSuccess) throw DeviceUnavailable(describe_failure(init.symbol, result));
+  if (const Result result = init.raw(0); result != kSuccess)
+    throw DeviceUnavailable(describe_failure(init.symbol, result));
 #define PTXKIT_REQUIRE(name, ...) require(name);
   PTXKIT_CUDA_FUNCTIONS(PTXKIT_REQUIRE)
 #undef PTXKIT_REQUIRE

@@ -28,13 +28,16 @@ void check_platform(const lint::CheckedFile& file, const DeviceInfo& device, int
   const isa::Platform& platform = file.module.platform;
   const std::string heading = fmt::format("cannot load {} on {}", file.source.name(), device.name);
   if (const int least = least_driver_for(platform.version); least > driver_version) {
-    throw detail::error_at(file, file.tree.top_level[0].span, heading, "unsupported-platform",
-                           fmt::format(".version {} needs a driver for CUDA {}, and this one is for {}; lower the version, or update the driver",
-                                       platform.version.name(), cuda_name(least), cuda_name(driver_version)));
+    throw detail::error_at(
+        file, file.tree.top_level[0].span, heading, "unsupported-platform",
+        fmt::format(
+            ".version {} needs a driver for CUDA {}, and this one is for {}; lower the version, or update the driver",
+            platform.version.name(), cuda_name(least), cuda_name(driver_version)));
   }
   if (!platform.target.runs_on({device.compute_capability})) {
-    throw detail::error_at(file, file.tree.top_level[1].span, heading, "unsupported-platform",
-                           fmt::format("code for {} does not run on sm_{}", platform.target.name(), device.compute_capability));
+    throw detail::error_at(
+        file, file.tree.top_level[1].span, heading, "unsupported-platform",
+        fmt::format("code for {} does not run on sm_{}", platform.target.name(), device.compute_capability));
   }
 }
 
@@ -55,7 +58,8 @@ class JitArguments {
 
   Handle load(const Driver& driver, const char* text) {
     Handle module = nullptr;
-    const Result result = driver.module_load.raw(&module, text, static_cast<unsigned>(keys_.size()), keys_.data(), slots_.data());
+    const Result result =
+        driver.module_load.raw(&module, text, static_cast<unsigned>(keys_.size()), keys_.data(), slots_.data());
     if (result != kSuccess) throw_failure(driver.module_load.symbol, result, text_of(errors_));
     return module;
   }
@@ -86,7 +90,8 @@ std::array<unsigned, 3> narrowed(Dim3 size) {
 
 class CudaKernel final : public detail::LoadedKernel {
  public:
-  CudaKernel(std::shared_ptr<detail::LoadedModule> owner, const isa::Function& entry, const Context& context, Handle module_handle)
+  CudaKernel(std::shared_ptr<detail::LoadedModule> owner, const isa::Function& entry, const Context& context,
+             Handle module_handle)
       : LoadedKernel(std::move(owner), entry), context_(context) {
     const Context::Current current(context_);
     // Loading is lazy, so this is where the kernel reaches the GPU, and may fail to.
@@ -111,12 +116,14 @@ class CudaKernel final : public detail::LoadedKernel {
     const auto shared_bytes = static_cast<unsigned>(config.shared_bytes);
     void** parameters = arguments.empty() ? nullptr : const_cast<void**>(arguments.data());
     // The driver reads a required cluster from the kernel itself.
-    if (!config.cluster || function.bounds.required_cluster) {
-      return driver.launch(handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes, config.stream.native(), parameters, nullptr);
+    if (config.cluster == 0 || function.bounds.required_cluster) {
+      return driver.launch(handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
+                           config.stream.native(), parameters, nullptr);
     }
-    if (driver.launch_with_attributes.raw == nullptr) throw Error("launching a cluster needs cuLaunchKernelEx, which this driver lacks");
+    if (driver.launch_with_attributes.raw == nullptr)
+      throw Error("launching a cluster needs cuLaunchKernelEx, which this driver lacks");
     LaunchAttribute cluster{kClusterDimension, {}};
-    std::ranges::copy(narrowed(*config.cluster), cluster.value.begin());
+    std::ranges::copy(narrowed(config.cluster), cluster.value.begin());
     const LaunchDescription description{grid, block, shared_bytes, config.stream.native(), &cluster, 1};
     driver.launch_with_attributes(&description, handle_, parameters, nullptr);
   }
@@ -124,13 +131,15 @@ class CudaKernel final : public detail::LoadedKernel {
  private:
   void opt_in(const LaunchConfig& config) {
     // Ask once for all that there is, so that launches from several threads cannot lower each other's limit.
-    if (config.shared_bytes > 0 && attributes.static_shared_bytes + config.shared_bytes > kDefaultSharedBytes && !has_large_shared_) {
+    if (config.shared_bytes > 0 && attributes.static_shared_bytes + config.shared_bytes > kDefaultSharedBytes &&
+        !has_large_shared_) {
       const std::size_t most = module->backend->info.max_shared_bytes_per_block - attributes.static_shared_bytes;
       context_.driver.function_set(handle_, kFunctionMaxDynamicShared, static_cast<int>(most));
       has_large_shared_ = true;
     }
-    const auto [x, y, z] = config.cluster ? narrowed(*config.cluster) : function.bounds.required_cluster.value_or(isa::Extent{});
-    if (std::int64_t{x} * y * z > kLargestPortableCluster) context_.driver.function_set(handle_, kFunctionLargeClusters, 1);
+    const auto [x, y, z] = function.bounds.required_cluster.value_or(narrowed(config.cluster));
+    if (std::int64_t{x} * y * z > kLargestPortableCluster)
+      context_.driver.function_set(handle_, kFunctionLargeClusters, 1);
   }
 
   const Context& context_;
@@ -140,7 +149,8 @@ class CudaKernel final : public detail::LoadedKernel {
 
 class CudaModule final : public detail::LoadedModule {
  public:
-  CudaModule(std::shared_ptr<detail::Backend> owner, const Context& context, std::shared_ptr<const lint::CheckedFile> checked, const JitOptions& options)
+  CudaModule(std::shared_ptr<detail::Backend> owner, const Context& context,
+             std::shared_ptr<const lint::CheckedFile> checked, const JitOptions& options)
       : LoadedModule(std::move(owner), std::move(checked)), context_(context) {
     check_platform(*file, backend->info, context_.driver_version);
     JitArguments arguments(options);
@@ -176,7 +186,8 @@ class CudaModule final : public detail::LoadedModule {
 }  // namespace
 
 std::shared_ptr<detail::LoadedModule> load_module(std::shared_ptr<detail::Backend> backend, const Context& context,
-                                                  std::shared_ptr<const lint::CheckedFile> file, const JitOptions& options) {
+                                                  std::shared_ptr<const lint::CheckedFile> file,
+                                                  const JitOptions& options) {
   return std::make_shared<CudaModule>(std::move(backend), context, std::move(file), options);
 }
 

@@ -7,6 +7,7 @@ namespace ptxkit::cuda {
 
 /// Compiles the module with the driver. `backend` owns `context`.
 std::shared_ptr<detail::LoadedModule> load_module(std::shared_ptr<detail::Backend> backend, const Context& context,
-                                                  std::shared_ptr<const lint::CheckedFile> file, const JitOptions& options);
+                                                  std::shared_ptr<const lint::CheckedFile> file,
+                                                  const JitOptions& options);
 
 }  // namespace ptxkit::cuda

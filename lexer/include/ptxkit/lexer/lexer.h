@@ -27,6 +27,9 @@ class Lexer {
   /// Skips any number of `, 123` and returns how many. Most of a data table is read by this loop alone.
   std::uint32_t skip_decimal_list();
 
+  /// Skips any number of touching `.word`, which is most of an instruction's mnemonic.
+  void skip_plain_modifiers();
+
   [[nodiscard]] std::uint32_t offset() const { return offset_; }
   void seek(std::uint32_t offset) { offset_ = offset; }
 

@@ -75,7 +75,9 @@ class Buffer {
 
   /// Copies are ordered after the stream's earlier work, and are complete on return. The sizes must be equal.
   void upload(std::span<const T> values, const Stream& stream = {}) { memory_.write(std::as_bytes(values), stream); }
-  void download(std::span<T> values, const Stream& stream = {}) const { memory_.read(std::as_writable_bytes(values), stream); }
+  void download(std::span<T> values, const Stream& stream = {}) const {
+    memory_.read(std::as_writable_bytes(values), stream);
+  }
   [[nodiscard]] std::vector<T> download(const Stream& stream = {}) const {
     std::vector<T> values(size());
     download(values, stream);

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <concepts>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -14,7 +13,9 @@ namespace ptxkit {
 struct Dim3 {
   template <std::integral X = int, std::integral Y = int, std::integral Z = int>
   constexpr Dim3(X width = 1, Y height = 1, Z depth = 1)
-      : x(static_cast<std::int64_t>(width)), y(static_cast<std::int64_t>(height)), z(static_cast<std::int64_t>(depth)) {}
+      : x(static_cast<std::int64_t>(width)),
+        y(static_cast<std::int64_t>(height)),
+        z(static_cast<std::int64_t>(depth)) {}
 
   std::int64_t x;
   std::int64_t y;
@@ -27,7 +28,7 @@ struct LaunchConfig {
   Dim3 grid = {};
   Dim3 block = {};
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory. Past 48 KiB, the launch opts in by itself.
-  std::optional<Dim3> cluster = {};
+  Dim3 cluster = 0;              ///< In blocks. 0 leaves it to the kernel's directives.
   Stream stream = {};
 };
 
@@ -51,10 +52,10 @@ struct ParameterType {
   template <typename T>
   static constexpr ParameterType of() {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_reference_v<T>, "a kernel's argument is copied as bytes");
-    return {std::is_pointer_v<T>                       ? Kind::Pointer
-            : std::is_floating_point_v<T>              ? Kind::Float
+    return {std::is_pointer_v<T>                         ? Kind::Pointer
+            : std::is_floating_point_v<T>                ? Kind::Float
             : std::is_integral_v<T> || std::is_enum_v<T> ? Kind::Integer
-                                                       : Kind::Aggregate,
+                                                         : Kind::Aggregate,
             sizeof(T)};
   }
 };
@@ -87,7 +88,8 @@ class Kernel<void(Parameters...)> {
 
  private:
   friend class Module;
-  static constexpr std::array<detail::ParameterType, sizeof...(Parameters)> kTypes{detail::ParameterType::of<Parameters>()...};
+  static constexpr std::array<detail::ParameterType, sizeof...(Parameters)> kTypes{
+      detail::ParameterType::of<Parameters>()...};
 
   explicit Kernel(std::shared_ptr<detail::LoadedKernel> kernel) : kernel_(std::move(kernel)) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 #include "ptxkit/loader/kernel.h"
@@ -45,7 +46,8 @@ class Module {
   friend class Device;
   explicit Module(std::shared_ptr<detail::LoadedModule> module) : module_(std::move(module)) {}
 
-  [[nodiscard]] std::shared_ptr<detail::LoadedKernel> find_kernel(std::string_view name, std::span<const detail::ParameterType> types) const;
+  [[nodiscard]] std::shared_ptr<detail::LoadedKernel> find_kernel(std::string_view name,
+                                                                  std::span<const detail::ParameterType> types) const;
   [[nodiscard]] detail::Memory find_global(std::string_view name, std::size_t element_bytes) const;
 
   std::shared_ptr<detail::LoadedModule> module_;

@@ -1,0 +1,11 @@
+#!/bin/bash
+# Installs what is missing and builds into build/bin.
+# usage: [PRESET=sanitize] scripts/build.sh [TARGET...]     default: ptxlint and ptxkit
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh g++ cmake ninja-build python3 re2c libfmt-dev catch2 libcli11-dev nlohmann-json3-dev \
+  libtomlplusplus-dev libxxhash-dev
+(($#)) || set -- ptxlint ptxkit
+cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}"
+cmake --build --preset "${PRESET:-release}" --target "$@"

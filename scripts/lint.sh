@@ -1,0 +1,23 @@
+#!/bin/bash
+# Runs the formatters, linters and type checker. It needs the build that scripts/test.sh makes.
+# usage: scripts/lint.sh [--fix]     --fix formats the files instead
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh git clang-format clang-tidy python3-venv
+tools=build/python-tools
+[[ -x $tools/bin/mypy ]] || { python3 -m venv $tools && $tools/bin/pip install -q 'ruff==0.14.*' 'mypy==1.18.*'; }
+files() { git ls-files -z --cached --others --exclude-standard "$@"; }
+
+if [[ ${1:-} == --fix ]]; then
+  files '*.cpp' '*.h' | xargs -0 clang-format -i
+  exec $tools/bin/ruff format -q .
+fi
+files '*.cpp' '*.h' | xargs -0 clang-format --dry-run -Werror
+$tools/bin/ruff format -q --check .
+$tools/bin/ruff check -q .
+$tools/bin/mypy --strict scripts
+run-clang-tidy -quiet -p build -j "$(nproc)" -extra-arg=-Wno-unknown-warning-option \
+  -extra-arg=-Wno-ignored-optimization-argument -extra-arg=-Qunused-arguments "^$PWD/(?!build)" >build/clang-tidy.log 2>&1 ||
+  { grep -A3 -E 'error:|warning:' build/clang-tidy.log; exit 1; }
+echo "Formatters, linters and type checker: clean"

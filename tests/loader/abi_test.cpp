@@ -1,0 +1,57 @@
+// Holds our declarations of the Driver API to cuda.h, at compile time.
+#include "cuda/abi.h"
+
+#include <cuda.h>
+
+#include <string_view>
+#include <type_traits>
+
+#include "cuda/results.h"
+
+namespace ptxkit::cuda {
+namespace {
+
+// Handles are pointers to us and enums are ints, so compare what the calling convention sees.
+template <typename Ours, typename Theirs>
+constexpr bool same_abi() {
+  if constexpr (std::is_pointer_v<Ours> != std::is_pointer_v<Theirs> || sizeof(Ours) != sizeof(Theirs)) {
+    return false;
+  } else if constexpr (std::is_pointer_v<Ours> && !std::is_void_v<std::remove_pointer_t<Ours>>) {
+    return same_abi<std::remove_pointer_t<Ours>, std::remove_pointer_t<Theirs>>();
+  } else {
+    return std::is_floating_point_v<Ours> == std::is_floating_point_v<Theirs>;
+  }
+}
+
+template <typename... Ours, typename... Theirs>
+constexpr bool same_parameters(Result (* /*ours*/)(Ours...), CUresult (* /*theirs*/)(Theirs...)) {
+  return (same_abi<Ours, Theirs>() && ...);
+}
+
+#define PTXKIT_TEXT(symbol) #symbol
+#define PTXKIT_EXPANDED_TEXT(symbol) PTXKIT_TEXT(symbol)
+// A name that the header would rename is an older ABI. We ask for only one of those on purpose.
+#define PTXKIT_CHECK_FUNCTION(name, symbol, parameters)                                           \
+  static_assert(same_parameters(std::add_pointer_t<Result parameters>{}, decltype(&(symbol)){})); \
+  static_assert(std::string_view(#symbol) == PTXKIT_EXPANDED_TEXT(symbol) ||                      \
+                std::string_view(#symbol) == "cuEventElapsedTime");
+PTXKIT_CUDA_FUNCTIONS(PTXKIT_CHECK_FUNCTION)
+PTXKIT_OPTIONAL_CUDA_FUNCTIONS(PTXKIT_CHECK_FUNCTION)
+
+#define PTXKIT_CHECK_CONSTANT(name, value, in_header) static_assert((name) == static_cast<int>(in_header));
+PTXKIT_CUDA_CONSTANTS(PTXKIT_CHECK_CONSTANT)
+
+#if CUDA_VERSION >= 13000
+#define PTXKIT_CHECK_RESULT(code, name, cause) static_assert((code) == CUDA_ERROR_##name);
+PTXKIT_CUDA_RESULTS(PTXKIT_CHECK_RESULT)
+#endif
+
+static_assert(sizeof(LaunchAttribute) == sizeof(CUlaunchAttribute));
+static_assert(offsetof(LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
+static_assert(offsetof(LaunchDescription, shared_bytes) == offsetof(CUlaunchConfig, sharedMemBytes));
+static_assert(offsetof(LaunchDescription, stream) == offsetof(CUlaunchConfig, hStream));
+static_assert(offsetof(LaunchDescription, attributes) == offsetof(CUlaunchConfig, attrs));
+static_assert(offsetof(LaunchDescription, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
+
+}  // namespace
+}  // namespace ptxkit::cuda

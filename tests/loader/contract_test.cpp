@@ -1,0 +1,98 @@
+// What only the stand-in can show: other drivers and GPUs, and calls that fail.
+#include "support/driver_watch.h"
+
+namespace ptxkit::test {
+namespace {
+
+VerifiedModule empty_module(std::string_view target = "sm_75", std::string_view version = "7.0") {
+  return verify(module_with(".visible .global .u32 g;\n.visible .entry k() { ret; }", target, version));
+}
+
+void use_everything() {
+  const Device device = Device::cuda();
+  const Module module = device.load(empty_module());
+  const Stream stream = device.create_stream();
+  const Event start = device.record(stream);
+  const std::array<int, 1> values{};
+  const Buffer<int> buffer = device.upload(std::span{values}, stream);
+  const auto kernel = module.kernel<void()>("k");
+  kernel.launch({.shared_bytes = 100000});
+  kernel.launch({.cluster = 1});
+  (void)module.global<int>("g").download();
+  start.hold_back(stream);
+  (void)start.is_done();
+  (void)device.record().since(start);
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(DriverWatch, "a driver that cannot start says why", "[standin]") {
+  standin->failing_call = "cuInit";
+  for (const auto& [code, cause] : {std::pair(34, "the toolkit's stub"),
+                                    {100, "sees no GPU"},
+                                    {803, "different versions"},
+                                    {12345, "error 12345"}}) {
+    standin->failure = code;
+    check_contains(message_of<DeviceUnavailable>([] { Device::cuda(); }), cause);
+  }
+}
+
+TEST_CASE_METHOD(DriverWatch, "each call that fails is named, and nothing leaks", "[standin]") {
+  use_everything();
+  std::set<std::string> calls(standin->calls.begin(), standin->calls.end());
+  // A release that fails cannot be reported or made good.
+  std::erase_if(calls, [](const std::string& call) {
+    return std::ranges::any_of(std::array{"Release", "Destroy", "Free", "Unload", "Pop", "cuCtxSynchronize"},
+                               [&](const char* part) { return call.find(part) != std::string::npos; });
+  });
+  REQUIRE(calls.size() > 20);
+  for (const std::string& call : calls) {
+    *standin = {.failing_call = call, .failure = 700};
+    check_contains(message_of(use_everything), call + " failed with CUDA_ERROR_ILLEGAL_ADDRESS (700)");
+    CHECK(standin->live.empty());
+    CHECK(standin->retained == 0);
+    CHECK(standin->violations.empty());
+  }
+}
+
+TEST_CASE_METHOD(DriverWatch, "a module that is too new or for another GPU is refused before the driver", "[standin]") {
+  standin->driver_version = 12060;
+  const Device device = Device::cuda();
+  check_contains(message_of([&] { (void)device.load(empty_module("sm_80", "8.6")); }),
+                 "needs a driver for CUDA 12.7, and this one is for 12.6");
+  standin->driver_version = 13000;
+  check_contains(message_of([&] { (void)Device::cuda().load(empty_module("sm_100", "8.6")); }),
+                 "does not run on sm_90");
+  check_never_called("cuModule");
+  (void)device.load(empty_module("sm_80", "8.5"));
+}
+
+TEST_CASE_METHOD(DriverWatch, "JIT options go in by value, and the log and time come out", "[standin]") {
+  const Module module =
+      Device::cuda().load(empty_module(), {.max_registers = 40, .optimization_level = 0, .line_info = true});
+  CHECK(standin->jit_options.at(0) == 40);
+  CHECK(standin->jit_options.at(7) == 0);
+  CHECK(standin->jit_options.at(13) == 1);
+  CHECK(!standin->jit_options.contains(9));  // The context chooses the target.
+  check_contains(module.jit_report().log, "ptxas");
+  CHECK(module.jit_report().time.count() == 0.25);
+}
+
+TEST_CASE_METHOD(DriverWatch, "the compiler's error log is part of the error", "[standin]") {
+  if (!lint::find_toolkit_program("ptxas")) {
+    WARN("skipped: only ptxas can write the log");
+    return;
+  }
+  standin->compute_capability = 91;  // No ptxas knows it.
+  const std::string message = message_of<DriverError>([] { (void)Device::cuda().load(empty_module()); });
+  check_contains(message, "cuModuleLoadDataEx failed with CUDA_ERROR_INVALID_PTX (218)");
+  check_contains(message, "sm_91");
+}
+
+TEST_CASE_METHOD(DriverWatch, "a block that outgrows the register file is refused", "[standin]") {
+  standin->registers = 128;
+  const auto kernel = Device::cuda().load(empty_module()).kernel<void()>("k");
+  check_contains(message_of([&] { kernel.launch({.block = 1024}); }), "with 128 registers each only 512 fit");
+}
+
+}  // namespace ptxkit::test

@@ -1,0 +1,40 @@
+// A stand-in for libcuda.so.1. It runs no kernels: it enforces the Driver API's contract and records what it is asked.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace standin {
+
+struct Launch {
+  std::string kernel;
+  std::array<unsigned, 3> grid{};
+  std::array<unsigned, 3> block{};
+  std::array<unsigned, 3> cluster{};
+  unsigned shared_bytes = 0;
+  void* stream = nullptr;
+  std::vector<std::vector<std::byte>> arguments;
+};
+
+/// What tests set and read, through the exported `standin_state`.
+struct State {
+  int driver_version = 13000;
+  int compute_capability = 90;
+  int registers = 32;
+  std::string failing_call;  ///< It returns `failure`.
+  int failure = 0;
+
+  std::vector<std::string> calls;
+  std::vector<std::string> violations;
+  std::vector<Launch> launches;
+  std::map<int, std::size_t> jit_options;
+  int retained = 0;
+  int contexts_pushed = 0;
+  std::set<void*> live;  ///< Allocations, streams, events and modules.
+};
+
+}  // namespace standin

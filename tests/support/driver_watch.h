@@ -1,0 +1,55 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "loader/standin/state.h"
+#include "ptxkit/ptxkit.h"
+#include "support/helpers.h"
+
+namespace ptxkit::test {
+
+/// A fixture. On the stand-in, each test starts afresh and must leave no violation and no leak. On a GPU, `standin` is
+/// null.
+struct DriverWatch {
+  DriverWatch() {
+    void* library = dlopen("libcuda.so.1", RTLD_NOW);
+    REQUIRE(library != nullptr);
+    if (void* find_state = dlsym(library, "standin_state"))
+      standin = reinterpret_cast<standin::State* (*)()>(find_state)();
+    if (standin != nullptr) *standin = {};
+  }
+
+  ~DriverWatch() {
+    if (standin == nullptr) return;
+    CHECK(standin->violations == std::vector<std::string>{});
+    CHECK(standin->live.empty());
+    CHECK(standin->retained == 0);
+    CHECK(standin->contexts_pushed == 0);
+  }
+
+  /// Checks that the stand-in, if this is it, was never asked for a call that starts so.
+  void check_never_called(std::string_view prefix) const {
+    if (standin == nullptr) return;
+    CHECK(std::ranges::none_of(standin->calls, [&](const std::string& call) { return call.starts_with(prefix); }));
+  }
+
+  template <typename... Arguments>
+  void check_last_arguments(const Arguments&... arguments) const {
+    const auto bytes = [](const auto& value) {
+      const auto view = std::as_bytes(std::span(&value, 1));
+      return std::vector<std::byte>(view.begin(), view.end());
+    };
+    REQUIRE(!standin->launches.empty());
+    const bool are_same =
+        standin->launches.back().arguments == std::vector<std::vector<std::byte>>{bytes(arguments)...};
+    CHECK(are_same);
+  }
+
+  standin::State* standin = nullptr;
+};
+
+using Shape = std::array<unsigned, 3>;
+
+}  // namespace ptxkit::test
