@@ -1,6 +1,6 @@
 ptxkit_library(isa
   SOURCES decode.cpp module.cpp special_registers.cpp target.cpp
-          check/addresses.cpp check/calls.cpp check/checker.cpp check/constants.cpp check/functions.cpp
+          check/addresses.cpp check/annotations.cpp check/calls.cpp check/checker.cpp check/constants.cpp check/functions.cpp
           check/header.cpp check/initializers.cpp check/instructions.cpp check/limits.cpp check/scopes.cpp
           check/values.cpp check/variables.cpp check/vectors.cpp
           table/async_copy.cpp table/atomic.cpp table/compare.cpp table/control.cpp table/convert.cpp

@@ -226,7 +226,7 @@ class Attempt {
     }
     for (const Choice* choice : filled_) {
       if (choice == nullptr || choice->gate.admits(platform_)) continue;
-      if (choice->word == "f64" && platform_.maps_f64_to_f32) continue;
+
       complain(kGateCost, choice->word, "'{}' with .{} {}", form_.name, choice->word,
                choice->gate.complaint(platform_));
     }

@@ -21,7 +21,7 @@ std::optional<SourceOrigin> Module::origin_of(const Function& function, const In
   for (std::uint32_t at = instruction.statement; at-- > syntax_of(function).body.first;) {
     if (tree->statements[at].kind != syntax::StatementKind::Loc) continue;
     const std::span<const syntax::Expr> loc = tree->arguments(tree->statements[at]);
-    const auto file = std::ranges::find(source_files, loc[0].value(), [](const auto& entry) { return entry.first; });
+    const auto file = source_files.find(loc[0].value());
     if (file == source_files.end() || loc[1].value() == 0) return std::nullopt;
     return SourceOrigin{std::string(file->second), static_cast<std::uint32_t>(loc[1].value()),
                         static_cast<std::uint32_t>(loc[2].value())};

@@ -44,7 +44,7 @@ Statement Parser::declaration(Level level) {
     } else {
       variable.dimensions = dimensions();
     }
-    if (accept(Equals)) {
+    if (variable.name_count == kNone && accept(Equals)) {
       pending_.push_back(initializer());
       variable.initializer = commit(0).first;
     }
@@ -172,7 +172,10 @@ void Parser::pointer_attributes(Variable& variable) {
   variable.is_pointer = accept_dot_word("ptr");
   if (variable.is_pointer) {
     variable.pointee_space = space_named(peek_dot_word());
-    if (variable.pointee_space != Space::Generic) take_dot_word();
+    const Space space = variable.pointee_space;
+    if (space == Space::Reg || space == Space::Param || space == Space::Tex)
+      fail_expecting(".global, .shared, .const or .local");
+    if (space != Space::Generic) take_dot_word();
   }
   if (accept_dot_word("align")) variable.pointee_alignment = small_integer("an alignment");
 }

@@ -88,12 +88,10 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
     return Problem(name.span, "{} {}", quote(text(name.span)), what).with_note(found.symbol->span, "declared here");
   };
   const bool is_access = rule.shape != OperandShape::Value;
-  // A function's parameter moves to its stack frame when its address is taken.
-  const bool is_in_frame =
-      rule.space == Space::Local && !is_access && (variable.role == Role::Parameter || variable.role == Role::Result);
+
   const bool space_fits = rule.space == Space::Generic ? !is_access || has_generic_address(variable.space) ||
                                                              rule.shape == OperandShape::TensorMap
-                                                       : rule.space == variable.space || is_in_frame;
+                                                       : rule.space == variable.space;
   if (!space_fits) {
     throw problem(fmt::format("is in .{} memory, but '{}' takes a {} address", name_of(variable.space),
                               signature_->mnemonic, name_of(rule.space)));
@@ -102,6 +100,11 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
       signature_->mnemonic.starts_with("mbarrier") || signature_->mnemonic.starts_with("getctarank");
   if (is_for_shared && variable.space != Space::Shared) throw problem("is not in shared memory");
   if (is_access && class_of(variable.type) == TypeClass::Opaque) throw problem("is opaque, and cannot be accessed");
+
+  if (!is_access && variable.space == Space::Global && bits_of(rule.type) == 32 &&
+      class_of(variable.type) != TypeClass::Opaque) {
+    throw problem("is in global memory, so its address has 64 bits");
+  }
 
   if (variable.space == Space::Param) {
     const bool is_input = variable.role == Role::KernelParameter || variable.role == Role::Parameter;

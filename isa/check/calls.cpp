@@ -73,7 +73,8 @@ void Checker::actuals(const Expr* list, Range formals, Access access, const Expr
                       const syntax::Function& function) {
   const std::span<const Expr> given = list == nullptr ? std::span<const Expr>{} : tree_.children(*list);
   const std::span<const syntax::Variable> wanted = slice(tree_.variables, formals);
-  const bool omits_unsized = given.size() + 1 == wanted.size() && describe(formals.end() - 1, {}).size == 0;
+  const bool omits_unsized =
+      list != nullptr && given.size() + 1 == wanted.size() && describe(formals.end() - 1, {}).size == 0;
   if (given.size() != wanted.size() && !omits_unsized) {
     throw Problem((list == nullptr ? callee : *list).span, "{} has {}, but the call gives {}",
                   quote(text(function.name)), counted(wanted.size(), writes(access) ? "result" : "parameter"),
@@ -94,6 +95,7 @@ void Checker::actual(const Expr& expr, const syntax::Variable& formal, Access ac
   if (found.symbol == nullptr || found.symbol->kind != Symbol::Kind::Variable) {
     const bool is_undeclared = expr.kind == ExprKind::Name && found.symbol == nullptr;
     if (wants_array && !is_undeclared) throw mismatch("must be a .param array");
+    if (expr.kind == ExprKind::Braces) throw mismatch("must be a register");
     rule.count = formal.vector_size;
     if (rule.count > 1) rule.flags |= OperandRule::kBraces;
     return value(expr, rule);
@@ -106,11 +108,12 @@ void Checker::actual(const Expr& expr, const syntax::Variable& formal, Access ac
     throw mismatch("cannot be passed directly; copy it to a register or to a .param variable of this function");
   }
   const bool is_array = module_.syntax_of(given).dimensions.count > 0;
-  if (is_array != wants_array || !rule.takes(given.type)) throw mismatch("has another type than the function declares");
+  if (is_array != wants_array || (!is_array && !rule.takes(given.type)))
+    throw mismatch("has another type than the function declares");
   if (wanted.size != 0 && given.size != wanted.size) {
     throw mismatch(fmt::format("has {}, not {}", counted(given.size, "byte"), wanted.size));
   }
-  if (is_array && given.alignment != wanted.alignment) {
+  if (given.alignment != wanted.alignment) {
     throw mismatch(fmt::format("is aligned to {}, not {}", counted(given.alignment, "byte"), wanted.alignment));
   }
   emit(OperandKind::Variable, id, 0, expr.span, access);

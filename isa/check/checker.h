@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -64,6 +65,7 @@ class Checker {
   void loc(const Statement& directive);
   void pragma(const Statement& directive);
   void section(const Statement& directive);
+  void section_value(const Expr& value, Type type) const;
   void check_debug_data();
 
   // variables.cpp
@@ -151,6 +153,8 @@ class Checker {
   // limits.cpp
   void check_limits(std::span<const Target> gpus);
   void check_parameter_bytes(const Function& kernel) const;
+  void check_abi(const Function& function) const;
+  void check_cta_groups(const Function& function) const;
 
   const syntax::Tree& tree_;
   Reporter& reporter_;
@@ -163,6 +167,10 @@ class Checker {
   std::vector<std::uint32_t> function_mentioned_in_;
   std::vector<bool> special_is_admitted_ = std::vector<bool>(special_registers().size());
   Span target_span_;
+  std::string_view texture_mode_;
+  std::unordered_set<std::string_view> section_labels_;
+  std::vector<const Expr*> positions_;  // Of the .loc directives so far, until one is needed.
+  std::set<std::array<std::uint64_t, 3>> known_positions_;
   bool has_sections_ = false;
   bool has_module_registers_ = false;
 

@@ -114,13 +114,15 @@ std::uint32_t Checker::declare_function(std::uint32_t declaration) {
         throw Problem(written.name, "{} is already defined", quote(fresh.name))
             .with_note(first_written.name, "defined here");
       }
+      // Whatever is wrong below, the function now counts as defined.
+      first.is_defined = written.has_body;
       check_same_interface(first_written, written);
-      if (written.linkage != first_written.linkage) {
+      const bool inherits_linkage = written.linkage == Linkage::Internal && first_written.linkage == Linkage::Visible;
+      if (written.linkage != first_written.linkage && !inherits_linkage) {
         throw Problem(written.name, "{} has another linkage than in its earlier declaration", quote(fresh.name))
             .with_note(first_written.name, "first declared here");
       }
       first.declaration = declaration;
-      first.is_defined = written.has_body;
       id = earlier->id;
     }
     if (written.linkage == Linkage::Extern && written.has_body) {
@@ -164,6 +166,9 @@ void Checker::check_formals(const syntax::Function& function) {
   for (const syntax::Variable& result : slice(tree_.variables, function.results)) {
     attempt([&] { check_parameter(result, Role::Result); });
   }
+  if (function.results.count > 1 && tree_.variables[function.results.first].space == Space::Param) {
+    report(Problem(function.name, "a function with several results must return them in .reg"));
+  }
   const std::span<const syntax::Variable> parameters = slice(tree_.variables, function.parameters);
   for (const syntax::Variable& parameter : parameters) {
     attempt([&] {
@@ -204,7 +209,7 @@ LaunchBounds Checker::function_directives(const syntax::Function& function) {
     Extent extent{1, 1, 1};
     std::size_t count = 0;
     for (const Expr& number : tree_.arguments(directive)) {
-      const bool may_be_zero = directive.kind >= StatementKind::AbiPreserve;
+      const bool may_be_zero = directive.kind >= StatementKind::ReqNCtaPerCluster;
       if (number.value() == 0 && !may_be_zero) throw Problem(number.span, "{} needs a value above zero", name);
       extent.at(count++) = static_cast<std::uint32_t>(std::min<std::uint64_t>(number.value(), UINT32_MAX));
     }
@@ -213,8 +218,12 @@ LaunchBounds Checker::function_directives(const syntax::Function& function) {
       case StatementKind::MaxNTid: bounds.max_block = extent; break;
       case StatementKind::ReqNTid: bounds.required_block = extent; break;
       case StatementKind::MinNCtaPerSm: bounds.min_blocks_per_sm = extent[0]; break;
-      case StatementKind::ReqNCtaPerCluster: bounds.required_cluster = extent; break;
-      case StatementKind::MaxClusterRank: bounds.max_cluster_blocks = extent[0]; break;
+      case StatementKind::ReqNCtaPerCluster:
+        if (std::ranges::min(extent) > 0) bounds.required_cluster = extent;
+        break;
+      case StatementKind::MaxClusterRank:
+        if (extent[0] > 0) bounds.max_cluster_blocks = extent[0];
+        break;
       case StatementKind::ExplicitCluster: bounds.needs_cluster = true; break;
       case StatementKind::BlocksAreClusters: bounds.blocks_are_clusters = true; break;
       case StatementKind::MaxNCtaPerSm:

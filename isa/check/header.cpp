@@ -1,4 +1,4 @@
-// The module's header, and the directives that carry no code: .file, .loc, .pragma and .section.
+// The module's header: .version, .target and .address_size.
 #include <algorithm>
 #include <utility>
 
@@ -68,13 +68,16 @@ void Checker::target(const Statement& directive) {
     }
     if (name == "texmode_unified" || name == "texmode_independent") {
       require("1.5", word.span, name);
+      if (!texture_mode_.empty() && texture_mode_ != name)
+        throw Problem(word.span, "{} conflicts with {}", name, texture_mode_);
+      texture_mode_ = name;
       platform_.independent_textures = name == "texmode_independent";
     } else if (name == "debug") {
       require("3.0", word.span, "'.target debug'");
       platform_.debug = true;
     } else if (name == "map_f64_to_f32") {
       if (platform_.target.sm >= 13) throw Problem(word.span, "map_f64_to_f32 is only for targets before sm_13");
-      platform_.maps_f64_to_f32 = true;
+
     } else {
       throw Problem(word.span, "unknown target {}", quote(name))
           .with_help(did_you_mean(name, split("texmode_unified texmode_independent debug map_f64_to_f32", " ")));
@@ -99,43 +102,6 @@ void Checker::check_gpus(std::span<const Target> gpus) {
         .help(target.reach == Target::Reach::Exact    ? "an 'a' target is for that GPU alone"
               : target.reach == Target::Reach::Family ? "an 'f' target is for that GPU and later ones of its family"
                                                       : "a target is for that GPU and later ones");
-  }
-}
-
-void Checker::file(const Statement& directive) {
-  const std::span<const Expr> arguments = tree_.arguments(directive);
-  if (arguments.size() > 2) require("3.2", arguments[2].span, "a time stamp in .file");
-  const std::uint64_t index = arguments[0].value();
-  if (std::ranges::any_of(module_.source_files, [&](const auto& other) { return other.first == index; })) {
-    throw Problem(arguments[0].span, "duplicate .file index {}", index);
-  }
-  module_.source_files.emplace_back(index, tree_.contents(arguments[1]));
-}
-
-void Checker::loc(const Statement& directive) {
-  const std::span<const Expr> arguments = tree_.arguments(directive);
-  if (arguments.size() > 3 && platform_.version < Version{7, 2}) require("7.2", directive.span, "inlined_at");
-}
-
-void Checker::pragma(const Statement& directive) { require("2.0", directive.head, ".pragma"); }
-
-void Checker::section(const Statement& directive) {
-  has_sections_ = true;
-  for (const Statement& line : slice(tree_.statements, directive.items)) {
-    if (line.kind == StatementKind::Label) {
-      if (platform_.version < Version{7, 2}) require("7.2", line.head, "a label in a section");
-      continue;
-    }
-    for (const Expr& item : tree_.arguments(line)) {
-      if (item.op == syntax::Operator::Negate) require("7.5", item.span, "a negative number in a section");
-      if (item.op == syntax::Operator::Subtract) require("7.5", item.span, "a difference of labels");
-    }
-  }
-}
-
-void Checker::check_debug_data() {
-  if (platform_.debug && !has_sections_ && tree_.skipped.empty()) {
-    reporter_.error(target_span_, "'.target debug' needs debug sections, and the module has none");
   }
 }
 

@@ -62,11 +62,15 @@ void Checker::initial_value(const Expr& value, Type type) {
     const int shift = std::countr_zero(mask.value()) & ~7;
     if (mask.value() == 0 || mask.value() >> shift != 0xFF)
       throw Problem(mask.span, "a mask must select one whole byte");
-    if (starts_with_name(tree_, masked)) return initial_address(masked);
+    if (starts_with_name(tree_, masked)) {
+      if (class_of(type) != TypeClass::Unsigned)
+        throw Problem(value.span, "a byte of an address needs an unsigned variable, not .{}", name_of(type));
+      return initial_address(masked);
+    }
     require("7.3", masked.span, "a mask of a number");
     split_offset(tree_, masked);
   } else if (starts_with_name(tree_, value)) {
-    if (is_float || class_of(type) == TypeClass::Signed || bits_of(type) < 32) {
+    if (type != Type::U32 && type != Type::U64) {
       throw Problem(value.span, "an address needs a .u32 or .u64 variable, not .{}", name_of(type));
     }
     initial_address(value);
@@ -87,6 +91,7 @@ void Checker::initial_address(const Expr& value) {
 
   const Scopes::Found found = resolve(name);
   if (found.symbol->kind == Symbol::Kind::Function) {
+    if (&name != &value) throw Problem(value.span, "a function's address takes no offset and no generic()");
     module_.functions[*found.id].is_address_taken = true;
     emit(OperandKind::Function, *found.id, offset, name.span);
     return;

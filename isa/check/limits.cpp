@@ -20,6 +20,14 @@ std::uint64_t aligned(std::uint64_t offset, std::uint64_t alignment) {
   return (offset + alignment - 1) / alignment * alignment;
 }
 
+// 1 or 2 for a tcgen05 instruction with a .cta_group, else 0.
+int cta_group_of(const Signature& signature) {
+  if (!signature.mnemonic.starts_with("tcgen05")) return 0;
+  const auto word =
+      std::ranges::find_if(signature.words, [](std::string_view each) { return each.starts_with("cta_group::"); });
+  return word == signature.words.end() ? 0 : word->back() - '0';
+}
+
 }  // namespace
 
 void Checker::check_limits(std::span<const Target> gpus) {
@@ -44,6 +52,12 @@ void Checker::check_limits(std::span<const Target> gpus) {
         .help("move large tables to .global, and read them with ld.global.nc");
   }
 
+  // One function with several results makes ptxas give up the ABI for the whole module.
+  const bool uses_abi =
+      platform_.version >= Version{3, 0} &&
+      std::ranges::none_of(tree_.functions, [](const syntax::Function& each) { return each.results.count > 1; });
+  const bool has_tensor_memory =
+      std::ranges::any_of(module_.signatures, [](const Signature& each) { return cta_group_of(each) != 0; });
   for (const Function& function : module_.functions) {
     reporter_.set_function(function.name);
     const syntax::Function& written = module_.syntax_of(function);
@@ -54,7 +68,12 @@ void Checker::check_limits(std::span<const Target> gpus) {
         throw Problem(written.name, "{} is declared but never defined", quote(function.name))
             .with_help("define it, or declare it .extern if another module does");
       }
-      if (!function.is_entry || !function.is_defined) return;
+      if (!function.is_defined) return;
+      if (has_tensor_memory) check_cta_groups(function);
+      // ptxas drops an unused function before it looks at this.
+const auto id = static_cast<std::size_t>(&function - module_.functions.data());
+const bool is_used = id < function_mentioned_in_.size() && function_mentioned_in_[id] != kNone;
+if (!function.is_entry) return uses_abi && is_used ? check_abi(function) : void();
       check_parameter_bytes(function);
       if (all_shared_bytes <= shared_limit) return;
       const std::uint64_t bytes = module_.reachable_bytes(function, Space::Shared);
@@ -65,6 +84,29 @@ void Checker::check_limits(std::span<const Target> gpus) {
     });
   }
   reporter_.set_function({});
+}
+
+void Checker::check_abi(const Function& function) const {
+  const syntax::Function& written = module_.syntax_of(function);
+  for (const Range formals : {written.results, written.parameters}) {
+    for (const syntax::Variable& formal : slice(tree_.variables, formals)) {
+      const bool is_narrow = formal.type == Type::Pred || (is_integer(formal.type) && bits_of(formal.type) < 32);
+      if (!is_narrow || formal.dimensions.count > 0) continue;
+      throw Problem(formal.name, "a function cannot take or return a .{}", name_of(formal.type))
+          .with_help("widen it to 32 bits");
+    }
+  }
+}
+
+void Checker::check_cta_groups(const Function& function) const {
+  const Instruction* first = nullptr;
+  for (const Instruction& instruction : module_.body(function)) {
+    const int group = cta_group_of(*instruction.signature);
+    if (group != 0 && first == nullptr) first = &instruction;
+    if (group == 0 || group == cta_group_of(*first->signature)) continue;
+    throw Problem(module_.syntax_of(instruction).head, "a function cannot mix .cta_group::1 and .cta_group::2")
+        .with_note(module_.syntax_of(*first).head, "the other is used here");
+  }
 }
 
 void Checker::check_parameter_bytes(const Function& kernel) const {

@@ -41,7 +41,8 @@ const Symbol* Scopes::declare(const Symbol& symbol) {
   if (is_innermost(*binding.chain)) return &bindings_[*binding.chain].symbol;
 
   if (symbol.count != kNone) {
-    if (lowest_number(entry) < symbol.count) return &bindings_[entry.lowest_numbered].symbol;
+    const Symbol* covered = lowest_number(entry) < symbol.count ? &bindings_[entry.lowest_numbered].symbol : nullptr;
+    if (covered != nullptr && covered->kind != Symbol::Kind::Label) return covered;
   } else if (const NumberedName name = split_number(symbol.name); name.number != kNone) {
     Entry& stem = entries_[name.stem];
     if (const std::uint32_t range = covering(stem, name.number); is_innermost(range)) return &bindings_[range].symbol;

@@ -109,6 +109,8 @@ Type Checker::scalar(const Expr& expr, const OperandRule& rule) {
         throw Problem(expr.span, "expected a register");
       if (signature_->op != Op::CvtaTo) with_offset.flags |= OperandRule::kVariable;
       const Type type = named(*base, with_offset);
+      if (module_.operands.back().kind == OperandKind::Function)
+        throw Problem(expr.span, "a function's address takes no offset");
       module_.operands.back().value += offset;
       return type;
     }

@@ -37,7 +37,9 @@ void Checker::variable(std::uint32_t declaration, Role role) {
   }
   if (symbol.count != kNone) return declare(symbol);
 
-  Variable variable = describe(declaration, role);
+  // Before PTX 1.4, a kernel declared its parameters in its body.
+  const bool is_old_parameter = written.space == Space::Param && platform_.version < Version{1, 4};
+  Variable variable = describe(declaration, is_old_parameter ? Role::KernelParameter : role);
   if (written.initializer != kNone) attempt([&] { initializer(variable); });
   if (function_ == kNone && merge_redeclaration(variable)) return;
   symbol.id = static_cast<std::uint32_t>(module_.variables.size());
@@ -99,6 +101,9 @@ void Checker::check_placement(const syntax::Variable& variable, Role role) const
   if (space == Space::Param && role == Role::Plain && variable.vector_size > 1) {
     throw Problem(name, "a .param variable cannot be a vector").with_help("declare an aligned array of .b8");
   }
+  if (space == Space::Param && platform_.version == Version{1, 4}) {
+    throw Problem(name, "in PTX 1.4, parameters are declared in the kernel's parameter list");
+  }
   if (space == Space::Tex && platform_.version >= Version{1, 5}) {
     throw Problem(name, "the .tex space ended with PTX 1.4").with_help("declare '.global .texref'");
   }
@@ -127,6 +132,10 @@ void Checker::check_parameter(const syntax::Variable& variable, Role role) const
   if (variable.space == Space::Param && variable.vector_size > 1) {
     throw Problem(name, "a .param variable cannot be a vector").with_help("declare an aligned array of .b8");
   }
+  if (variable.space == Space::Param && variable.type == Type::F16x2 && variable.dimensions.count == 0) {
+    throw Problem(name, "a .param variable cannot be .f16x2").with_help("declare it as .b32");
+  }
+  if (variable.dimensions.count > 1) throw Problem(name, "a parameter has at most one dimension");
   if (variable.space == Space::Param && !is_kernel) require("2.0/20", name, "a .param parameter of a .func");
   if (variable.is_pointer) {
     if (!is_kernel) throw Problem(name, "only a kernel's parameters can be .ptr");
@@ -166,6 +175,11 @@ bool Checker::merge_redeclaration(const Variable& variable) {
   const bool sizes_agree = first.size == variable.size || first.size == 0 || variable.size == 0;
   if (first.space != variable.space || first.type != variable.type || !sizes_agree) {
     throw Problem(written.name, "{} does not match its earlier declaration", quote(text(written.name)))
+        .with_note(earlier->span, "first declared here");
+  }
+  if (written.linkage == Linkage::Internal) {
+    throw Problem(written.name, "{} was declared .extern, so its definition must be .visible",
+                  quote(text(written.name)))
         .with_note(earlier->span, "first declared here");
   }
   if (variable.is_defined) first = variable;

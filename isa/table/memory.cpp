@@ -40,8 +40,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"st.bulk", "{weak} {shared::cta}",     "[w] u64:0..16777216%8 #u64:0", "8.6/100"},
     {"st.bulk", "{weak} {shared::cta}",     "[w] u32/reg #u64:0",   "9.0/100"},
 
-    {"cvta",       ANY_SPACE " $address",   "=T T/var",             "2.0/20"},
-    {"cvta.to",    ANY_SPACE " $address",   "=T T",                 "2.0/20"},
+    {"cvta",       ANY_SPACE " u64",        "=T T/var",             "2.0/20"},
+    {"cvta.to",    ANY_SPACE " u64",        "=T T",                 "2.0/20"},
     {"isspacep",   ANY_SPACE,               "=pred u32/wider",        "2.0/20"},
     {"mapa",       "{shared::cluster} $address", "=T T/var u32",    "7.8/90"},
     {"getctarank", "{shared::cluster} $address", "=u32 T/var",      "7.8/90"},

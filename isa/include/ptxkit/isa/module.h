@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -120,7 +121,7 @@ struct Module {
   std::vector<Operand> operands;
   std::vector<Operand> references;
   std::vector<Range> target_lists;  ///< Operands: the labels of a `.branchtargets`, or functions of a `.calltargets`.
-  std::vector<std::pair<std::uint64_t, std::string_view>> source_files;  ///< Of `.file`.
+  std::map<std::uint64_t, std::string_view> source_files;  ///< Of `.file`.
   std::deque<Signature> signatures;
 
   [[nodiscard]] std::span<const Instruction> body(const Function& function) const {

@@ -48,7 +48,7 @@ namespace ptxkit::isa {
   X(Pm5Wide,          "%pm5_64",                     U64,  1, 0,  "4.0/50")     \
   X(Pm6Wide,          "%pm6_64",                     U64,  1, 0,  "4.0/50")     \
   X(Pm7Wide,          "%pm7_64",                     U64,  1, 0,  "4.0/50")     \
-  X(EnvReg,           "%envreg",                     B32,  1, 32, "2.1")        \
+  X(EnvReg,           "%envreg",                     B32,  1, 32, "")           \
   X(ReservedSmemBegin, "%reserved_smem_offset_begin", B32, 1, 0,  "7.6/80")     \
   X(ReservedSmemEnd,  "%reserved_smem_offset_end",   B32,  1, 0,  "7.6/80")     \
   X(ReservedSmemCap,  "%reserved_smem_offset_cap",   B32,  1, 0,  "7.6/80")     \

@@ -43,7 +43,7 @@ struct Platform {
   Version version = kNewestVersion;
   Target target{75};
   bool independent_textures = false;
-  bool maps_f64_to_f32 = false;
+
   bool debug = false;
 };
 
