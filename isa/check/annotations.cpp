@@ -31,7 +31,7 @@ void Checker::loc(const Statement& directive) {
 
 void Checker::pragma(const Statement& directive) {
   require("2.0", directive.head, ".pragma");
-if (function_ != kNone) return;
+  if (function_ != kNone) return;
   for (const Expr& string : tree_.arguments(directive)) {
     for (const std::string_view local : {"used_bytes_mask", "enable_smem_spilling", "frequency", "unroll"}) {
       if (tree_.contents(string).starts_with(local))

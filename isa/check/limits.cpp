@@ -71,9 +71,9 @@ void Checker::check_limits(std::span<const Target> gpus) {
       if (!function.is_defined) return;
       if (has_tensor_memory) check_cta_groups(function);
       // ptxas drops an unused function before it looks at this.
-const auto id = static_cast<std::size_t>(&function - module_.functions.data());
-const bool is_used = id < function_mentioned_in_.size() && function_mentioned_in_[id] != kNone;
-if (!function.is_entry) return uses_abi && is_used ? check_abi(function) : void();
+      const auto id = static_cast<std::size_t>(&function - module_.functions.data());
+      const bool is_used = id < function_mentioned_in_.size() && function_mentioned_in_[id] != kNone;
+      if (!function.is_entry) return uses_abi && is_used ? check_abi(function) : void();
       check_parameter_bytes(function);
       if (all_shared_bytes <= shared_limit) return;
       const std::uint64_t bytes = module_.reachable_bytes(function, Space::Shared);
