@@ -57,7 +57,8 @@ class Reports(ProgramTest):
     def test_verbose_and_dump_assembly_are_notes(self):
         text = (
             HEADER
-            + ".const .b8 c[24];\n.entry k() { .shared .u32 s[8]; .reg .u32 r; ld.const.u32 r, [c]; st.shared.u32 [s], r; }"
+            + ".const .b8 c[24];\n"
+            + ".entry k() { .shared .u32 s[8]; .reg .u32 r; ld.const.u32 r, [c]; st.shared.u32 [s], r; }"
         )
         found = self.diagnostics("-W", "all", "-D", "warnings", self.write("k.ptx", text), status=0)
         self.assertEqual(

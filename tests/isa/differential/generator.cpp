@@ -120,7 +120,9 @@ std::string Generator::operand(const OperandRule& rule, const isa::Signature& si
     case OperandShape::TensorMap: return fmt::format("[%b64_1, {}]", coordinates());
     case OperandShape::Texture: return fmt::format("[texture, {}]", coordinates());
     case OperandShape::Surface: return fmt::format("[surface, {}]", coordinates());
-    case OperandShape::Handle: return signature.op == isa::Op::Suq ? "[surface]" : "[texture]";
+    case OperandShape::Handle:
+      if (signature.mnemonic.find("force_unnormalized_coords") != std::string::npos) return "[%b64_1]";
+      return signature.op == isa::Op::Suq ? "[surface]" : "[texture]";
     case OperandShape::Label: return "start";
     case OperandShape::BranchTargets: break;
   }
