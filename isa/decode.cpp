@@ -237,16 +237,24 @@ class Attempt {
     signature.words.insert(signature.words.end(), form_.implied.begin(), form_.implied.end());
     std::size_t types = 0;
     std::size_t spaces = 0;
+    std::size_t layouts = 0;
     for (const std::string_view word : signature.words) {
       const std::string text(word);
       unsigned count = 0;
       MatrixShape& shape = signature.shape;
-      if (const Type type = type_named(word); type != Type::None) signature.types.at(types++) = type;
-      if (const Space space = space_of(word); space != Space::Generic) signature.spaces.at(spaces++) = space;
-      if (std::sscanf(text.c_str(), "v%u", &count) == 1) signature.vector_size = count;
-      if (std::sscanf(text.c_str(), "x%u", &count) == 1) signature.repeats = count;
-      std::sscanf(text.c_str(), "m%un%uk%u", &shape.m, &shape.n, &shape.k);
-      signature.modifiers.set(static_cast<std::size_t>(modifier_named(word)));
+      if (const Type type = type_named(word); type != Type::None) {
+        signature.types.at(types++) = type;
+      } else if (const Space space = space_of(word); space != Space::Generic) {
+        signature.spaces.at(spaces++) = space;
+      } else if (std::sscanf(text.c_str(), "v%u", &count) == 1) {
+        signature.vector_size = count;
+      } else if (std::sscanf(text.c_str(), "x%u", &count) == 1) {
+        signature.repeats = count;
+      } else if (std::sscanf(text.c_str(), "m%un%uk%u", &shape.m, &shape.n, &shape.k) == 0) {
+        const Mod modifier = modifier_named(word);
+        signature.modifiers.set(static_cast<std::size_t>(modifier));
+        if (modifier == Mod::Row || modifier == Mod::Col) signature.layouts.at(layouts++) = modifier;
+      }
     }
     return signature;
   }

@@ -2,7 +2,7 @@ find_package(tomlplusplus REQUIRED)
 
 ptxkit_library(lint
   SOURCES comments.cpp config.cpp context.cpp inputs.cpp levels.cpp lint.cpp
-          analysis/call_graph.cpp analysis/control_flow.cpp analysis/definitions.cpp analysis/frame.cpp
+          analysis/call_graph.cpp analysis/definitions.cpp analysis/frame.cpp
           analysis/graphviz.cpp analysis/pressure.cpp
           ptxas/assembler.cpp ptxas/process.cpp
           rules/double_precision_use.cpp rules/dump_assembly.cpp rules/dynamic_stack_size.cpp

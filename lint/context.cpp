@@ -40,7 +40,7 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
   diagnostics_.push_back(std::move(diagnostic));
 }
 
-const ControlFlow& FunctionContext::control_flow() {
+const isa::ControlFlow& FunctionContext::control_flow() {
   return control_flow_ ? *control_flow_ : control_flow_.emplace(module, function);
 }
 

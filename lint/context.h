@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "analysis/call_graph.h"
-#include "analysis/control_flow.h"
+#include "ptxkit/isa/control_flow.h"
 #include "analysis/definitions.h"
 #include "analysis/frame.h"
 #include "analysis/pressure.h"
@@ -63,7 +63,7 @@ class FunctionContext {
   FunctionContext(ModuleContext& file, const isa::Function& function)
       : file(file), module(file.module), function(function), body(module.body(function)) {}
 
-  const ControlFlow& control_flow();
+  const isa::ControlFlow& control_flow();
   const Definitions& definitions();
   const Pressure& pressure();
   /// Why the function's local variables cannot all become registers, if they cannot.
@@ -84,7 +84,7 @@ class FunctionContext {
   const std::span<const isa::Instruction> body;
 
  private:
-  std::optional<ControlFlow> control_flow_;
+  std::optional<isa::ControlFlow> control_flow_;
   std::optional<Definitions> definitions_;
   std::optional<Pressure> pressure_;
   std::optional<std::optional<FrameCause>> frame_cause_;

@@ -1,5 +1,6 @@
 // Operands that are values: registers, constants, vectors of them, and addresses taken as numbers.
 #include <algorithm>
+#include <bit>
 
 #include "check/checker.h"
 #include "table/row.h"
@@ -155,7 +156,17 @@ Type Checker::member(const Expr& expr, const OperandRule& rule) {
     throw Problem(expr.span, "this operand cannot have the selector {}", quote(fmt::format(".{}", selector)));
   }
   const Type type = named(base, rule, component);
-  module_.operands.back().span = expr.span;
+  Operand& operand = module_.operands.back();
+  operand.span = expr.span;
+  if (component == kNone) {
+    Selection selection{.bits = selector.front() == 'b' ? std::uint16_t{8} : std::uint16_t{16}};
+    for (const char digit : selector.substr(1)) {
+      selection.parts = selection.parts << 4 | (digit - '0');
+      ++selection.count;
+    }
+    operand.flags |= Operand::kSelected;
+    operand.value = std::bit_cast<std::int64_t>(selection);
+  }
   return type;
 }
 

@@ -23,7 +23,7 @@ std::span<const Operand> candidates_of(const isa::Module& module, const isa::Ins
 
 CallGraph::CallGraph(const isa::Module& module)
     : cycle_head_(module.functions.size(), kNone), nearest_caller_(module.functions.size(), kNone) {
-  std::vector<Adjacency<Call>::Entry> calls;
+  std::vector<isa::Adjacency<Call>::Entry> calls;
   std::vector<std::uint32_t> order;
   for (std::uint32_t id = 0; id < module.functions.size(); ++id) {
     if (module.functions[id].is_entry) order.push_back(id);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/adjacency.h"
+#include "ptxkit/isa/adjacency.h"
 #include "ptxkit/isa/module.h"
 
 namespace ptxkit::lint {
@@ -30,7 +30,7 @@ class CallGraph {
  private:
   void find_cycles(std::span<const std::uint32_t> roots);
 
-  Adjacency<Call> calls_;
+  isa::Adjacency<Call> calls_;
   std::vector<std::uint32_t> cycle_head_;
   std::vector<std::uint32_t> nearest_caller_;
 };

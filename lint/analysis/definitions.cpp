@@ -4,7 +4,7 @@ namespace ptxkit::lint {
 
 Definitions::Definitions(const isa::Module& module, const isa::Function& function)
     : module_(module), body_(module.body(function)) {
-  std::vector<Adjacency<>::Entry> writes;
+  std::vector<isa::Adjacency<>::Entry> writes;
   writes.reserve(body_.size());
   for (std::uint32_t at = 0; at < body_.size(); ++at) {
     for (const isa::Operand& operand : module.operands_of(body_[at])) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/adjacency.h"
+#include "ptxkit/isa/adjacency.h"
 #include "ptxkit/isa/module.h"
 
 namespace ptxkit::lint {
@@ -18,7 +18,7 @@ class Definitions {
  private:
   const isa::Module& module_;
   std::span<const isa::Instruction> body_;
-  Adjacency<> writers_;
+  isa::Adjacency<> writers_;
 };
 
 }  // namespace ptxkit::lint

@@ -21,7 +21,7 @@ bool keeps_pointer(Op op) { return is_arithmetic(op) && op != Op::Setp && op != 
 
 class FrameAnalysis {
  public:
-  FrameAnalysis(const isa::Module& module, const isa::Function& function, const ControlFlow& flow)
+  FrameAnalysis(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow)
       : module_(module),
         body_(module.body(function)),
         flow_(flow),
@@ -160,7 +160,7 @@ class FrameAnalysis {
 
   const isa::Module& module_;
   std::span<const isa::Instruction> body_;
-  const ControlFlow& flow_;
+  const isa::ControlFlow& flow_;
   std::vector<Value> values_;
   std::vector<std::uint32_t> write_counts_;
   std::vector<Loop> loops_;
@@ -179,7 +179,7 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function) {
 }
 
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
-                                           const ControlFlow& flow) {
+                                           const isa::ControlFlow& flow) {
   return FrameAnalysis(module, function, flow).first_cause();
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "analysis/control_flow.h"
+#include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
 
@@ -21,6 +21,6 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function);
 
 /// The first instruction that keeps a variable in the stack frame.
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
-                                           const ControlFlow& flow);
+                                           const isa::ControlFlow& flow);
 
 }  // namespace ptxkit::lint

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "analysis/control_flow.h"
+#include "ptxkit/isa/control_flow.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/lint.h"
 
@@ -24,7 +24,7 @@ std::string control_flow_graphviz(const isa::Module& module) {
   for (std::size_t id = 0; id < module.functions.size(); ++id) {
     const isa::Function& function = module.functions[id];
     if (!function.is_defined) continue;
-    const ControlFlow flow(module, function);
+    const isa::ControlFlow flow(module, function);
     out += fmt::format("  subgraph cluster_{} {{\n    label=\"{}\";\n", id, escaped(demangled(function.name)));
     for (std::size_t block = 0; block < flow.blocks.size(); ++block) {
       const Range range = flow.blocks[block];

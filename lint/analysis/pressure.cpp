@@ -37,7 +37,7 @@ bool is_free_to_repeat(const isa::Module& module, const isa::Instruction& instru
 
 class Liveness {
  public:
-  explicit Liveness(const ControlFlow& flow)
+  explicit Liveness(const isa::ControlFlow& flow)
       : flow_(flow),
         change_(flow.block_of.size() + 1),
         marks_(flow.blocks.size()),
@@ -115,7 +115,7 @@ class Liveness {
     }
   }
 
-  const ControlFlow& flow_;
+  const isa::ControlFlow& flow_;
   std::vector<int> change_;
   std::vector<Marks> marks_;
   std::vector<std::uint32_t> live_in_;
@@ -124,10 +124,10 @@ class Liveness {
 
 }  // namespace
 
-Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const ControlFlow& flow) {
+Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
   const std::span<const isa::Instruction> body = module.body(function);
   std::vector<RegisterFacts> facts(function.registers.count);
-  std::vector<Adjacency<Event>::Entry> entries;
+  std::vector<isa::Adjacency<Event>::Entry> entries;
   entries.reserve(3 * body.size());
   for (std::uint32_t at = 0; at < body.size(); ++at) {
     const std::span<const Operand> operands = module.operands_of(body[at]);
@@ -143,7 +143,7 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
     }
   }
 
-  const Adjacency<Event> events(facts.size(), entries);
+  const isa::Adjacency<Event> events(facts.size(), entries);
   Liveness liveness(flow);
   for (std::uint32_t id = 0; id < facts.size(); ++id) {
     const Type type = module.register_type(function, id);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/control_flow.h"
+#include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
 
@@ -12,7 +12,7 @@ struct Pressure {
 
 /// Leaves out predicates, and values that cost nothing to make again: constants, parameters and special registers.
 /// Gives up, with no peak, on a function so tangled that the time would not be proportional to its size.
-Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const ControlFlow& flow);
+Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
 
 /// The registers a thread may use, given the kernel's directives.
 std::uint32_t register_budget(const isa::Function& function);

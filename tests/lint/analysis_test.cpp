@@ -25,7 +25,7 @@ TEST_CASE("blocks end at branches, and guards fall through", "[lint]") {
       ret;
     })")));
   REQUIRE(file.errors.empty());
-  const lint::ControlFlow flow(file.module, file.module.functions.front());
+  const isa::ControlFlow flow(file.module, file.module.functions.front());
   using Blocks = std::vector<std::uint32_t>;
   REQUIRE(flow.blocks.size() == 6);
   CHECK(list(flow.successors[1]) == Blocks{2});
@@ -55,7 +55,7 @@ TEST_CASE("a value read at the top of a loop is live all through it", "[lint]") 
                                                                          branch))));
     REQUIRE(file.errors.empty());
     const isa::Function& kernel = file.module.functions.front();
-    return lint::measure_pressure(file.module, kernel, lint::ControlFlow(file.module, kernel)).peak;
+    return lint::measure_pressure(file.module, kernel, isa::ControlFlow(file.module, kernel)).peak;
   };
   CHECK(peak("") == 2);
   CHECK(peak("@p bra top;") == 4);

@@ -35,6 +35,7 @@ struct Operand {
     kWholeVector = 1 << 3,  ///< Part of a vector register that was named as a whole.
     kIndex = 1 << 4,        ///< The `i` of `array[i]`; `value` is the size of an element.
     kGeneric = 1 << 5,      ///< `generic(x)` in an initialiser.
+    kSelected = 1 << 6,     ///< `a.b3210` in a video instruction; `value` is a Selection.
   };
   static constexpr std::uint8_t kGuard = 255;
   /// The positions of a call.
@@ -51,6 +52,13 @@ struct Operand {
   [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
   [[nodiscard]] bool reads_register() const { return kind == OperandKind::Register && reads(access); }
   [[nodiscard]] bool writes_register() const { return kind == OperandKind::Register && writes(access); }
+};
+
+/// The bytes or halves that a video instruction selects of a register.
+struct Selection {
+  std::uint16_t bits = 0;   ///< Of each part.
+  std::uint16_t count = 0;  ///< Of parts.
+  std::uint32_t parts = 0;  ///< Their numbers, four bits each, the last written lowest.
 };
 
 struct Instruction {

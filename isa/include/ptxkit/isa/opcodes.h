@@ -19,7 +19,7 @@ namespace ptxkit::isa {
   X(Szext, "szext") X(Bmsk, "bmsk") X(And, "and") X(Or, "or") X(Xor, "xor") X(Not, "not") X(Cnot, "cnot")           \
   X(Lop3, "lop3") X(ShfL, "shf.l") X(ShfR, "shf.r") X(Shl, "shl") X(Shr, "shr") X(Prmt, "prmt")                     \
   X(Set, "set") X(Setp, "setp") X(Selp, "selp") X(Slct, "slct") X(Mov, "mov") X(Cvt, "cvt") X(CvtPack, "cvt.pack")  \
-  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(RemoteSt, "st.async|multimem.st") X(Atom, "atom") X(Red, "red")                                               \
+  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(RemoteSt, "st.async|multimem.st") X(Atom, "atom") X(Red, "red")         \
   X(Cvta, "cvta") X(CvtaTo, "cvta.to") X(Isspacep, "isspacep") X(Mapa, "mapa")                                      \
   X(Alloca, "alloca") X(StackSave, "stacksave") X(StackRestore, "stackrestore")                                     \
   X(Bra, "bra") X(BrxIdx, "brx.idx") X(Call, "call") X(Ret, "ret") X(Exit, "exit") X(Trap, "trap")                  \
@@ -30,7 +30,21 @@ namespace ptxkit::isa {
   X(Ldmatrix, "ldmatrix") X(Stmatrix, "stmatrix") X(Movmatrix, "movmatrix") X(Mma, "mma")                           \
   X(WmmaLoadA, "wmma.load.a") X(WmmaLoadB, "wmma.load.b") X(WmmaLoadC, "wmma.load.c")                               \
   X(WmmaStoreD, "wmma.store.d") X(WmmaMma, "wmma.mma") X(WgmmaMma, "wgmma.mma_async")                               \
-  X(SetMaxNReg, "setmaxnreg.inc|setmaxnreg.dec") X(Vmad, "vmad") X(CpAsync, "cp.async") X(Txq, "txq|txq.level") X(Suq, "suq")
+  X(SetMaxNReg, "setmaxnreg.inc|setmaxnreg.dec") X(Txq, "txq|txq.level") X(Suq, "suq") X(Elect, "elect")            \
+  X(Nanosleep, "nanosleep")                                                                                         \
+  X(Fence, "membar|fence") X(FenceProxy, "membar.proxy|fence.proxy")                                                \
+  X(Prefetch, "prefetch|prefetchu|applypriority")                                                                   \
+  X(CreatePolicy, "createpolicy.range|createpolicy.fractional|createpolicy.cvt") X(Discard, "discard")              \
+  X(Brkpt, "brkpt") X(PmEvent, "pmevent|pmevent.mask") X(GridDepControl, "griddepcontrol")                          \
+  X(CpAsync, "cp.async") X(CpAsyncCommit, "cp.async.commit_group") X(CpAsyncWait, "cp.async.wait_group")            \
+  X(CpAsyncWaitAll, "cp.async.wait_all") X(CpAsyncArrive, "cp.async.mbarrier.arrive")                               \
+  X(MbarrierInit, "mbarrier.init") X(MbarrierInval, "mbarrier.inval") X(MbarrierArrive, "mbarrier.arrive")          \
+  X(MbarrierArriveDrop, "mbarrier.arrive_drop") X(MbarrierWait, "mbarrier.test_wait|mbarrier.try_wait")             \
+  X(MbarrierWaitParity, "mbarrier.test_wait.parity|mbarrier.try_wait.parity")                                       \
+  X(MbarrierPendingCount, "mbarrier.pending_count")                                                                 \
+  X(Vadd, "vadd|vadd2|vadd4") X(Vsub, "vsub|vsub2|vsub4") X(Vabsdiff, "vabsdiff|vabsdiff2|vabsdiff4")               \
+  X(Vmin, "vmin|vmin2|vmin4") X(Vmax, "vmax|vmax2|vmax4") X(Vavrg, "vavrg2|vavrg4") X(Vset, "vset|vset2|vset4")     \
+  X(Vshl, "vshl") X(Vshr, "vshr") X(Vmad, "vmad")
 
 #define PTXKIT_MODIFIERS(X)                                                                                         \
   X(Rn, "rn") X(Rz, "rz") X(Rm, "rm") X(Rp, "rp") X(Rna, "rna")                                                     \
@@ -39,7 +53,22 @@ namespace ptxkit::isa {
   X(Eq, "eq") X(Ne, "ne") X(Lt, "lt") X(Le, "le") X(Gt, "gt") X(Ge, "ge")                                           \
   X(Lo, "lo") X(Ls, "ls") X(Hi, "hi") X(Hs, "hs")                                                                   \
   X(And, "and") X(Or, "or") X(Xor, "xor") X(Uni, "uni") X(Sync, "sync") X(Aligned, "aligned")                       \
-  X(Volatile, "volatile") X(Sparse, "sp|sp::ordered_metadata")
+  X(Equ, "equ") X(Neu, "neu") X(Ltu, "ltu") X(Leu, "leu") X(Gtu, "gtu") X(Geu, "geu") X(Num, "num")                 \
+  X(Unordered, "nan")                                                                                               \
+  X(Finite, "finite") X(Infinite, "infinite") X(Number, "number") X(NotANumber, "notanumber") X(Normal, "normal")   \
+  X(Subnormal, "subnormal")                                                                                         \
+  X(KeepNan, "NaN") X(Xorsign, "xorsign") X(Abs, "abs") X(Noftz, "noftz") X(Shiftamt, "shiftamt") X(Clamp, "clamp") \
+  X(Wrap, "wrap") X(Po, "po") X(Shr7, "shr7") X(Shr15, "shr15")                                                     \
+  X(F4e, "f4e") X(B4e, "b4e") X(Rc8, "rc8") X(Ecl, "ecl") X(Ecr, "ecr") X(Rc16, "rc16")                             \
+  X(Up, "up") X(Down, "down") X(Bfly, "bfly") X(Idx, "idx") X(All, "all") X(Any, "any") X(Ballot, "ballot")         \
+  X(Add, "add") X(Min, "min") X(Max, "max") X(Inc, "inc") X(Dec, "dec") X(Exch, "exch") X(Cas, "cas")               \
+  X(Popc, "popc")                                                                                                   \
+  X(Row, "row") X(Col, "col") X(Trans, "trans") X(Sparse, "sp|sp::ordered_metadata") X(Noinc, "noinc")              \
+  X(NoComplete, "noComplete")                                                                                       \
+  X(Volatile, "volatile") X(Ordered, "relaxed|acquire|release|acq_rel|sc|mmio") X(Scope, "cta|cluster|gpu|gl|sys")  \
+  X(Uncached, "cg|cv") X(CachePolicy, "L2::cache_hint")                                                             \
+  X(Hint, "weak|nc|ca|cs|lu|wb|wt|L2::64B|L2::128B|L2::256B|L2::evict_normal|L2::evict_first|L2::evict_last|"       \
+          "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate")
 // clang-format on
 
 #define PTXKIT_ENUMERATOR(name, spelling) name,

@@ -96,6 +96,7 @@ struct Signature {
   std::uint8_t repeats = 1;      ///< `.x4`
   std::array<Type, kMaxTypes> types{};
   std::array<Space, 2> spaces{};
+  std::array<Mod, 2> layouts{};  ///< Row or Col.
   MatrixShape shape;
   std::bitset<static_cast<std::size_t>(Mod::Other) + 1> modifiers;
   std::vector<OperandRule> operands;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace ptxkit::lint {
+namespace ptxkit::isa {
 
 /// A list of values for each of the keys 0, 1, ..., all in one array.
 template <typename Value = std::uint32_t>
@@ -32,4 +32,4 @@ class Adjacency {
   std::vector<Value> values_;
 };
 
-}  // namespace ptxkit::lint
+}  // namespace ptxkit::isa

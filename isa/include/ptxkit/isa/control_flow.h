@@ -1,13 +1,13 @@
 #pragma once
 
-#include "analysis/adjacency.h"
+#include "ptxkit/isa/adjacency.h"
 #include "ptxkit/isa/module.h"
 
-namespace ptxkit::lint {
+namespace ptxkit::isa {
 
 /// A function's basic blocks, in written order. Instructions count from 0 in the function.
 struct ControlFlow {
-  ControlFlow(const isa::Module& module, const isa::Function& function);
+  ControlFlow(const Module& module, const Function& function);
 
   std::vector<Range> blocks;  ///< The first is the entry. The last is empty, and stands for the end of the body.
   std::vector<std::uint32_t> block_of;
@@ -15,4 +15,4 @@ struct ControlFlow {
   Adjacency<> predecessors;
 };
 
-}  // namespace ptxkit::lint
+}  // namespace ptxkit::isa

@@ -1,33 +1,32 @@
-#include "analysis/control_flow.h"
+#include "ptxkit/isa/control_flow.h"
 
-namespace ptxkit::lint {
+namespace ptxkit::isa {
 namespace {
 
-using isa::Op;
 
-std::span<const isa::Operand> jump_targets(const isa::Module& module, const isa::Instruction& instruction) {
+std::span<const Operand> jump_targets(const Module& module, const Instruction& instruction) {
   if (instruction.op == Op::Bra) return module.operands_of(instruction).first(1);
   if (instruction.op == Op::BrxIdx) return module.targets_of(module.operands_at(instruction, 1).front());
   return {};
 }
 
-bool ends_block(const isa::Module& module, const isa::Instruction& instruction) {
+bool ends_block(const Module& module, const Instruction& instruction) {
   if (instruction.op != Op::Call) return instruction.op >= Op::Bra && instruction.op <= Op::Trap;
-  const isa::Operand& callee = module.operands_at(instruction, isa::Operand::kCallee).front();
-  return callee.kind == isa::OperandKind::Function && module.functions[callee.id].never_returns;
+  const Operand& callee = module.operands_at(instruction, Operand::kCallee).front();
+  return callee.kind == OperandKind::Function && module.functions[callee.id].never_returns;
 }
 
 }  // namespace
 
-ControlFlow::ControlFlow(const isa::Module& module, const isa::Function& function)
+ControlFlow::ControlFlow(const Module& module, const Function& function)
     : block_of(function.instructions.count + 1) {
-  const std::span<const isa::Instruction> body = module.body(function);
+  const std::span<const Instruction> body = module.body(function);
   // block_of first marks the instructions that start a block.
   block_of.front() = block_of.back() = 1;
   for (std::size_t at = 0; at < body.size(); ++at) {
     if (!ends_block(module, body[at])) continue;
     block_of[at + 1] = 1;
-    for (const isa::Operand& label : jump_targets(module, body[at])) block_of[label.id] = 1;
+    for (const Operand& label : jump_targets(module, body[at])) block_of[label.id] = 1;
   }
   for (std::uint32_t at = 0; at < block_of.size(); ++at) {
     if (block_of[at] != 0) blocks.push_back({at, 0});
@@ -37,8 +36,8 @@ ControlFlow::ControlFlow(const isa::Module& module, const isa::Function& functio
 
   std::vector<Adjacency<>::Entry> edges;
   for (std::uint32_t block = 0; block + 1 < blocks.size(); ++block) {
-    const isa::Instruction& last = body[blocks[block].end() - 1];
-    for (const isa::Operand& label : jump_targets(module, last)) edges.emplace_back(block, block_of[label.id]);
+    const Instruction& last = body[blocks[block].end() - 1];
+    for (const Operand& label : jump_targets(module, last)) edges.emplace_back(block, block_of[label.id]);
     if (last.has_guard || !ends_block(module, last)) edges.emplace_back(block, block + 1);
   }
   successors = {blocks.size(), edges};
@@ -46,4 +45,4 @@ ControlFlow::ControlFlow(const isa::Module& module, const isa::Function& functio
   predecessors = {blocks.size(), edges};
 }
 
-}  // namespace ptxkit::lint
+}  // namespace ptxkit::isa

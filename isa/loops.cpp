@@ -1,0 +1,90 @@
+// Havlak's method: collapse loops from the inside out, in reverse depth-first order.
+#include "ptxkit/isa/loops.h"
+
+namespace ptxkit::isa {
+namespace {
+
+struct DepthFirst {
+  explicit DepthFirst(const ControlFlow& flow) : entered(flow.blocks.size(), kNone), left(flow.blocks.size()) {
+    std::vector<std::pair<std::uint32_t, std::size_t>> stack;
+    const auto enter = [&](std::uint32_t block) {
+      entered[block] = static_cast<std::uint32_t>(preorder.size());
+      preorder.push_back(block);
+      stack.emplace_back(block, flow.successors[block].size());
+    };
+    enter(0);
+    while (!stack.empty()) {
+      auto& [block, remaining] = stack.back();
+      if (remaining == 0) {
+        left[block] = static_cast<std::uint32_t>(preorder.size());
+        postorder.push_back(block);
+        stack.pop_back();
+      } else if (const auto all = flow.successors[block]; entered[all[all.size() - remaining]] == kNone) {
+        enter(all[all.size() - remaining--]);
+      } else {
+        --remaining;
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_below(std::uint32_t block, std::uint32_t ancestor) const {
+    return entered[block] >= entered[ancestor] && entered[block] < left[ancestor];
+  }
+
+  std::vector<std::uint32_t> preorder;
+  std::vector<std::uint32_t> postorder;
+  std::vector<std::uint32_t> entered;
+  std::vector<std::uint32_t> left;
+};
+
+// Returns the header of the loop around each block, not counting a header's own. Marks headers in `innermost`.
+std::vector<std::uint32_t> nest(const ControlFlow& flow, const DepthFirst& search,
+                                std::vector<std::uint32_t>& innermost) {
+  std::vector<std::uint32_t> parent(flow.blocks.size(), kNone);
+  std::vector<std::uint32_t> collapsed(flow.blocks.size());
+  std::iota(collapsed.begin(), collapsed.end(), 0);
+  const auto outermost = [&](std::uint32_t block) {
+    while (collapsed[block] != block) block = collapsed[block] = collapsed[collapsed[block]];
+    return block;
+  };
+  for (auto header = search.preorder.rbegin(); header != search.preorder.rend(); ++header) {
+    for (std::vector<std::uint32_t> pending{*header}; !pending.empty();) {
+      const std::uint32_t block = pending.back();
+      pending.pop_back();
+      for (const std::uint32_t predecessor : flow.predecessors[block]) {
+        if (!search.is_below(predecessor, *header)) continue;
+        innermost[*header] = *header;
+        const std::uint32_t member = outermost(predecessor);
+        if (member == *header) continue;
+        parent[member] = collapsed[member] = *header;
+        pending.push_back(member);
+      }
+    }
+  }
+  return parent;
+}
+
+}  // namespace
+
+Loops::Loops(const ControlFlow& flow)
+    : rank(flow.blocks.size(), kNone), innermost(flow.blocks.size(), kNone), end(flow.blocks.size()) {
+  const DepthFirst search(flow);
+  const std::vector<std::uint32_t> parent = nest(flow, search, innermost);
+  std::vector<std::uint32_t> size(flow.blocks.size(), 1);
+  for (const std::uint32_t block : search.postorder) {
+    if (parent[block] != kNone) size[parent[block]] += size[block];
+    if (innermost[block] == kNone) innermost[block] = parent[block];
+  }
+  // `end` is the next free rank of each loop, until its last member has been placed.
+  std::uint32_t next_outside = 0;
+  order.resize(search.postorder.size());
+  for (auto block = search.postorder.rbegin(); block != search.postorder.rend(); ++block) {
+    std::uint32_t& next = parent[*block] == kNone ? next_outside : end[parent[*block]];
+    rank[*block] = next;
+    order[next] = *block;
+    end[*block] = next + 1;
+    next += size[*block];
+  }
+}
+
+}  // namespace ptxkit::isa
