@@ -3,7 +3,6 @@
 namespace ptxkit::isa {
 namespace {
 
-
 std::span<const Operand> jump_targets(const Module& module, const Instruction& instruction) {
   if (instruction.op == Op::Bra) return module.operands_of(instruction).first(1);
   if (instruction.op == Op::BrxIdx) return module.targets_of(module.operands_at(instruction, 1).front());
@@ -18,8 +17,7 @@ bool ends_block(const Module& module, const Instruction& instruction) {
 
 }  // namespace
 
-ControlFlow::ControlFlow(const Module& module, const Function& function)
-    : block_of(function.instructions.count + 1) {
+ControlFlow::ControlFlow(const Module& module, const Function& function) : block_of(function.instructions.count + 1) {
   const std::span<const Instruction> body = module.body(function);
   // block_of first marks the instructions that start a block.
   block_of.front() = block_of.back() = 1;

@@ -6,13 +6,13 @@
 #include <optional>
 
 #include "analysis/call_graph.h"
-#include "ptxkit/isa/control_flow.h"
 #include "analysis/definitions.h"
 #include "analysis/frame.h"
 #include "analysis/pressure.h"
 #include "level_map.h"
 #include "ptxas/assembler.h"
 #include "ptxkit/diagnostics/text.h"
+#include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
 

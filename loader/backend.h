@@ -1,8 +1,7 @@
 // What a kind of device must provide. All checking happens above this seam, so it is the same for every kind.
 #pragma once
 
-#include "ptxkit/lint/lint.h"
-#include "ptxkit/loader/device.h"
+#include "ptxkit/loader/internals.h"
 
 namespace ptxkit::detail {
 
@@ -59,9 +58,6 @@ class LoadedKernel {
 };
 
 std::shared_ptr<Backend> open_cuda(int ordinal);
-
-/// An Error with a diagnostic that points into the module.
-Error error_at(const lint::CheckedFile& file, Span span, const std::string& message, std::string_view rule,
-               std::string label);
+std::shared_ptr<Backend> open_cpu(CpuOptions options);
 
 }  // namespace ptxkit::detail

@@ -15,6 +15,16 @@ void check_copy(std::size_t host_bytes, std::size_t device_bytes) {
 
 Device Device::cuda(int ordinal) { return Device(detail::open_cuda(ordinal)); }
 
+Device Device::cpu(CpuOptions options) { return Device(detail::open_cpu(std::move(options))); }
+
+Device Device::best(CpuOptions options) {
+  try {
+    return cuda();
+  } catch (const DeviceUnavailable&) {
+    return cpu(std::move(options));
+  }
+}
+
 const DeviceInfo& Device::info() const { return backend_->info; }
 
 Module Device::load(const VerifiedModule& module, const JitOptions& options) const {

@@ -49,11 +49,7 @@ Error detail::error_at(const lint::CheckedFile& file, Span span, const std::stri
                           .place = file.source.place(span)}});
 }
 
-const JitReport& Module::jit_report() const { return module_->report; }
-
-std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
-                                                          std::span<const ParameterType> types) const {
-  const lint::CheckedFile& file = *module_->file;
+const isa::Function& detail::kernel_named(const lint::CheckedFile& file, std::string_view name) {
   const isa::Module& module = file.module;
   const isa::Function* function = module.find_function(name);
   if (function == nullptr || !function->is_entry || !function->is_defined) {
@@ -63,12 +59,26 @@ std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
     }
     throw Error(fmt::format("{} has no kernel {}{}", file.source.name(), quote(name), suggestion(name, kernels)));
   }
+  return *function;
+}
 
+std::shared_ptr<detail::LoadedKernel> detail::Internals::kernel_of(const Module& module,
+                                                                   const isa::Function& function) {
+  return module.module_->kernel(function);
+}
+
+const JitReport& Module::jit_report() const { return module_->report; }
+
+std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
+                                                          std::span<const ParameterType> types) const {
+  const lint::CheckedFile& file = *module_->file;
+  const isa::Module& module = file.module;
+  const isa::Function& function = detail::kernel_named(file, name);
   const std::string heading = fmt::format("the C++ signature does not match the kernel {}", quote(name));
-  const std::span<const isa::Operand> parameters = slice(module.operands, function->parameters);
+  const std::span<const isa::Operand> parameters = slice(module.operands, function.parameters);
   if (parameters.size() != types.size()) {
     throw detail::error_at(
-        file, module.syntax_of(*function).name, heading, kSignatureRule,
+        file, module.syntax_of(function).name, heading, kSignatureRule,
         fmt::format("the kernel has {}, and the signature {}", counted(parameters.size(), "parameter"), types.size()));
   }
   for (std::size_t at = 0; at < types.size(); ++at) {
@@ -80,7 +90,7 @@ std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
         fmt::format("parameter {} is {} of .{}{}, but the signature has {}", at + 1, counted(parameter.size, "byte"),
                     name_of(parameter.type), written.is_pointer ? " .ptr" : "", describe(types[at])));
   }
-  return module_->kernel(*function);
+  return module_->kernel(function);
 }
 
 detail::Memory Module::find_global(std::string_view name, std::size_t element_bytes) const {

@@ -2,36 +2,108 @@
 
 #include "exit_status.h"
 #include "inspect.h"
+#include "launch.h"
 
 namespace ptxkit::tools {
 namespace {
 
 constexpr std::string_view kProgram = "ptxkit";
+constexpr const char* kFileHelp = "A PTX file, or - for standard input";
+
+// The state of a subcommand, which lives as long as its callback.
+template <typename Arguments, typename Body>
+Arguments& on_call(CLI::App* command, int& status, const Body& body, Arguments initial = {}) {
+  const auto arguments = std::make_shared<Arguments>(std::move(initial));
+  command->callback([&status, arguments, body] { status = body(*arguments); });
+  return *arguments;
+}
+
+void add_inspection(CLI::App* command, int& status, int (*inspect)(const std::string&, const std::string&),
+                    const std::vector<std::string>& formats) {
+  using Arguments = std::pair<std::string, std::string>;
+  auto& [path, format] = on_call<Arguments>(
+      command, status, [inspect](const Arguments& given) { return std::apply(inspect, given); }, {"", formats.front()});
+  command->add_option("file", path, kFileHelp)->required();
+  command->add_option("--format", format)->check(CLI::IsMember(formats))->capture_default_str();
+}
+
+void add_emulator_options(CLI::App* command, CpuOptions& options) {
+  const std::map<std::string, Approximations> approximations{{"closest", Approximations::Closest},
+                                                             {"larger", Approximations::Larger},
+                                                             {"smaller", Approximations::Smaller},
+                                                             {"mixed", Approximations::Mixed}};
+  const std::string group = "Emulator";
+  command->add_flag("!--no-sanitize", options.sanitize, "Do not look for races, unwritten memory or missing waits")
+      ->group(group);
+  command->add_option("--max-steps", options.max_steps, "The instructions that one warp may run")
+      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
+      ->capture_default_str()
+      ->group(group);
+  command
+      ->add_option_function<std::string>(
+          "--approx",
+          [&options, approximations](const std::string& name) { options.approximations = approximations.at(name); },
+          "Make .approx results as inexact as the manual allows")
+      ->check(CLI::IsMember(approximations))
+      ->group(group);
+}
+
+void add_device_options(CLI::App* command, DeviceChoice& choice) {
+  command->add_option("--device", choice.name)->check(CLI::IsMember({"cpu", "cuda", "auto"}))->capture_default_str();
+  add_emulator_options(command, choice.cpu);
+  command->add_flag("--counters", choice.counts, "Count instructions and memory traffic")->group("Emulator");
+  command->add_option("-j", choice.cpu.threads, "Host threads; by default one a core")
+      ->check(CLI::Range(1, 1024))
+      ->group("Emulator");
+}
+
+void add_run(CLI::App& app, int& status, const std::vector<std::string>& values) {
+  using Arguments = std::pair<RunRequest, DeviceChoice>;
+  CLI::App* command = app.add_subcommand("run", "Run a kernel on a GPU or the emulator");
+  auto& [request, choice] =
+      on_call<Arguments>(command, status, [](const Arguments& given) { return std::apply(run_command, given); });
+  command->add_option("file", request.path, kFileHelp)->required();
+  command->add_option("--entry", request.entry, "The kernel, if the file has several");
+  command->add_option("--grid", request.grid, "Blocks")->type_name("X[,Y,Z]")->required();
+  command->add_option("--block", request.block, "Threads in a block")->type_name("X[,Y,Z]")->required();
+  command->add_option("--shared", request.shared_bytes, "Dynamic shared memory")->type_name("BYTES");
+  command->add_option("--out", request.out, "Save array argument N as DIR/argN.npy")->type_name("DIR");
+  command->footer(
+      "After --, one value for each parameter: 5u32  1.5f32  '[1f32, 2f32]'  @x.npy  '[64][128]bf16'  'out [64]f32'  "
+      "'inout @x.npy'");
+  add_device_options(command, choice);
+  request.values = values;
+}
+
+void add_operation(CLI::App& app, int& status) {
+  using Arguments = std::tuple<std::string, std::string, std::string, DeviceChoice>;
+  CLI::App* command = app.add_subcommand("op", "Run one of ptxkit's own kernels on .npy files");
+  auto& [name, in, out, choice] =
+      on_call<Arguments>(command, status, [](const Arguments& given) { return std::apply(operation_command, given); });
+  command->add_option("operation", name)->required();
+  command->add_option("--in", in, "Holds NAME.npy for each tensor, and params.json")->type_name("DIR")->required();
+  command->add_option("--out", out, "Gets NAME.npy for each result")->type_name("DIR")->required();
+  add_device_options(command, choice);
+}
 
 int run(int count, char** words) {
+  // CLI11 would take a value in brackets for a list of its own, and split it.
+  const bool has_values = count > 1 && std::string_view(words[1]) == "run";
+  char** const end = has_values ? std::find(words, words + count, std::string_view("--")) : words + count;
+  const std::vector<std::string> values(std::min(end + 1, words + count), words + count);
+
   CLI::App app("Tools for NVIDIA PTX.", std::string(kProgram));
   app.set_version_flag("--version", "ptxkit " PTXKIT_VERSION);
   app.require_subcommand(1);
   int status = kClean;
-  std::string path;
-
-  std::string token_format = "text";
-  CLI::App* tokenize = app.add_subcommand("tokenize", "Print a file's tokens");
-  tokenize->add_option("file", path, "A PTX file, or - for standard input")->required();
-  tokenize->add_option("--format", token_format)->check(CLI::IsMember({"text", "json"}))->capture_default_str();
-  tokenize->callback([&] { status = tokenize_command(path, token_format); });
-
-  std::string dump_format = "tree";
-  CLI::App* dump = app.add_subcommand(
-      "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz");
-  dump->add_option("file", path, "A PTX file, or - for standard input")->required();
-  dump->add_option("--format", dump_format)
-      ->check(CLI::IsMember({"tree", "json", "ptx", "cfg"}))
-      ->capture_default_str();
-  dump->callback([&] { status = dump_command(path, dump_format); });
-
+  add_inspection(app.add_subcommand("tokenize", "Print a file's tokens"), status, tokenize_command, {"text", "json"});
+  add_inspection(app.add_subcommand(
+                     "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz"),
+                 status, dump_command, {"tree", "json", "ptx", "cfg"});
+  add_run(app, status, values);
+  add_operation(app, status);
   try {
-    app.parse(count, words);
+    app.parse(static_cast<int>(end - words), words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   }

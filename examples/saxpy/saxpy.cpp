@@ -12,7 +12,7 @@ int main() {
     std::iota(host_x.begin(), host_x.end(), 0.0F);
     const std::vector<float> host_y(kCount, 1.0F);
 
-    auto device = ptxkit::Device::cuda(0);
+    auto device = ptxkit::Device::best();
     auto module = device.load(ptxkit::verify_file(SAXPY_PTX));
     auto saxpy = module.kernel<void(float, const float*, float*, std::uint32_t)>("saxpy");
     auto x = device.upload(std::span{host_x});

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "ptxkit/isa/control_flow.h"
 #include "ptxkit/diagnostics/text.h"
+#include "ptxkit/isa/control_flow.h"
 #include "ptxkit/lint/lint.h"
 
 namespace ptxkit::lint {

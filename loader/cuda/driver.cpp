@@ -91,3 +91,8 @@ Context::Current::~Current() {
 }
 
 }  // namespace ptxkit::cuda
+
+bool ptxkit::DriverError::is_kernel_fault() const {
+  // A bad address, a timeout, an assertion, and the run of codes from a stack error to a trap.
+  return code_ == 700 || code_ == 702 || code_ == 710 || (code_ >= 714 && code_ <= 719);
+}

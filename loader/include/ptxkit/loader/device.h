@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "ptxkit/emulator/options.h"
 #include "ptxkit/loader/module.h"
 #include "ptxkit/loader/verify.h"
 
@@ -9,6 +10,7 @@ namespace ptxkit {
 
 struct DeviceInfo {
   std::string name;
+  bool is_emulator = false;
   int compute_capability = 0;  ///< 90 for sm_90.
   int multiprocessors = 0;
   int max_threads_per_block = 0;
@@ -23,6 +25,10 @@ class Device {
  public:
   /// A GPU, through its primary context, which the CUDA runtime and PyTorch use too. Throws DeviceUnavailable.
   static Device cuda(int ordinal = 0);
+  /// The emulator, with memory of its own. A launch runs at once, and throws a KernelFault.
+  static Device cpu(CpuOptions options = {});
+  /// The first GPU if there is one, and else the emulator. `info()` tells which.
+  static Device best(CpuOptions options = {});
 
   [[nodiscard]] const DeviceInfo& info() const;
 

@@ -23,6 +23,8 @@ class DriverError : public Error {
 
   /// The CUresult.
   [[nodiscard]] int code() const { return code_; }
+  /// Whether a running kernel caused it. The process can then make no more use of the GPU.
+  [[nodiscard]] bool is_kernel_fault() const;
 
  private:
   int code_;

@@ -13,6 +13,9 @@ namespace ptxkit {
 namespace lint {
 class CheckedFile;
 }
+namespace detail {
+struct Internals;
+}
 
 struct VerifyOptions {
   std::vector<LevelSetting> levels;  ///< As ptxlint's -A, -W, -D and -F, in order. No ptxlint.toml is read.
@@ -33,6 +36,7 @@ class VerifiedModule {
  private:
   friend VerifiedModule verify(std::string text, const VerifyOptions& options);
   friend class Device;
+  friend struct detail::Internals;
 
   VerifiedModule(std::shared_ptr<const lint::CheckedFile> file, std::vector<Diagnostic> diagnostics);
 

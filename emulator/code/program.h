@@ -1,0 +1,141 @@
+// A kernel as the emulator runs it. Each instruction becomes a few steps, with all that can be decided already decided.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "code/lanes.h"
+#include "ptxkit/isa/module.h"
+
+namespace ptxkit::emulator {
+
+class Warp;
+struct Step;
+
+/// Where a value lies: in a row of the current frame, or of the program's constants.
+struct Slot {
+  u32 row : 31 = 0;
+  u32 is_constant : 1 = 0;
+  Type type = Type::None;  ///< As the instruction sees it.
+  bool is_wide = false;    ///< It has a second row, even if `type` needs only one.
+
+  [[nodiscard]] unsigned rows() const { return bits_of(type) > 64 ? 4 : is_wide ? 2 : 1; }
+  [[nodiscard]] Slot as(Type other) const { return {row, is_constant, other, is_wide}; }
+  /// One of its rows.
+  [[nodiscard]] Slot word(unsigned index) const { return {row + index, is_constant, Type::B32}; }
+};
+
+/// The rows that start every frame. Registers follow, and then the temporaries of one instruction.
+enum FrameRow : u32 {
+  kReturnStep,
+  kLocalBase,
+  kLocalTop,
+  kCarry,
+  kSink,
+  kScratch = kSink + 4,  ///< Copies of one step's operands.
+  kFirstRegister = kScratch + 10,
+};
+
+using Handler = void (*)(Warp& warp, const Step& step, Mask lanes);
+/// One lane of a rare instruction. Its operands are extended to 64 bits by their types.
+using Scalar = u64 (*)(const Step& step, u64 a, u64 b, u64 c, u64 d);
+
+enum class Flow : u8 {
+  Next,
+  Branch,    ///< To `immediate`.
+  Transfer,  ///< The handler says where each lane goes.
+  Members,   ///< Waits for the lanes of the mask that is its last input, at any instruction of its kind.
+  Whole,     ///< Waits for all lanes that have not exited, at any instruction of its kind.
+  Aligned,   ///< Waits for all lanes that have not exited, at this very step.
+};
+
+/// How bits that were never written pass from a step's inputs to its outputs.
+enum class Taint : u8 {
+  Any,    ///< One such bit spoils the whole result.
+  Moved,  ///< The step only moves the bits of its first `moved_inputs`, so it moves their shadows likewise.
+  Logic,  ///< `immediate` is the truth table of up to three inputs.
+
+  Members,  ///< As Any, over all the lanes that take part.
+
+  Own,  ///< The handler sees to it.
+};
+
+struct Step {
+  Handler run = nullptr;
+  const Slot* slots = nullptr;  ///< Outputs, then inputs.
+  s64 immediate = 0;
+  Slot guard;           ///< Of type None if there is none.
+  Mask guard_flip = 0;  ///< All lanes for `@!p`.
+  u32 required = 0;     ///< One bit for each input that is an address or steers control, and so must have been written.
+  Flow flow = Flow::Next;
+  Taint taint = Taint::Any;
+  u8 moved_inputs = 0;
+  u8 output_count = 0;
+  u8 input_count = 0;
+  bool starts_instruction = false;
+  bool has_effect = false;  ///< Beyond its outputs, so its guard must have been written.
+  Scalar scalar = nullptr;
+  Handler inner = nullptr;        ///< What a wrapping handler runs.
+  const void* details = nullptr;  ///< What else the handler needs.
+  const isa::Signature* signature = nullptr;
+  u32 instruction = kNone;  ///< In the module.
+  u32 function = 0;         ///< In the module.
+
+  [[nodiscard]] const Slot& out(unsigned index = 0) const { return slots[index]; }
+  [[nodiscard]] const Slot& in(unsigned index) const { return slots[output_count + index]; }
+  [[nodiscard]] std::span<const Slot> outputs() const { return {slots, output_count}; }
+  [[nodiscard]] std::span<const Slot> inputs() const { return {slots + output_count, input_count}; }
+  [[nodiscard]] bool has(isa::Mod modifier) const { return signature->has(modifier); }
+  [[nodiscard]] isa::Op op() const { return signature->op; }
+  [[nodiscard]] Type type(unsigned index = 0) const { return signature->types[index]; }
+  template <typename Details>
+  [[nodiscard]] const Details& get() const {
+    return *static_cast<const Details*>(details);
+  }
+};
+
+/// Where an argument or a result lies: in a slot, or in the frame's local memory.
+struct Carrier {
+  Slot slot;
+  u32 local_offset = kNone;
+  u32 bytes = 0;
+};
+
+/// The details of a call's step.
+struct CallSite {
+  std::vector<Carrier> arguments;
+  std::vector<Carrier> results;
+};
+
+/// A variable's place in the window of its state space, or in a frame's local memory.
+struct Placement {
+  u32 begin = 0;
+  u32 end = 0;
+  u32 variable = kNone;  ///< None for dynamic shared memory.
+};
+
+/// A function of the program.
+struct Routine {
+  u32 first_step = kNone;  ///< None if the program does not hold it.
+  u32 rows = kFirstRegister;
+  u32 local_bytes = 0;
+  u32 local_alignment = 16;
+  std::vector<Placement> locals;
+  std::vector<Carrier> parameters;
+  std::vector<Carrier> results;
+};
+
+struct Program {
+  const isa::Module* module = nullptr;
+  u32 kernel = 0;
+  std::vector<Step> steps;
+  std::vector<Slot> slots;
+  std::vector<Row> constants;
+  std::vector<std::shared_ptr<const void>> details;
+  std::vector<Routine> routines;  ///< Indexed as the module's functions.
+  std::vector<Placement> parameters;
+  std::vector<Placement> shared;  ///< The last is dynamic shared memory, with no size yet.
+  bool acquires = false;          ///< Whether a thread could ever learn of another's atomic or strong write.
+};
+
+}  // namespace ptxkit::emulator

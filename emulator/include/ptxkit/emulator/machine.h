@@ -1,0 +1,54 @@
+// The emulator as the loader sees it. Programs use Device::cpu.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "ptxkit/emulator/options.h"
+#include "ptxkit/isa/module.h"
+
+namespace ptxkit::emulator {
+
+class Image;
+
+struct LaunchShape {
+  isa::Extent grid{1, 1, 1};
+  isa::Extent block{1, 1, 1};
+  std::size_t shared_bytes = 0;
+  std::uint64_t cluster_blocks = 1;
+};
+
+/// Global memory, and the running of kernels on it. Any thread may call it; calls take turns.
+class Machine {
+ public:
+  static constexpr int kMultiprocessors = 8;
+  static constexpr std::size_t kMaxSharedBytes = std::size_t{227} << 10;
+
+  explicit Machine(CpuOptions options);
+  ~Machine();
+
+  /// Returns the address of unwritten memory.
+  std::uint64_t allocate(std::size_t bytes);
+  void release(std::uint64_t address);
+  void write(std::uint64_t address, std::span<const std::byte> source);
+  void read(std::uint64_t address, std::span<std::byte> destination);
+
+  /// Places and initialises a module's variables. The module and the machine must outlive the image.
+  std::shared_ptr<Image> load(const isa::Module& module);
+  /// Where the host finds a `.global` or `.const` variable.
+  static std::uint64_t address_of(const Image& image, const isa::Variable& variable);
+
+  /// Runs a kernel to its end. `arguments[i]` points at the bytes of argument i. Throws a KernelFault.
+  void launch(Image& image, const isa::Function& kernel, const LaunchShape& shape,
+              std::span<const void* const> arguments);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// What keeps the emulator from running an instruction, or nothing.
+std::string unsupported_reason(const isa::Signature& signature);
+
+}  // namespace ptxkit::emulator

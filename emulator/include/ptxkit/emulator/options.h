@@ -1,0 +1,70 @@
+// What a user of the emulator chooses, and what comes back.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ptxkit/diagnostics/diagnostic.h"
+
+namespace ptxkit {
+
+/// What the `.approx` instructions return. All but Closest are as far from the true value as the manual allows.
+enum class Approximations : std::uint8_t {
+  Closest,
+  Larger,   ///< In magnitude.
+  Smaller,  ///< In magnitude.
+  Mixed,    ///< Larger or smaller, by a hash of the operands.
+};
+
+struct Traffic {
+  std::uint64_t bytes = 0;    ///< Asked for. Lanes of one request that ask for the same byte count once.
+  std::uint64_t sectors = 0;  ///< Of 32 bytes, touched.
+};
+
+struct Counts {
+  std::uint64_t warp_instructions = 0;
+  Traffic global_loads;
+  Traffic global_stores;  ///< Atomics count as both.
+  std::uint64_t shared_wavefronts = 0;
+  std::uint64_t ideal_wavefronts = 0;  ///< For each request, its distinct bytes over 128, rounded up.
+
+  Counts& operator+=(const Counts& other);
+};
+
+/// What one launch did.
+struct Counters {
+  struct Line {
+    std::uint32_t number = 0;
+    std::string text;
+    Counts counts;
+  };
+
+  std::string kernel;
+  Counts total;
+  std::vector<Line> lines;  ///< Those that ran, in order.
+};
+
+struct CpuOptions {
+  /// Looks for races, unwritten memory and missing waits. The other faults are always reported.
+  bool sanitize = true;
+  Approximations approximations = Approximations::Closest;
+  std::uint64_t max_steps = 100'000'000;  ///< The instructions that one warp may run.
+  unsigned threads = 0;                   ///< Of the host; 0 for one a core.
+  /// Takes what a launch printed, in the order of its blocks. By default that goes to standard output.
+  std::function<void(std::string_view text)> print = {};
+  /// If set, launches are counted, which slows them.
+  std::function<void(const Counters& counters)> on_counters = {};
+  /// Called as blocks finish, by one of the emulator's threads at a time. It must not throw or use the device.
+  std::function<void(std::uint64_t blocks_done, std::uint64_t blocks)> on_progress = {};
+};
+
+/// A kernel did something wrong on the emulator. The rule of its one diagnostic names the fault.
+class KernelFault : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace ptxkit

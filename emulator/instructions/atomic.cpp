@@ -1,0 +1,132 @@
+// atom and red. Lanes take their turns from the lowest up, and each both releases and acquires its location.
+#include <cmath>
+#include <cstring>
+
+#include "instructions/families.h"
+#include "state/access.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+struct Update {
+  Space space;
+  unsigned elements;
+  bool is_result_read;
+};
+
+u64 combine_floats(const Step& step, Type type, u64 old, u64 operand, bool is_global) {
+  if (const Type element = element_of(type); element != type) {
+    return combine_floats(step, element, old & 0xFFFF, operand & 0xFFFF, is_global) |
+           combine_floats(step, element, old >> 16, operand >> 16, is_global) << 16;
+  }
+  const auto flush = [&](u64 bits) { return type == Type::F32 && is_global ? flush_subnormal(type, bits) : bits; };
+  const double a = decode(type, flush(old));
+  const double b = decode(type, flush(operand));
+  // A double has over twice the bits of the narrower types, so rounding twice does no harm.
+  if (step.has(Mod::Add)) return flush(encode(type, a + b));
+  const bool is_less = a < b || (a == b && std::signbit(a));
+  return encode(type, std::isnan(b) || (!std::isnan(a) && is_less == step.has(Mod::Min)) ? a : b);
+}
+
+u64 combine_integers(const Step& step, u64 old, u64 operand) {
+  if (step.has(Mod::Add)) return old + operand;
+  if (step.has(Mod::And)) return old & operand;
+  if (step.has(Mod::Or)) return old | operand;
+  if (step.has(Mod::Xor)) return old ^ operand;
+  if (step.has(Mod::Inc)) return old >= operand ? 0 : old + 1;
+  if (step.has(Mod::Dec)) return old == 0 || old > operand ? operand : old - 1;
+  if (step.has(Mod::Exch)) return operand;
+  const bool is_less = is_signed(step.type()) ? static_cast<s64>(old) < static_cast<s64>(operand) : old < operand;
+  return is_less == step.has(Mod::Min) ? old : operand;
+}
+
+// Follows unwritten bits through one element's update. Returns those of the old value.
+u64 update_known(const Warp& warp, const Step& step, u8* known, unsigned lane, bool is_global) {
+  const u32 bytes = bytes_of(step.type());
+  u64 old = ~u64{0};
+  if (known != nullptr) std::memcpy(&old, known, bytes);
+  const bool keeps_unwritten = ~old != 0 && !step.has(Mod::Exch);
+  if (keeps_unwritten && is_global) {
+    fail(warp, lane,
+         {kUninitialized, "updates global memory that was never written", "give it a first value before the launch"});
+  }
+  bool is_spoiled = keeps_unwritten;
+  for (const Slot& operand : step.inputs().subspan(1)) {
+    if (!has_lane(warp.unwritten_lanes(operand), lane)) continue;
+    if (is_global) fail_unwritten(warp, lane, operand, "is stored in global memory");
+    is_spoiled = true;
+  }
+  if (known != nullptr) std::memset(known, is_spoiled ? 0 : 0xFF, bytes);
+  return ~old;
+}
+
+void run_atomic(Warp& warp, const Step& step, Mask lanes) {
+  const auto& update = step.get<Update>();
+  const Type type = step.type();
+  const u32 bytes = bytes_of(type);
+  const bool is_float = is_float_format(element_of(type));
+  Addresses addresses;
+  compute_addresses(warp, step.in(0), step.immediate, addresses);
+  Request request(warp, update.space, step.has(Mod::Cas) ? Touch::Swap : Touch::Atomic, lanes, bytes * update.elements,
+                  addresses);
+  request.update();
+  request.count();
+  std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
+  if (request.lanes_in(Space::Global) != 0) lock.lock();
+
+  bool has_changed = false;
+  for (unsigned element = 0; element < update.elements; ++element) {
+    std::array<Row, 2> unwritten{};
+    for (const unsigned lane : Each{lanes}) {
+      const bool is_global = has_lane(request.lanes_in(Space::Global), lane);
+      u8* const known = request.known(lane) == nullptr ? nullptr : request.known(lane) + element * bytes;
+      const u64 shadow = update_known(warp, step, known, lane, is_global);
+      unwritten[0][lane] = static_cast<u32>(shadow);
+      unwritten[1][lane] = static_cast<u32>(shadow >> 32);
+
+      u64 old = 0;
+      std::memcpy(&old, request.data(lane) + element * bytes, bytes);
+      old = Warp::extend(type, old);
+      const u64 operand = warp.get(step.in(1 + element), lane);
+      const u64 next = step.has(Mod::Cas) ? (old == operand ? warp.get(step.in(2), lane) : old)
+                       : is_float         ? combine_floats(step, type, old, operand, is_global)
+                                          : combine_integers(step, old, operand);
+      std::memcpy(request.data(lane) + element * bytes, &next, bytes);
+      has_changed |= next != old;
+      if (element < step.output_count) warp.set(step.out(element), lane, old);
+    }
+    for (unsigned row = 0; element < step.output_count && row < step.out(element).rows(); ++row) {
+      warp.mark(step.out(element).row + row, unwritten[row], lanes, warp.step_index);
+    }
+  }
+  request.release();
+  if (!update.is_result_read) return;
+  request.acquire();
+  warp.has_polled = true;
+  if (!has_changed && (step.has(Mod::Cas) || step.has(Mod::Exch))) warp.yield_soon();
+}
+
+}  // namespace
+
+void lower_atomic(Lowering& to) {
+  const bool has_result = to.op() == Op::Atom;
+  const u8 first = has_result ? 1 : 0;
+  const Address address = to.address(first, to.signature().space());
+  Slots inputs = to.ins(first + 1);
+  const unsigned elements = inputs.size();
+  // The results of a vector may be its later operands.
+  if (elements > 1) std::ranges::transform(inputs, inputs.begin(), [&](const Slot& each) { return to.copied(each); });
+  if (to.has(Mod::Cas)) inputs.push_back(to.in(first + 2));
+  inputs.insert(inputs.begin(), address.base);
+
+  Step& step = to.emit(run_atomic, has_result ? to.outs() : Slots{}, inputs);
+  step.immediate = address.offset;
+  step.required = 1;
+  step.taint = Taint::Own;
+  step.has_effect = true;
+  to.attach(Update{address.space, elements, to.is_result_read()});
+  to.draft.program.acquires |= to.is_result_read();
+}
+
+}  // namespace ptxkit::emulator

@@ -1,0 +1,74 @@
+// Branches, the end of a thread, and instructions that have nothing to do here.
+#include <fmt/format.h>
+
+#include "instructions/families.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+// A branch to each target follows this step.
+void branch_by_index(Warp& warp, const Step& step, Mask lanes) {
+  for_each_value(*warp.rows(step.in(0)), lanes, [&](u32 index, Mask group) {
+    if (index >= step.immediate) {
+      fail(warp, first_lane(group),
+           {kOutOfBounds, fmt::format("takes target {} of a list that has {}", index, step.immediate)});
+    }
+    warp.go_to(warp.step_index + 1 + index, warp.frame_row, group);
+  });
+}
+
+void exit_lanes(Warp& warp, const Step&, Mask lanes) {
+  warp.live &= ~lanes;
+  for (Path& path : warp.paths) path.is_waiting = false;
+  if (warp.live == 0) open_barriers(warp.block);
+}
+
+void trap(Warp& warp, const Step& step, Mask lanes) {
+  fail(warp, first_lane(lanes), {kTrap, step.op() == Op::Trap ? "runs 'trap'" : "reaches a breakpoint"});
+}
+
+void refuse(Warp& warp, const Step& step, Mask lanes) {
+  fail(warp, first_lane(lanes),
+       {kUnsupported, "the emulator does not support " + step.get<std::string>(), "run the kernel on a GPU"});
+}
+
+void lower_indexed_branch(Lowering& to) {
+  const std::span<const isa::Operand> targets = to.module.targets_of(to.operands(1).front());
+  Step& step = to.emit(branch_by_index, {}, {to.in(0)});
+  step.flow = Flow::Transfer;
+  step.required = 1;
+  step.immediate = std::ssize(targets);
+  for (const isa::Operand& label : targets) emit_branch(to, label.id);
+}
+
+}  // namespace
+
+void emit_branch(Lowering& to, u32 instruction) {
+  Step& step = to.emit(nullptr, {}, {});
+  step.flow = Flow::Branch;
+  step.immediate = instruction;
+}
+
+void emit_exit(Lowering& to) { to.emit(exit_lanes, {}, {}).flow = Flow::Transfer; }
+
+void emit_unsupported(Lowering& to, std::string reason) {
+  to.emit(refuse, {}, {}).has_effect = true;
+  to.attach(std::move(reason));
+}
+
+void lower_control(Lowering& to) {
+  switch (to.op()) {
+    case Op::Bra: return emit_branch(to, to.operands(0).front().id);
+    case Op::BrxIdx: return lower_indexed_branch(to);
+    case Op::Exit: return emit_exit(to);
+    case Op::CreatePolicy: return to.finish(to.constant(0, Type::U64));
+    case Op::Trap:
+    case Op::Brkpt: to.emit(trap, {}, {}).has_effect = true; break;
+    case Op::Nanosleep: to.emit([](Warp& warp, const Step&, Mask) { warp.yield_soon(); }, {}, {}); break;
+    // Accesses that other blocks may watch for already take a lock, so even a fence has nothing left to do.
+    default: to.emit([](Warp&, const Step&, Mask) {}, {}, {});
+  }
+}
+
+}  // namespace ptxkit::emulator

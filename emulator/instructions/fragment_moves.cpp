@@ -1,0 +1,188 @@
+// ldmatrix, stmatrix, movmatrix, wmma.load and wmma.store. A warp's lanes are in step before and after each access.
+#include <fmt/format.h>
+
+#include "instructions/families.h"
+#include "instructions/fragment.h"
+#include "state/access.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+constexpr unsigned kTileRows = 8;
+constexpr u32 kRowBytes = 16;
+
+// An 8 by 8 tile of halves has two in each lane, row after row.
+Row transposed(const Row& tile) {
+  return row_of([&](unsigned lane) {
+    const unsigned source = lane % 4 * 8 + lane / 8;
+    const unsigned shift = lane / 4 % 2 * 16;
+    return (tile[source] >> shift & 0xFFFF) | tile[source + 4] >> shift << 16;
+  });
+}
+
+Row oriented(const Step& step, const Row& tile) { return step.has(Mod::Trans) ? transposed(tile) : tile; }
+
+// Each of the first lanes names one row of a tile.
+Mask addressing_lanes(Warp& warp, const Step& step, Mask lanes, Addresses& addresses) {
+  require_whole_warp(warp, lanes);
+  const auto addressing = static_cast<Mask>(low_bits(kTileRows * step.signature->repeats));
+  require_written(warp, addressing, step.in(0), "is used as an address");
+  compute_addresses(warp, step.in(0), step.immediate, addresses);
+  synchronize_lanes(warp, step, lanes);
+  return addressing;
+}
+
+void finish_tiles(Warp& warp, const Step& step, const Request& request, Mask addressing) {
+  const Mask outside = addressing & ~request.lanes_in(Space::Shared);
+  if (outside != 0) fail(warp, first_lane(outside), {kOutOfBounds, "names a row that is not in shared memory"});
+  request.count(kTileRows);
+  synchronize_lanes(warp, step, kAllLanes);
+}
+
+void load_tiles(Warp& warp, const Step& step, Mask lanes) {
+  Addresses addresses;
+  const Mask addressing = addressing_lanes(warp, step, lanes, addresses);
+  Request request(warp, step.get<Space>(), Touch::Read, addressing, kRowBytes, addresses);
+  Payload payload;
+  request.load(payload);
+  finish_tiles(warp, step, request, addressing);
+  for (unsigned tile = 0; tile < step.output_count; ++tile) {
+    const auto tile_of = [&](const auto& words) {
+      return oriented(step, row_of([&](unsigned lane) { return words[lane % 4][tile * kTileRows + lane / 4]; }));
+    };
+    *warp.target(step.out(tile)) = tile_of(payload.words);
+    if (!payload.is_tainted && !warp.is_tainted) continue;
+    warp.mark(step.out(tile).row, payload.is_tainted ? tile_of(payload.unwritten) : Row{}, lanes, warp.step_index);
+  }
+}
+
+void store_tiles(Warp& warp, const Step& step, Mask lanes) {
+  Addresses addresses;
+  const Mask addressing = addressing_lanes(warp, step, lanes, addresses);
+  Request request(warp, step.get<Space>(), Touch::Write, addressing, kRowBytes, addresses);
+  const std::span<const Slot> tiles = step.inputs().subspan(1);
+  Payload payload;
+  payload.is_tainted = warp.is_tainted;
+  for (unsigned tile = 0; tile < tiles.size(); ++tile) {
+    const auto spread = [&](const Row& given, auto& words) {
+      const Row row = oriented(step, given);
+      for (unsigned lane = 0; lane < kLanes; ++lane) words[lane % 4][tile * kTileRows + lane / 4] = row[lane];
+    };
+    spread(*warp.rows(tiles[tile]), payload.words);
+    if (warp.is_tainted) spread(*warp.shadow(tiles[tile]), payload.unwritten);
+  }
+  request.store(payload, tiles.first(1));
+  finish_tiles(warp, step, request, addressing);
+}
+
+void lower_tiles(Lowering& to) {
+  const bool loads = to.op() == Op::Ldmatrix;
+  const Address address = to.address(loads ? 1 : 0, to.signature().space());
+  Slots inputs = loads ? Slots{} : to.ins(1);
+  inputs.insert(inputs.begin(), address.base);
+  Step& step = to.emit(loads ? load_tiles : store_tiles, loads ? to.outs() : Slots{}, inputs);
+  step.flow = Flow::Aligned;
+  step.taint = Taint::Own;
+  step.immediate = address.offset;
+  to.attach(address.space);
+}
+
+void transpose_tile(Warp& warp, const Step& step, Mask lanes) {
+  require_whole_warp(warp, lanes);
+  *warp.target(step.out()) = transposed(*warp.rows(step.in(0)));
+}
+
+void start_matrix_access(Warp& warp, const Step& step, Mask lanes) {
+  require_whole_warp(warp, lanes);
+  if (const u64 address = warp.get(step.in(0), 0) + step.immediate; address % kRowBytes != 0) {
+    fail(warp, 0,
+         {kMisaligned,
+          fmt::format("names a matrix at {:#x}, but the address must be a multiple of {}", address, kRowBytes)});
+  }
+  synchronize_lanes(warp, step, lanes);
+}
+
+// A matrix in memory, as one wmma.load or wmma.store sees it.
+class StoredMatrix {
+ public:
+  StoredMatrix(Lowering& to, Matrix matrix)
+      : fragment(to.signature().shape, matrix, to.type()),
+        is_by_rows(to.has(Mod::Row) != (matrix == Matrix::B)),
+        to_(to),
+        start_(to.address(to.op() == Op::WmmaStoreD ? 0 : 1, to.signature().space())),
+        stride_(to.operand_count() > 2 ? to.in(2) : to.constant(is_by_rows ? fragment.columns : fragment.rows)) {
+    Step& step = to.emit(start_matrix_access, {}, {start_.base, stride_});
+    step.flow = Flow::Aligned;
+    step.required = 0b11;
+    step.immediate = start_.offset;
+  }
+
+  Address address_of(unsigned element) {
+    const auto coordinate = [&](bool is_row) {
+      return to_.constant(row_of([&](unsigned lane) {
+        const Fragment::Position position = fragment.position(lane, element);
+        return is_row ? position.row : position.column;
+      }));
+    };
+    const Scalar locate = [](const Step& step, u64 start, u64 stride, u64 major, u64 minor) {
+      return start + (major * stride + minor) * bits_of(step.type()) / 8;
+    };
+    const Type type = start_.base.is_wide ? Type::U64 : Type::U32;
+    return {to_.compute(locate, type, {start_.base, stride_, coordinate(is_by_rows), coordinate(!is_by_rows)}),
+            start_.offset, start_.space};
+  }
+
+  const Fragment fragment;
+  const bool is_by_rows;
+
+ private:
+  Lowering& to_;
+  Address start_;
+  Slot stride_;
+};
+
+void lower_matrix_access(Lowering& to) {
+  const bool stores = to.op() == Op::WmmaStoreD;
+  const Slots registers = stores ? to.ins(1) : to.outs();
+  StoredMatrix stored(to, to.op() == Op::WmmaLoadA   ? Matrix::A
+                          : to.op() == Op::WmmaLoadB ? Matrix::B
+                                                     : Matrix::Accumulator);
+  // The elements of one register are neighbours in memory, or else each has an access of its own.
+  const unsigned per_register = stored.fragment.per_register();
+  const unsigned parts = stored.is_by_rows ? 1 : per_register;
+  const Type part = to.type() == Type::F64 ? Type::B64 : parts == 1 ? Type::B32 : parts == 2 ? Type::B16 : Type::B8;
+  Slots loaded;
+  for (unsigned index = 0; index < registers.size(); ++index) {
+    Slots pieces;
+    for (unsigned at = 0; at < parts; ++at) {
+      const Address address = stored.address_of(index * per_register + at);
+      pieces.push_back(stores ? part_of(to, registers[index], part, at) : to.temporary(part));
+      stores ? emit_store(to, {pieces.back()}, address) : emit_load(to, {pieces.back()}, address);
+    }
+    if (!stores) loaded.push_back(packed(to, pieces));
+  }
+  to.emit(synchronize_lanes, {}, {});
+  for (unsigned index = 0; index < loaded.size(); ++index) to.assign(registers[index], loaded[index]);
+}
+
+}  // namespace
+
+void require_whole_warp(const Warp& warp, Mask lanes) {
+  if (lanes == kAllLanes) return;
+  fail(warp, first_lane(lanes),
+       {kDivergentBarrier,
+        fmt::format("runs a matrix instruction with {} of the 32 lanes that it needs", std::popcount(lanes)),
+        "no lane of the warp may have exited, and the block must be of whole warps"});
+}
+
+void lower_fragment_move(Lowering& to) {
+  if (to.op() == Op::Ldmatrix || to.op() == Op::Stmatrix) return lower_tiles(to);
+  if (to.op() != Op::Movmatrix) return lower_matrix_access(to);
+  Step& step = to.emit(transpose_tile, to.outs(), {to.in(1)});
+  step.flow = Flow::Aligned;
+  step.taint = Taint::Moved;
+  step.moved_inputs = 1;
+}
+
+}  // namespace ptxkit::emulator

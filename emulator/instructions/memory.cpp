@@ -1,0 +1,160 @@
+// Loads and stores.
+#include <cstring>
+
+#include "instructions/families.h"
+#include "state/access.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+struct Transfer {
+  Space space;
+  Touch touch;
+  u32 size;
+};
+
+// Element `index` of a payload, as the rows of the register that receives it.
+void unpack(const Row* words, const Slot& slot, unsigned index, Row* rows) {
+  const unsigned bits = bits_of(slot.type);
+  const Row* first = words + index * bits / 32;
+  if (bits > 32) {
+    std::copy_n(first, bits / 32, rows);
+    return;
+  }
+  const unsigned up = 32 - bits - index * bits % 32;
+  const unsigned down = 32 - bits;
+  const bool has_sign = is_signed(slot.type);
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const u32 top = (*first)[lane] << up;
+    rows[0][lane] = has_sign ? static_cast<s32>(top) >> down : top >> down;
+  }
+  if (slot.is_wide)
+    rows[1] = row_of([&](unsigned lane) { return has_sign ? static_cast<s32>(rows[0][lane]) >> 31 : 0; });
+}
+
+void pack(const Row* rows, const Slot& slot, unsigned index, Row* words) {
+  const unsigned bits = bits_of(slot.type);
+  Row* first = words + index * bits / 32;
+  if (bits >= 32) {
+    std::copy_n(rows, bits / 32, first);
+    return;
+  }
+  const unsigned shift = index * bits % 32;
+  const u32 used = low_bits(bits);
+  if (shift == 0) *first = {};
+  for (unsigned lane = 0; lane < kLanes; ++lane) (*first)[lane] |= (rows[0][lane] & used) << shift;
+}
+
+PTXKIT_VECTORIZED void deliver(Warp& warp, const Step& step, const Payload& payload, Mask lanes) {
+  for (unsigned index = 0; index < step.output_count; ++index) {
+    const Slot& slot = step.out(index);
+    std::array<Row, 4> rows;
+    if (bits_of(slot.type) == 32 && !slot.is_wide) {
+      warp.put(*warp.target(slot), payload.words[index], lanes);
+    } else {
+      unpack(payload.words.data(), slot, index, rows.data());
+      for (unsigned row = 0; row < slot.rows(); ++row) warp.put(warp.target(slot)[row], rows[row], lanes);
+    }
+    if (!payload.is_tainted && !warp.is_tainted) continue;
+    rows = {};
+    if (payload.is_tainted) unpack(payload.unwritten.data(), slot, index, rows.data());
+    for (unsigned row = 0; row < slot.rows(); ++row) warp.mark(slot.row + row, rows[row], lanes, warp.step_index);
+  }
+}
+
+void load(Warp& warp, const Step& step, Mask lanes) {
+  const auto& transfer = step.get<Transfer>();
+  Addresses addresses;
+  compute_addresses(warp, step.in(0), step.immediate, addresses);
+  Request request(warp, transfer.space, transfer.touch, lanes, transfer.size, addresses);
+  Payload payload;
+  request.load(payload);
+  request.count();
+  if (transfer.touch == Touch::StrongRead) request.acquire();
+  deliver(warp, step, payload, lanes);
+}
+
+// A named parameter or constant, which is the same for all lanes.
+void load_uniform(Warp& warp, const Step& step, Mask lanes) {
+  const auto& transfer = step.get<Transfer>();
+  Space space = transfer.space;
+  u64 address = warp.get(step.in(0), 0) + step.immediate;
+  const Region region = region_at(warp, first_lane(lanes), space, address, transfer.size);
+  if (space != transfer.space || !region.holds(address, transfer.size) || address % transfer.size != 0) {
+    return load(warp, step, lanes);
+  }
+  std::array<u32, Payload::kWords> words{};
+  std::memcpy(words.data(), region.data + (address - region.begin), transfer.size);
+  Payload payload;
+  for (u32 word = 0; word * 4 < transfer.size; ++word) payload.words[word].fill(words[word]);
+  deliver(warp, step, payload, lanes);
+}
+
+void store(Warp& warp, const Step& step, Mask lanes) {
+  const auto& transfer = step.get<Transfer>();
+  const std::span<const Slot> values = step.inputs().subspan(1);
+  Addresses addresses;
+  compute_addresses(warp, step.in(0), step.immediate, addresses);
+  Request request(warp, transfer.space, transfer.touch, lanes, transfer.size, addresses);
+  Payload payload;
+  for (unsigned index = 0; index < values.size(); ++index) {
+    pack(warp.rows(values[index]), values[index], index, payload.words.data());
+    if (!warp.is_tainted) continue;
+    pack(warp.shadow(values[index]), values[index], index, payload.unwritten.data());
+    payload.is_tainted |= (warp.unwritten_lanes(values[index]) & lanes) != 0;
+  }
+  request.store(payload, values);
+  request.count();
+  if (transfer.touch != Touch::Write) request.release();
+}
+
+// An access that other blocks may be watching for, or that watches for theirs.
+void run_visibly(Warp& warp, const Step& step, Mask lanes) {
+  std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
+  if (step.get<Transfer>().space != Space::Shared) lock.lock();
+  step.inner(warp, step, lanes);
+  warp.has_polled |= step.op() == Op::Ld;
+}
+
+void describe_access(Lowering& to, const Slots& values, const Address& address, Touch touch) {
+  Step& step = to.last();
+  step.immediate = address.offset;
+  step.required = 1;
+  step.taint = Taint::Own;
+  to.attach(Transfer{address.space, touch, static_cast<u32>(values.size()) * bytes_of(values[0].type)});
+}
+
+}  // namespace
+
+void emit_load(Lowering& to, const Slots& values, const Address& address, Touch touch) {
+  const bool is_named = address.base.is_constant != 0 && address.base.is_wide;
+  const bool is_uniform = is_named && (address.space == Space::Param || address.space == Space::Const);
+  to.emit(is_uniform ? load_uniform : load, values, {address.base});
+  describe_access(to, values, address, touch);
+}
+
+void emit_store(Lowering& to, const Slots& values, const Address& address, Touch touch) {
+  Slots inputs{address.base};
+  inputs.insert(inputs.end(), values.begin(), values.end());
+  to.emit(store, {}, inputs).has_effect = true;
+  describe_access(to, values, address, touch);
+}
+
+void lower_memory(Lowering& to) {
+  if (to.op() == Op::St) {
+    const Touch touch = to.has(Mod::Ordered)    ? Touch::Atomic
+                        : to.has(Mod::Volatile) ? Touch::VolatileWrite
+                                                : Touch::Write;
+    const Address address = to.address(0, to.signature().space());
+    emit_store(to, to.ins(1), address, touch);
+  } else {
+    const bool is_strong = to.has(Mod::Ordered) || to.polls();
+    to.draft.program.acquires |= is_strong;
+    emit_load(to, to.outs(), to.address(1, to.signature().space()), is_strong ? Touch::StrongRead : Touch::Read);
+  }
+  if (to.has(Mod::Ordered) || to.has(Mod::Volatile) || to.has(Mod::Uncached)) {
+    to.last().inner = std::exchange(to.last().run, run_visibly);
+  }
+}
+
+}  // namespace ptxkit::emulator

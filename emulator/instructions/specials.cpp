@@ -1,0 +1,79 @@
+// Special registers. Time is the number of instructions that the warp has run, and each block is its own cluster.
+#include <fmt/format.h>
+
+#include "instructions/families.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+using isa::Special;
+
+constexpr u32 kWarpsOfAMultiprocessor = 64;
+
+u64 uniform_value(const Warp& warp, Special which, unsigned axis) {
+  const Block& block = warp.block;
+  const LaunchShape& shape = block.launch.shape;
+  const auto along = [&](const isa::Extent& extent) { return axis < extent.size() ? extent[axis] : 0; };
+  switch (which) {
+    case Special::NTid: return along(shape.block);
+    case Special::CtaId:
+    case Special::ClusterId: return along(block.position);
+    case Special::NCtaId:
+    case Special::NClusterId: return along(shape.grid);
+    case Special::ClusterNCtaId:
+    case Special::ClusterNCtaRank: return 1;
+    case Special::WarpId: return warp.index;
+    case Special::NWarpId: return kWarpsOfAMultiprocessor;
+    case Special::SmId: return block.number % Machine::kMultiprocessors;
+    case Special::NSmId: return Machine::kMultiprocessors;
+    case Special::Clock:
+    case Special::Clock64:
+    case Special::GlobalTimer:
+    case Special::GlobalTimerLo: return warp.steps_run;
+    case Special::ClockHi:
+    case Special::GlobalTimerHi: return warp.steps_run >> 32;
+    case Special::DynamicSmemSize: return shape.shared_bytes;
+    case Special::TotalSmemSize:
+    case Special::AggregateSmemSize: {
+      u64 bytes = 0;
+      for (const Placement& variable : block.shared.placements()) bytes += variable.end - variable.begin;
+      return bytes;
+    }
+    default: return 0;
+  }
+}
+
+void read_uniform(Warp& warp, const Step& step, Mask lanes) {
+  const u64 value = uniform_value(warp, static_cast<Special>(step.immediate >> 8), step.immediate % 256);
+  for (unsigned word = 0; word < step.out().rows(); ++word)
+    warp.put(warp.target(step.out())[word], broadcast(value >> word * 32), lanes);
+}
+
+void read_thread_index(Warp& warp, const Step& step, Mask lanes) {
+  warp.put(*warp.target(step.out()), warp.position[step.immediate % 256], lanes);
+}
+
+}  // namespace
+
+Slot read_special(Lowering& to, const isa::Operand& operand) {
+  const auto which = static_cast<Special>(operand.id);
+  const isa::SpecialRegister& special = isa::special_registers()[operand.id];
+  switch (which) {
+    case Special::LaneId: return to.constant(row_of([](unsigned lane) { return lane; }));
+    case Special::LanemaskEq: return to.constant(row_of(lane_bit));
+    case Special::LanemaskLt: return to.constant(row_of(low_bits));
+    case Special::LanemaskLe: return to.constant(row_of([](unsigned lane) { return low_bits(lane + 1); }));
+    case Special::LanemaskGt: return to.constant(row_of([](unsigned lane) { return ~low_bits(lane + 1); }));
+    case Special::LanemaskGe: return to.constant(row_of([](unsigned lane) { return ~low_bits(lane); }));
+    default: break;
+  }
+  if (which >= Special::ReservedSmemBegin && which <= Special::ReservedSmem) {
+    throw Unsupported{fmt::format("the register {}", special.name)};
+  }
+  const bool is_by_lane = which == Special::Tid && operand.value < 3;
+  const Slot value = to.compute(is_by_lane ? read_thread_index : read_uniform, special.type, {});
+  to.last().immediate = s64{operand.id} << 8 | (operand.value & 0xFF);
+  return value;
+}
+
+}  // namespace ptxkit::emulator

@@ -1,0 +1,126 @@
+#include "ptxkit/emulator/machine.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "instructions/draft.h"
+#include "ptxkit/diagnostics/text.h"
+#include "run/grid.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+Counters counters_by_line(const Program& program, std::span<const Counts> counts) {
+  const isa::Module& module = *program.module;
+  Counters counters{.kernel = std::string(module.functions[program.kernel].name)};
+  std::map<u32, Counts> by_instruction;
+  for (std::size_t step = 0; step < counts.size(); ++step)
+    by_instruction[program.steps[step].instruction] += counts[step];
+  for (const auto& [instruction, sum] : by_instruction) {
+    if (sum.warp_instructions == 0) continue;
+    const Span span = module.syntax_of(module.instructions[instruction]).span;
+    const u32 line = module.tree->source->place(span).line;
+    if (counters.lines.empty() || counters.lines.back().number != line)
+      counters.lines.push_back({line, std::string(module.tree->text(span))});
+    counters.lines.back().counts += sum;
+    counters.total += sum;
+  }
+  return counters;
+}
+
+[[noreturn]] void refuse_clusters(const isa::Module& module, const isa::Function& kernel) {
+  throw KernelFault(fmt::format("the kernel {} cannot run", quote(demangled(kernel.name))),
+                    {{.rule = std::string(kUnsupported),
+                      .message = "the emulator does not support clusters of several blocks",
+                      .file = module.tree->source->name(),
+                      .place = module.tree->source->place(module.syntax_of(kernel).name),
+                      .function = std::string(kernel.name)}});
+}
+
+}  // namespace
+
+struct Machine::State {
+  CpuOptions options;
+  GlobalMemory memory{options.sanitize};
+  std::mutex turn{};
+
+  u8* host_bytes(u64 address, std::size_t size) const {
+    const Region region = memory.near(address);
+    if (!region.holds(address, size))
+      throw Error(fmt::format("{} at {:#x} are not within one allocation", counted(size, "byte"), address));
+    return region.data + (address - region.begin);
+  }
+};
+
+Machine::Machine(CpuOptions options) : state_(new State{std::move(options)}) {}
+
+Machine::~Machine() = default;
+
+u64 Machine::allocate(std::size_t bytes) {
+  const std::scoped_lock lock(state_->turn);
+  const u64 address = state_->memory.allocate(bytes);
+  if (address == 0) throw Error(fmt::format("the emulator has no room for {}", counted(bytes, "byte")));
+  return address;
+}
+
+void Machine::release(u64 address) {
+  const std::scoped_lock lock(state_->turn);
+  state_->memory.release(address);
+}
+
+void Machine::write(u64 address, std::span<const std::byte> source) {
+  if (source.empty()) return;
+  const std::scoped_lock lock(state_->turn);
+  std::memcpy(state_->host_bytes(address, source.size()), source.data(), source.size());
+  state_->memory.mark_written(address, source.size());
+}
+
+void Machine::read(u64 address, std::span<std::byte> destination) {
+  if (destination.empty()) return;
+  const std::scoped_lock lock(state_->turn);
+  std::memcpy(destination.data(), state_->host_bytes(address, destination.size()), destination.size());
+}
+
+std::shared_ptr<Image> Machine::load(const isa::Module& module) {
+  std::unique_lock lock(state_->turn);
+  auto* const image = new Image(module, state_->memory);
+  lock.unlock();
+  return {image, [this](const Image* loaded) {
+            const std::scoped_lock unloading(state_->turn);
+            delete loaded;
+          }};
+}
+
+u64 Machine::address_of(const Image& image, const isa::Variable& variable) {
+  return image.host_address_of(&variable - image.module.variables.data());
+}
+
+void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShape& shape,
+                     std::span<const void* const> arguments) {
+  if (shape.cluster_blocks > 1) refuse_clusters(image.module, kernel);
+  const CpuOptions& options = state_->options;
+  std::unique_lock lock(state_->turn);
+  const auto id = static_cast<u32>(&kernel - image.module.functions.data());
+  if (!image.programs.contains(id)) image.programs.emplace(id, build_program(image, options, id));
+  const Program& program = image.programs.at(id);
+
+  Launch launch{program, image, options, state_->memory, shape, Segment(kParamWindow, program.parameters)};
+  std::vector<u8> parameter_bytes(launch.parameters.size());
+  launch.parameters.data = parameter_bytes.data();
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Placement& parameter = program.parameters[index];
+    std::copy_n(static_cast<const u8*>(arguments[index]), parameter.end - parameter.begin,
+                parameter_bytes.data() + (parameter.begin - kParamWindow));
+  }
+  const GridResult result = run_grid(launch);
+  state_->memory.sweep_heap();
+  lock.unlock();
+
+  if (!result.output.empty()) options.print ? options.print(result.output) : fmt::print("{}", result.output);
+  if (result.fault) std::rethrow_exception(result.fault);
+  if (options.on_counters) options.on_counters(counters_by_line(program, result.counts));
+}
+
+}  // namespace ptxkit::emulator

@@ -1,0 +1,18 @@
+// Runs all blocks of a launch, spread over threads of the host.
+#pragma once
+
+#include <exception>
+
+#include "state/warp.h"
+
+namespace ptxkit::emulator {
+
+struct GridResult {
+  std::string output;
+  std::vector<Counts> counts;  ///< By step.
+  std::exception_ptr fault;    ///< That of the first block that had one.
+};
+
+GridResult run_grid(Launch& launch);
+
+}  // namespace ptxkit::emulator

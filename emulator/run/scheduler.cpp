@@ -1,0 +1,155 @@
+#include "run/scheduler.h"
+
+#include "run/rendezvous.h"
+#include "run/taint.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+constexpr unsigned kPollingRounds = 32;
+
+// Takes some lanes as far as they go before the warp must choose again.
+class Follower {
+ public:
+  Follower(Warp& warp, const Path& path)
+      : warp_(warp), steps_(warp.block.program.steps.data()), at_(path.step), frame_(path.frame), lanes_(path.lanes) {
+    warp.enter_frame(frame_);
+    for (const Path& other : warp.paths) {
+      if (other.frame == frame_ && other.step > at_) next_path_ = std::min(next_path_, other.step);
+    }
+  }
+
+  void follow() {
+    Counts* const counts = warp_.block.counts.empty() ? nullptr : warp_.block.counts.data();
+    while (at_ < next_path_) {
+      const Step& step = steps_[at_];
+      warp_.step_index = at_;
+      warp_.steps_run += step.starts_instruction ? 1 : 0;
+      if (counts != nullptr && step.starts_instruction) [[unlikely]]
+        ++counts[at_].warp_instructions;
+      Mask active = lanes_;
+      if (step.guard.type != Type::None) active &= lanes_with(*warp_.rows(step.guard)) ^ step.guard_flip;
+      if (step.flow == Flow::Next) [[likely]] {
+        run_step(warp_, step, active, lanes_);
+        ++at_;
+      } else if (!steer(step, active)) {
+        return;
+      }
+    }
+    warp_.go_to(at_, frame_, lanes_);
+  }
+
+ private:
+  // Each of these returns whether the lanes go on together. If not, it has put them on their paths.
+  bool steer(const Step& step, Mask active) {
+    if (warp_.is_tainted)
+      require_written(warp_, lanes_, step.guard,
+                      step.flow == Flow::Branch ? "decides a branch" : "decides whether this runs");
+    if (active == 0) {
+      ++at_;
+      return true;
+    }
+    return step.flow == Flow::Branch     ? branch(step, active)
+           : step.flow == Flow::Transfer ? transfer(step, active)
+                                         : meet(step, active);
+  }
+
+  bool branch(const Step& step, Mask taken) {
+    const auto target = static_cast<u32>(step.immediate);
+    const bool goes_back = target <= at_;
+    if (goes_back) check_limits();
+    const bool yields = goes_back && warp_.should_yield();
+    if (taken == lanes_ && !yields && (!goes_back || warp_.paths.empty())) {
+      at_ = target;
+      return true;
+    }
+    warp_.go_to(at_ + 1, frame_, lanes_ & ~taken);
+    warp_.go_to(target, frame_, taken);
+    if (yields) path_at(target).has_yielded = true;
+    return false;
+  }
+
+  bool transfer(const Step& step, Mask active) {
+    check_limits();
+    warp_.go_to(at_ + 1, frame_, lanes_ & ~active);
+    run_step(warp_, step, active, lanes_);
+    return false;
+  }
+
+  bool meet(const Step& step, Mask active) {
+    const Mask waiting = run_if_complete(warp_, step, active, lanes_);
+    if (waiting == 0 && warp_.barrier == kNone) {
+      ++at_;
+      return true;
+    }
+    warp_.go_to(at_ + 1, frame_, lanes_ & ~waiting);
+    if (waiting == 0) return false;
+    warp_.go_to(at_, frame_, waiting);
+    path_at(at_).is_waiting = true;
+    // It is counted when it runs.
+    if (step.starts_instruction && !warp_.block.counts.empty()) --warp_.block.counts[at_].warp_instructions;
+    return false;
+  }
+
+  Path& path_at(u32 step) {
+    return *std::ranges::find_if(warp_.paths,
+                                 [&](const Path& path) { return path.step == step && path.frame == frame_; });
+  }
+
+  void check_limits() const {
+    const Launch& launch = warp_.block.launch;
+    if (launch.first_faulty_block.load(std::memory_order_relaxed) < warp_.block.number) throw Cancelled{};
+    if (warp_.steps_run - warp_.steps_excused > launch.options.max_steps) fail_step_limit(warp_, first_lane(lanes_));
+  }
+
+  Warp& warp_;
+  const Step* steps_;
+  u32 at_;
+  u32 frame_;
+  Mask lanes_;
+  u32 next_path_ = kNone;
+};
+
+// Lanes in a call are behind those that wait for it to return.
+bool is_behind(const Path& one, const Path& other) {
+  return one.frame != other.frame ? one.frame > other.frame : one.step < other.step;
+}
+
+// Returns whether any lane moved.
+bool run_warp(Warp& warp) {
+  for (Path& path : warp.paths) path.has_yielded = false;
+  bool has_moved = false;
+  while (warp.barrier == kNone) {
+    if (meet_across_paths(warp)) continue;
+    Path* next = nullptr;
+    for (Path& path : warp.paths) {
+      if (!path.is_waiting && !path.has_yielded && (next == nullptr || is_behind(path, *next))) next = &path;
+    }
+    if (next == nullptr) break;
+    const Path chosen = std::exchange(*next, warp.paths.back());
+    warp.paths.pop_back();
+    Follower(warp, chosen).follow();
+    has_moved = true;
+  }
+  return has_moved;
+}
+
+}  // namespace
+
+bool run_block(Block& block) {
+  for (unsigned polling_rounds = 0; polling_rounds < kPollingRounds;) {
+    bool has_moved = false;
+    bool has_yielded = false;
+    for (Warp& warp : block.warps) {
+      has_moved |= run_warp(warp);
+      has_yielded |= std::ranges::any_of(warp.paths, &Path::has_yielded);
+    }
+    if (std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.live == 0; })) return true;
+    if (!has_moved) fail_deadlock(block);
+    polling_rounds += has_yielded ? 1 : 0;
+  }
+  return false;
+}
+
+}  // namespace ptxkit::emulator

@@ -1,0 +1,274 @@
+#include "state/access.h"
+
+#include <cstring>
+
+#include "state/counting.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+constexpr bool writes(Touch touch) { return touch != Touch::Read && touch != Touch::StrongRead; }
+
+struct Spread {
+  u32 lowest = UINT32_MAX;
+  u32 highest = 0;
+  u32 low_bits = 0;
+  u32 high_differences = 0;
+};
+
+// Lanes outside the mask take the address of one inside, so that loops need no mask.
+PTXKIT_VECTORIZED Spread spread_of(const Addresses& addresses, Mask lanes, Row& low_words) {
+  static constexpr Row kLaneBits = row_of(lane_bit);
+  const u64 first = addresses[first_lane(lanes)];
+  u32 lowest = UINT32_MAX;
+  u32 highest = 0;
+  u32 bits = 0;
+  u32 differences = 0;
+#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(| : bits, differences)
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const u32 active = -static_cast<u32>((lanes & kLaneBits[lane]) != 0);
+    const u64 difference = addresses[lane] ^ first;
+    const u32 low = static_cast<u32>(first) ^ (static_cast<u32>(difference) & active);
+    low_words[lane] = low;
+    lowest = std::min(lowest, low);
+    highest = std::max(highest, low);
+    bits |= low;
+    differences |= static_cast<u32>(difference >> 32) & active;
+  }
+  return {lowest, highest, bits, differences};
+}
+
+PTXKIT_VECTORIZED void point_into(PerLane<u8*>& pointers, u8* base, const Row& low_words, u32 lowest) {
+#pragma omp simd
+  for (unsigned lane = 0; lane < kLanes; ++lane) pointers[lane] = base + (low_words[lane] - lowest);
+}
+
+template <unsigned kSize>
+using Words = std::array<u32, (kSize + 3) / 4>;
+
+template <unsigned kSize>
+void gather(const PerLane<u8*>& from, Mask lanes, Row* rows) {
+  const auto copy = [&](unsigned lane) {
+    Words<kSize> words{};
+    std::memcpy(words.data(), from[lane], kSize);
+    for (unsigned word = 0; word < words.size(); ++word) rows[word][lane] = words[word];
+  };
+  if (lanes == kAllLanes) {
+    for (unsigned lane = 0; lane < kLanes; ++lane) copy(lane);
+  } else {
+    for (const unsigned lane : Each{lanes}) copy(lane);
+  }
+}
+
+template <unsigned kSize>
+void scatter(const PerLane<u8*>& to, Mask lanes, const Row* rows) {
+  for (const unsigned lane : Each{lanes}) {
+    Words<kSize> words;
+    for (unsigned word = 0; word < words.size(); ++word) words[word] = rows[word][lane];
+    std::memcpy(to[lane], words.data(), kSize);
+  }
+}
+
+// Whether every byte has been written. With `mark`, makes it so.
+template <unsigned kSize>
+bool are_known(const PerLane<u8*>& known, Mask lanes, bool mark) {
+  u32 all = ~0U;
+  for (const unsigned lane : Each{lanes}) {
+    if (known[lane] == nullptr) continue;
+    Words<kSize> words;
+    words.fill(~0U);
+    if (mark) std::memcpy(known[lane], words.data(), kSize);
+    std::memcpy(words.data(), known[lane], kSize);
+    for (const u32 word : words) all &= word;
+  }
+  return all == ~0U;
+}
+
+template <typename Function>
+void with_size(u32 size, const Function& function) {
+  switch (size) {
+    case 1: return function.template operator()<1>();
+    case 2: return function.template operator()<2>();
+    case 4: return function.template operator()<4>();
+    case 8: return function.template operator()<8>();
+    case 16: return function.template operator()<16>();
+    default: return function.template operator()<32>();
+  }
+}
+
+u8 byte_of(const Row* rows, unsigned lane, u32 index) { return rows[index / 4][lane] >> (index % 4 * 8); }
+
+}  // namespace
+
+PTXKIT_VECTORIZED void compute_addresses(const Warp& warp, const Slot& base, s64 offset, Addresses& addresses) {
+  const Row* rows = warp.rows(base);
+  if (base.is_wide) {
+#pragma omp simd
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      addresses[lane] = (u64{rows[1][lane]} << 32 | rows[0][lane]) + offset;
+  } else {
+    const u32 used = low_bits(bits_of(base.type));
+#pragma omp simd
+    for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = static_cast<u32>((rows[0][lane] & used) + offset);
+  }
+}
+
+Region region_at(Warp& warp, unsigned lane, Space& space, u64& address, u32 size) {
+  if (space == Space::Generic) {
+    space = space_at(address);
+    if (space != Space::Global) address -= kGenericWindows;
+  }
+  Launch& launch = warp.block.launch;
+  if (space == Space::Global) return launch.global.near(address);
+  // A GPU ignores the rest of an address in these spaces.
+  address = static_cast<u32>(address);
+  // The parameters of a function lie in its frame.
+  if (space == Space::Param && address < kParamWindow) space = Space::Local;
+  switch (space) {
+    case Space::Shared: return warp.block.shared.at(address);
+    case Space::Const: return launch.image.constants.at(address);
+    case Space::Param: return launch.parameters.at(address);
+    default: break;
+  }
+  Region region = warp.local.at(lane, address, size);
+  if (!launch.options.sanitize) region.known = nullptr;
+  return region;
+}
+
+Request::Request(Warp& warp, Space space, Touch touch, Mask lanes, u32 size, const Addresses& addresses,
+                 const Row* sizes)
+    : warp_(warp), addresses_(addresses), sizes_(sizes), touch_(touch), lanes_(lanes), size_(size) {
+  if (lanes == 0 || (sizes == nullptr && locate_together(space))) return;
+  for (const unsigned lane : Each{lanes}) locate(space, lane);
+}
+
+// The usual case: all lanes are within one array.
+bool Request::locate_together(Space space) {
+  const Spread spread = spread_of(addresses_, lanes_, offsets_);
+  if (spread.high_differences != 0 || spread.low_bits % size_ != 0) return false;
+  u64 address = (addresses_[first_lane(lanes_)] & ~low_bits(32)) | spread.lowest;
+  const Region region = region_at(warp_, first_lane(lanes_), space, address, size_);
+  if (space == Space::Local || !region.holds(address, u64{spread.highest - spread.lowest} + size_)) return false;
+  if (writes(touch_) && space != Space::Shared && space != Space::Global) return false;
+
+  point_into(data_, region.data + (address - region.begin), offsets_, spread.lowest);
+  has_known_ = region.known != nullptr;
+  if (has_known_) point_into(known_, region.known + (address - region.begin), offsets_, spread.lowest);
+  if (space == Space::Global) global_ = lanes_;
+  if (space != Space::Shared) return true;
+  shared_ = lanes_;
+  if (address != spread.lowest) offsets_ = row_of([&](unsigned lane) { return offsets_[lane] - kGenericWindows; });
+  return true;
+}
+
+void Request::locate(Space space, unsigned lane) {
+  Space found = space;
+  u64 address = addresses_[lane];
+  const Region region = region_at(warp_, lane, found, address, size_at(lane));
+  const bool is_allowed = found == Space::Shared || found == Space::Global || !writes(touch_) ||
+                          (found == Space::Local && touch_ != Touch::AsyncWrite);
+  if (!region.holds(address, size_at(lane)) || address % size_ != 0 || !is_allowed) {
+    fail_access(warp_, lane, space, touch_, addresses_[lane],
+                region.holds(address, size_at(lane)) ? size_ : size_at(lane));
+  }
+  data_[lane] = region.data + (address - region.begin);
+  known_[lane] = region.known == nullptr ? nullptr : region.known + (address - region.begin);
+  has_known_ |= region.known != nullptr;
+  offsets_[lane] = static_cast<u32>(address);
+  if (found == Space::Shared) shared_ |= lane_bit(lane);
+  if (found == Space::Global) global_ |= lane_bit(lane);
+}
+
+void Request::load(Payload& payload) {
+  if (shared_ != 0 && warp_.block.races) {
+    if (const auto race = warp_.block.races->read(shared_access())) fail_race(warp_, shared_access(), *race);
+  }
+  payload.is_tainted = has_known_;
+  if (sizes_ == nullptr) {
+    with_size(size_, [&]<unsigned kSize>() {
+      gather<kSize>(data_, lanes_, payload.words.data());
+      payload.is_tainted = has_known_ && !are_known<kSize>(known_, lanes_, false);
+    });
+    if (!payload.is_tainted) return;
+  }
+  const auto bytes_into = [&](Row* rows, unsigned lane, const u8* bytes, u8 flip) {
+    std::array<u32, Payload::kWords> words{};
+    auto* const copied = reinterpret_cast<u8*>(words.data());
+    for (u32 at = 0; bytes != nullptr && at < size_at(lane); ++at) copied[at] = bytes[at] ^ flip;
+    for (u32 word = 0; word * 4 < size_; ++word) rows[word][lane] = words[word];
+  };
+  payload.unwritten = {};
+  for (const unsigned lane : Each{lanes_}) {
+    if (sizes_ != nullptr) bytes_into(payload.words.data(), lane, data_[lane], 0);
+    if (has_known_) bytes_into(payload.unwritten.data(), lane, known_[lane], 0xFF);
+  }
+}
+
+// A lane's bytes are compared with what the lanes before it wrote, so they are written here too.
+void Request::check_write(const Payload* payload) {
+  RaceDetector* races = warp_.block.races.get();
+  if (shared_ == 0 || races == nullptr) return;
+  races->start_write(size_);
+  const SharedAccess access = shared_access();
+  for (const unsigned lane : Each{shared_}) {
+    u32 changed = payload == nullptr ? ~0U : 0;
+    if (payload != nullptr && !races->is_quiet(access, lane)) {
+      for (u32 at = 0; at < size_; ++at)
+        changed |= u32{data_[lane][at] != byte_of(payload->words.data(), lane, at)} << at;
+    }
+    if (const auto race = races->write(access, lane, changed)) fail_race(warp_, access, *race);
+    if (payload == nullptr) continue;
+    with_size(size_, [&]<unsigned kSize>() { scatter<kSize>(data_, lane_bit(lane), payload->words.data()); });
+  }
+}
+
+void Request::store(const Payload& payload, std::span<const Slot> value) {
+  blend(warp_.last_store, broadcast(warp_.step_index), shared_ | global_);
+  check_write(&payload);
+  with_size(size_, [&]<unsigned kSize>() {
+    scatter<kSize>(data_, warp_.block.races ? lanes_ & ~shared_ : lanes_, payload.words.data());
+    if (has_known_ && !payload.is_tainted) are_known<kSize>(known_, lanes_, true);
+  });
+  if (!payload.is_tainted) return;
+  for (const unsigned lane : Each{lanes_}) {
+    for (u32 at = 0; at < size_; ++at) {
+      const u8 unwritten = byte_of(payload.unwritten.data(), lane, at);
+      if (unwritten != 0 && has_lane(global_, lane)) {
+        fail_unwritten(warp_, lane, value[at * value.size() / size_], "is stored in global memory");
+      }
+      if (known(lane) != nullptr) known_[lane][at] = ~unwritten;
+    }
+  }
+}
+
+void Request::update() {
+  blend(warp_.last_store, broadcast(warp_.step_index), lanes_);
+  check_write(nullptr);
+}
+
+void Request::pass_order(void (Ordering::*pass)(unsigned, Mask, Ordering::Channel, u64)) const {
+  if (!warp_.block.races || !warp_.block.program.acquires) return;
+  for_each_value(offsets_, lanes_, [&](u32 low_word, Mask group) {
+    const u64 location = has_lane(shared_, first_lane(group)) ? low_word : addresses_[first_lane(group)];
+    (warp_.block.races->order.*pass)(warp_.index, group, Ordering::Channel::Location, location);
+  });
+}
+
+void Request::release() const { pass_order(&Ordering::release); }
+
+void Request::acquire() const { pass_order(&Ordering::acquire); }
+
+void Request::count(unsigned lanes_in_phase) const {
+  if (warp_.block.counts.empty()) return;
+  Counts& counts = warp_.block.counts[warp_.step_index];
+  if (shared_ != 0) counts += count_shared(offsets_, shared_, size_, lanes_in_phase);
+  if (global_ == 0) return;
+  const Traffic traffic = count_global(addresses_, row_of([&](unsigned lane) { return size_at(lane); }), global_);
+  const bool is_both = touch_ == Touch::Swap ||
+                       (touch_ == Touch::Atomic && warp_.block.program.steps[warp_.step_index].op() != isa::Op::St);
+  counts += {.global_loads = !writes(touch_) || is_both ? traffic : Traffic{},
+             .global_stores = writes(touch_) ? traffic : Traffic{}};
+}
+
+}  // namespace ptxkit::emulator

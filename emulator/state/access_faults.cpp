@@ -1,0 +1,105 @@
+// Says what is wrong with an address, in terms of the nearest array.
+#include <fmt/format.h>
+
+#include "ptxkit/diagnostics/text.h"
+#include "state/access.h"
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+struct Neighbour {
+  std::string name;
+  u64 begin = 0;
+  u64 end = 0;
+};
+
+std::string name_variable(const isa::Module& module, u32 variable) {
+  return variable == kNone ? "dynamic shared memory" : quote(demangled(module.name_of(module.variables[variable])));
+}
+
+std::optional<Neighbour> nearest(const isa::Module& module, std::span<const Placement> placements, u64 base,
+                                 u64 address) {
+  const auto distance = [&](const Placement& each) {
+    return address < base + each.begin ? base + each.begin - address : address - std::min(address, base + each.end);
+  };
+  const auto found = std::ranges::min_element(placements, {}, distance);
+  if (found == placements.end() || distance(*found) > kWindowBytes / 2) return std::nullopt;
+  return Neighbour{name_variable(module, found->variable), base + found->begin, base + found->end};
+}
+
+std::optional<Neighbour> nearest_allocation(const Launch& launch, u64 address) {
+  const Region region = launch.global.near(address);
+  if (region.data == nullptr) return std::nullopt;
+  const isa::Module& module = launch.image.module;
+  Neighbour found{region.begin == region.end ? "freed or empty memory" : "an allocation", region.begin, region.end};
+  for (u32 id = 0; id < module.variables.size(); ++id) {
+    if (launch.image.address_of(id) == region.begin) found.name = name_variable(module, id);
+  }
+  for (const Placement& parameter : launch.parameters.placements()) {
+    u64 pointer = 0;
+    if (parameter.end - parameter.begin == sizeof pointer) {
+      std::copy_n(launch.parameters.at(parameter.begin).data, sizeof pointer, reinterpret_cast<u8*>(&pointer));
+    }
+    if (pointer == region.begin) found.name = "the array at " + name_variable(module, parameter.variable);
+  }
+  return found;
+}
+
+std::optional<Neighbour> neighbour(const Warp& warp, unsigned lane, Space space, u64 address) {
+  const Launch& launch = warp.block.launch;
+  const Program& program = launch.program;
+  const isa::Module& module = *program.module;
+  switch (space) {
+    case Space::Global: return nearest_allocation(launch, address);
+    case Space::Const: return nearest(module, launch.image.constants.placements(), 0, address);
+    case Space::Param: return nearest(module, launch.parameters.placements(), 0, address);
+    case Space::Shared: {
+      std::span<const Placement> all = warp.block.shared.placements();
+      const bool has_no_dynamic = all.back().begin == all.back().end && address < all.back().begin;
+      return nearest(module, has_no_dynamic ? all.first(all.size() - 1) : all, 0, address);
+    }
+    default: break;
+  }
+  const Routine& routine = program.routines[program.steps[warp.step_index].function];
+  return nearest(module, routine.locals, warp.frame.values[kLocalBase][lane], address);
+}
+
+// Advice for an address that belongs to another space than the instruction's.
+std::string confusion(Space space, u64 address) {
+  if (address < Segment::kPageBytes) return "the address is null or nearly so";
+  const bool is_small = address < kFunctionWindow;
+  const Space owner = space_at(is_small ? address + kGenericWindows : address);
+  if (owner == Space::Global || (is_small ? owner == space : space == Space::Generic)) return {};
+  return is_small ? fmt::format("this looks like an address in .{0} memory; access it with .{0}, or use 'cvta.{0}'",
+                                name_of(owner))
+                  : fmt::format("this is a generic address; convert it with 'cvta.to.{}'", name_of(owner));
+}
+
+}  // namespace
+
+void fail_access(Warp& warp, unsigned lane, Space space, Touch touch, u64 address, u32 size) {
+  Space found = space;
+  u64 within = address;
+  const Region region = region_at(warp, lane, found, within, size);
+  const std::string_view verb = touch == Touch::Read || touch == Touch::StrongRead ? "reads" : "writes";
+  const std::optional<Neighbour> near = neighbour(warp, lane, found, within);
+  const std::string what =
+      near ? fmt::format("{} {} at offset {} of {}", verb, counted(size, "byte"),
+                         static_cast<s64>(within - near->begin), near->name)
+           : fmt::format("{} {} at the {} address {:#x}", verb, counted(size, "byte"), name_of(space), address);
+  if (!region.holds(within, size)) {
+    const bool lacks_dynamic = near && found == Space::Shared && near->begin == near->end;
+    fail(warp, lane,
+         {kOutOfBounds,
+          near ? fmt::format("{}, which has {}", what, counted(near->end - near->begin, "byte"))
+               : what + ", where nothing is",
+          lacks_dynamic ? "give the launch a size for dynamic shared memory" : confusion(space, address)});
+  }
+  if (within % size != 0) {
+    fail(warp, lane, {kMisaligned, fmt::format("{}, but the address must be a multiple of {}", what, size)});
+  }
+  fail(warp, lane, {kOutOfBounds, fmt::format("{}, which this instruction cannot write", what)});
+}
+
+}  // namespace ptxkit::emulator

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "state/memory.h"
+
+namespace ptxkit::emulator {
+
+/// A loaded module: its `.global` and `.const` variables in memory, and the kernels that have been decoded.
+class Image {
+ public:
+  Image(const isa::Module& module, GlobalMemory& memory);
+  Image(const Image&) = delete;
+  ~Image() { release(); }
+
+  /// In the variable's own space; 0 if nothing defines it.
+  [[nodiscard]] u64 address_of(u32 variable) const { return addresses_[variable]; }
+  /// In global memory, also for a constant.
+  [[nodiscard]] u64 host_address_of(u32 variable) const;
+  [[nodiscard]] u64 address_of_function(u32 function) const;
+
+  const isa::Module& module;
+  Segment constants;
+  std::map<u32, Program> programs;  ///< By kernel.
+
+ private:
+  u64 allocate(u64 bytes);
+  void initialize();
+  void release();
+
+  GlobalMemory& memory_;
+  std::vector<u64> allocations_;
+  std::vector<u64> addresses_;
+  u64 constants_address_ = 0;
+};
+
+/// The function that a name stands for, through `.alias`.
+u32 definition_of(const isa::Module& module, u32 function);
+
+}  // namespace ptxkit::emulator

@@ -1,0 +1,126 @@
+#include "state/memory.h"
+
+#include <cstring>
+#include <utility>
+
+#include "ptxkit/diagnostics/diagnostic.h"
+
+namespace ptxkit::emulator {
+namespace {
+
+// Larger allocations are left zero, so that the pages that a kernel never touches cost nothing.
+constexpr u64 kMaxPoisonedBytes = u64{256} << 20;
+// CUDA's default.
+constexpr u64 kHeapBytes = u64{8} << 20;
+constexpr u64 kMaxFreedBytes = u64{1} << 30;
+// A GPU promises no more, so a kernel may assume no more.
+constexpr u64 kAlignment = 256;
+
+Bytes zeroed(u64 bytes) { return Bytes(static_cast<u8*>(std::calloc(std::max<u64>(bytes, 1), 1))); }
+
+}  // namespace
+
+GlobalMemory::GlobalMemory(bool tracks_writes)
+    : tracks_writes_(tracks_writes),
+      table_bytes_(zeroed(kMaxAllocations * sizeof(void*))),
+      table_(reinterpret_cast<Allocation**>(table_bytes_.get())) {
+  if (table_ == nullptr) throw std::bad_alloc();
+}
+
+GlobalMemory::~GlobalMemory() {
+  for (u64 id = 1; id <= highest_id_; ++id) delete table_[id];
+}
+
+u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
+  const bool is_tracked = tracks_writes_ && contents == Contents::Unwritten;
+  constexpr u64 kMiddle = u64{1} << (kIdShift - 1);
+  // Numbers are reused as late as possible, so that a stale pointer finds nothing.
+  for (u64 tried = 0; table_[next_id_] != nullptr; next_id_ = next_id_ % (kMaxAllocations - 1) + 1) {
+    if (++tried == kMaxAllocations) return 0;
+  }
+  Bytes planes = bytes < kMiddle - kAlignment ? zeroed(is_tracked ? 2 * bytes : bytes) : nullptr;
+  if (planes == nullptr) return 0;
+  if (contents == Contents::Unwritten && bytes <= kMaxPoisonedBytes) std::memset(planes.get(), kPoison, bytes);
+  const u64 begin = (next_id_ << kIdShift) + kMiddle + kAlignment;
+  const Region region{begin, begin + bytes, planes.get(), is_tracked ? planes.get() + bytes : nullptr};
+  table_[next_id_] = new Allocation{region, std::move(planes)};
+  highest_id_ = std::max(highest_id_, next_id_);
+  return begin;
+}
+
+void GlobalMemory::release(u64 address) {
+  if (address >> kIdShift == next_id_) next_id_ = next_id_ % (kMaxAllocations - 1) + 1;
+  delete std::exchange(table_[address >> kIdShift], nullptr);
+}
+
+void GlobalMemory::mark_written(u64 address, u64 bytes) {
+  Region& region = table_[address >> kIdShift]->region;
+  if (bytes == region.end - region.begin) region.known = nullptr;
+  if (region.known != nullptr) std::memset(region.known + (address - region.begin), 0xFF, bytes);
+}
+
+u64 GlobalMemory::heap_allocate(u64 bytes) {
+  const std::scoped_lock lock(heap_mutex_);
+  if (bytes == 0 || bytes > kHeapBytes - heap_bytes_ || freed_bytes_ > kMaxFreedBytes) return 0;
+  const u64 address = allocate(bytes);
+  if (address == 0) return 0;
+  table_[address >> kIdShift]->is_heap = true;
+  heap_bytes_ += bytes;
+  return address;
+}
+
+bool GlobalMemory::heap_release(u64 address) {
+  const std::scoped_lock lock(heap_mutex_);
+  const Region region = near(address);
+  if (region.begin != address || region.end == address || !table_[address >> kIdShift]->is_heap) return false;
+  heap_bytes_ -= region.end - address;
+  freed_bytes_ += region.end - address;
+  table_[address >> kIdShift]->region.end = address;
+  freed_.push_back(address);
+  return true;
+}
+
+void GlobalMemory::sweep_heap() {
+  for (const u64 address : std::exchange(freed_, {})) release(address);
+  freed_bytes_ = 0;
+}
+
+u32 Segment::place(std::vector<Placement>& placements, u32 window, u32 variable, u64 bytes, u32 alignment) {
+  const u64 after = round_up(placements.empty() ? window : placements.back().end, kPageBytes) + kPageBytes;
+  const u64 begin = round_up(after, alignment);
+  if (begin + bytes > u64{window} + kWindowBytes) throw Error("the module has too many variables for the emulator");
+  placements.push_back({static_cast<u32>(begin), static_cast<u32>(begin + bytes), variable});
+  return placements.back().begin;
+}
+
+Segment::Segment(u32 window, std::vector<Placement> placements) : window_(window), placements_(std::move(placements)) {
+  for (u32 index = 0; index < placements_.size(); ++index) {
+    pages_.resize((placements_[index].begin - window) / kPageBytes, kNone);
+    pages_.resize(round_up(placements_[index].end - window, kPageBytes) / kPageBytes, index);
+  }
+}
+
+void LocalMemory::open(unsigned lane, u32 begin, u32 end) {
+  if (end > stride_) {
+    const std::size_t stride = std::max<std::size_t>(round_up(end, kGapBytes), 2 * stride_);
+    for (std::vector<u8>* plane : {&data_, &known_, &usable_}) {
+      std::vector<u8> wider(kLanes * stride);
+      for (unsigned each = 0; each < kLanes; ++each) {
+        std::copy_n(plane->data() + each * stride_, stride_, wider.data() + each * stride);
+      }
+      *plane = std::move(wider);
+    }
+    stride_ = stride;
+  }
+  const std::size_t first = lane * stride_ + begin;
+  std::fill_n(data_.data() + first, end - begin, kPoison);
+  std::fill_n(known_.data() + first, end - begin, 0);
+  std::fill_n(usable_.data() + first, end - begin, 1);
+}
+
+void LocalMemory::close(unsigned lane, u32 begin, u32 end) {
+  const std::size_t last = std::min<std::size_t>(end, stride_);
+  if (begin < last) std::fill_n(usable_.data() + lane * stride_ + begin, last - begin, 0);
+}
+
+}  // namespace ptxkit::emulator

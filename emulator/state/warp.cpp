@@ -1,0 +1,145 @@
+#include "state/warp.h"
+
+#include <cstring>
+#include <string_view>
+
+#include "state/faults.h"
+
+namespace ptxkit::emulator {
+
+Warp::Warp(Block& block, unsigned index, Mask lanes)
+    : block(block), index(index), all(lanes), constants_(block.program.constants.data()) {
+  for (unsigned axis = 0; axis < position.size(); ++axis) {
+    position[axis] = row_of([&](unsigned lane) { return block.thread_position(index * kLanes + lane)[axis]; });
+  }
+}
+
+void Warp::reset() {
+  const Routine& kernel = block.program.routines[block.program.kernel];
+  live = all;
+  is_tainted = has_polled = false;
+  steps_run = steps_charged = steps_excused = polls = 0;
+  barrier = kNone;
+  last_store = committed_groups = {};
+  step_index = kernel.first_step;
+  paths.assign({{.step = kernel.first_step, .lanes = all}});
+  for (const unsigned lane : Each{all}) local.close(lane, 0, LocalMemory::kMaxOffset);
+  enter_frame(0, kernel.rows);
+  open_frame(kernel, all, broadcast(kLocalWindow + LocalMemory::kGapBytes));
+}
+
+void Warp::enter_frame(u32 first_row, u32 rows) {
+  if (values_.size() < first_row + rows) values_.resize(first_row + rows);
+  frame_row = first_row;
+  frame = {&values_[first_row]};
+  if (!is_tainted) return;
+  shadows_.resize(values_.size());
+  origins_.resize(values_.size());
+  frame.shadows = &shadows_[first_row];
+  frame.origins = &origins_[first_row];
+}
+
+void Warp::taint() {
+  if (is_tainted) return;
+  is_tainted = true;
+  shadows_.clear();
+  enter_frame(frame_row);
+}
+
+void Warp::mark(u32 row, const Row& unwritten, Mask lanes, u32 origin) {
+  if ((lanes_with(unwritten, ~0U) & lanes) != 0) {
+    taint();
+    frame.origins[row] = origin;
+  }
+  if (is_tainted) blend(frame.shadows[row], unwritten, lanes);
+}
+
+Mask Warp::unwritten_lanes(const Slot& slot) const {
+  if (!is_tainted || slot.is_constant != 0) return 0;
+  const unsigned bits = bits_of(slot.type);
+  Mask lanes = 0;
+  for (unsigned word = 0; word * 32 < bits; ++word) lanes |= lanes_with(shadow(slot)[word], low_bits(bits));
+  return lanes;
+}
+
+void Warp::open_frame(const Routine& routine, Mask lanes, const Row& local_top) {
+  const Row top = local_top;
+  if (lanes == live) {
+    std::memset(static_cast<void*>(frame.values), kPoison, routine.rows * sizeof(Row));
+  } else {
+    for (u32 row = 0; row < routine.rows; ++row) blend(frame.values[row], broadcast(~0U), lanes);
+  }
+  for (u32 row = 0; is_tainted && row < routine.rows; ++row) blend(frame.shadows[row], kClean[0], lanes);
+  for (const unsigned lane : Each{lanes}) {
+    const u64 base = round_up(top[lane], routine.local_alignment);
+    if (base + routine.local_bytes > kLocalWindow + LocalMemory::kMaxOffset) fail_stack_overflow(*this, lane);
+    frame.values[kLocalBase][lane] = base;
+    frame.values[kLocalTop][lane] = base + routine.local_bytes;
+    const u32 offset = base - kLocalWindow;
+    for (const Placement& variable : routine.locals) local.open(lane, offset + variable.begin, offset + variable.end);
+  }
+}
+
+void Warp::go_to(u32 step, u32 first_row, Mask lanes) {
+  if (lanes == 0) return;
+  for (Path& path : paths) {
+    if (path.step != step || path.frame != first_row) continue;
+    path = {step, first_row, path.lanes | lanes};
+    return;
+  }
+  paths.push_back({step, first_row, lanes});
+}
+
+u64 Warp::hash_state() const {
+  u64 hash =
+      std::hash<std::string_view>{}({reinterpret_cast<const char*>(values_.data()), values_.size() * sizeof(Row)});
+  for (const Path& path : paths) hash += (u64{path.step} << 32 | path.lanes) * 0x9E3779B97F4A7C15;
+  return hash;
+}
+
+Block::Block(Launch& launch) : launch(launch), program(launch.program) {
+  const isa::Extent& size = launch.shape.block;
+  const unsigned threads = size[0] * size[1] * size[2];
+  for (unsigned first = 0; first < threads; first += kLanes) {
+    warps.emplace_back(*this, first / kLanes, static_cast<Mask>(low_bits(threads - first)));
+  }
+  std::vector<Placement> placements = program.shared;
+  placements.back().end += launch.shape.shared_bytes;
+  const bool has_shared = placements.size() > 1 || launch.shape.shared_bytes > 0;
+  shared = Segment(kSharedWindow, std::move(placements));
+  shared_bytes_.resize(std::size_t{2} * shared.size());
+  shared.data = shared_bytes_.data();
+  if (launch.options.sanitize && has_shared) {
+    shared.known = shared.data + shared.size();
+    races = std::make_unique<RaceDetector>(warps.size(), shared.size());
+  }
+  if (launch.options.on_counters) counts.resize(program.steps.size());
+}
+
+void Block::reset(u64 new_number) {
+  const isa::Extent& grid = launch.shape.grid;
+  number = new_number;
+  position = {static_cast<u32>(number % grid[0]), static_cast<u32>(number / grid[0] % grid[1]),
+              static_cast<u32>(number / grid[0] / grid[1])};
+  barriers = {};
+  output.clear();
+  for (const Placement& variable : shared.placements()) {
+    std::fill(shared.data + variable.begin, shared.data + variable.end, kPoison);
+    if (races) std::fill(shared.known + variable.begin, shared.known + variable.end, 0);
+  }
+  for (Warp& warp : warps) {
+    for (const AsyncCopy& copy : warp.copies) {
+      if (races) races->complete({Touch::AsyncWrite, warp.index, copy.lanes, copy.step, copy.size, copy.offsets});
+    }
+    warp.copies.clear();
+    warp.reset();
+  }
+  if (races) races->order.synchronize_block();
+}
+
+isa::Extent Block::thread_position(unsigned thread) const {
+  const isa::Extent& size = launch.shape.block;
+  return {thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
+}
+
+}  // namespace ptxkit::emulator

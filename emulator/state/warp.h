@@ -1,0 +1,195 @@
+// What is running: a launch has blocks, a block has warps, and a warp's lanes follow paths.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <string>
+#include <utility>
+
+#include "ptxkit/emulator/machine.h"
+#include "sanitizer/races.h"
+#include "state/image.h"
+
+namespace ptxkit::emulator {
+
+class Block;
+
+/// What all blocks of a launch share.
+struct Launch {
+  const Program& program;
+  const Image& image;
+  const CpuOptions& options;
+  GlobalMemory& global;
+  LaunchShape shape;
+  Segment parameters;
+  std::mutex atomics{};  ///< Held for every atomic or strong access to global memory.
+  std::atomic<u64> first_faulty_block = UINT64_MAX;
+};
+
+/// Lanes that are at one step, in one frame.
+struct Path {
+  u32 step = 0;
+  u32 frame = 0;
+  Mask lanes = 0;
+  bool is_waiting = false;  ///< For other lanes, at its step.
+  bool has_yielded = false;
+};
+
+/// A cp.async that has not been waited for.
+struct AsyncCopy {
+  u32 step = 0;
+  u32 size = 0;
+  Mask lanes = 0;
+  Row offsets;
+  Row groups;
+  std::array<Row, 4> words;  ///< Without the sanitizer, what arrives at the wait.
+};
+
+/// Registers, and beside them their shadows: the bits that came from memory that was never written.
+struct Registers {
+  Row* values = nullptr;
+  Row* shadows = nullptr;
+  u32* origins = nullptr;  ///< For each row, the step that last loaded such bits.
+};
+
+class Warp {
+ public:
+  Warp(Block& block, unsigned index, Mask lanes);
+
+  /// Returns to the start of the kernel.
+  void reset();
+
+  [[nodiscard]] const Row* rows(const Slot& slot) const {
+    return (slot.is_constant != 0 ? constants_ : frame.values) + slot.row;
+  }
+  [[nodiscard]] Row* target(const Slot& slot) const { return frame.values + slot.row; }
+  /// Only while `is_tainted`.
+  [[nodiscard]] const Row* shadow(const Slot& slot) const {
+    return slot.is_constant != 0 ? kClean.data() : frame.shadows + slot.row;
+  }
+
+  /// One lane, extended by the slot's type.
+  [[nodiscard]] u64 get(const Slot& slot, unsigned lane) const {
+    return extend(slot.type, bits(rows(slot), slot, lane));
+  }
+  void set(const Slot& slot, unsigned lane, u64 value) const {
+    value = extend(slot.type, value);
+    Row* row = target(slot);
+    row[0][lane] = static_cast<u32>(value);
+    if (slot.is_wide) row[1][lane] = static_cast<u32>(value >> 32);
+  }
+  /// Writes some lanes of a row. Those of exited threads need not be kept.
+  void put(Row& to, const Row& from, Mask lanes) const {
+    if (lanes == live) {
+      to = from;
+    } else {
+      blend(to, from, lanes);
+    }
+  }
+  /// Sets the shadow of one row. `origin` is the step that loaded the bits.
+  void mark(u32 row, const Row& unwritten, Mask lanes, u32 origin);
+  /// The lanes in which an operand has unwritten bits.
+  [[nodiscard]] Mask unwritten_lanes(const Slot& slot) const;
+  static u64 extend(Type type, u64 value) {
+    const unsigned unused = 64 - std::min(bits_of(type), 64U);
+    return class_of(type) == TypeClass::Signed ? static_cast<u64>(static_cast<s64>(value << unused) >> unused)
+                                               : value << unused >> unused;
+  }
+
+  /// Makes the frame that starts at this row the current one. It has room for `rows`.
+  void enter_frame(u32 first_row, u32 rows = 0);
+  /// Starts to follow unwritten bits through this warp's registers.
+  void taint();
+  /// Sets up a new frame's registers and local memory, above `local_top`.
+  void open_frame(const Routine& routine, Mask lanes, const Row& local_top);
+
+  /// Sends lanes to a step. They join any others that are there.
+  void go_to(u32 step, u32 frame_row, Mask lanes);
+
+  /// Asked at each jump backwards. A loop that polls may also be getting somewhere, so it is given some rounds.
+  bool should_yield() { return std::exchange(has_polled, false) && ++polls % kPollsPerYield == 0; }
+  /// For a poll that has certainly failed.
+  void yield_soon() {
+    has_polled = true;
+    polls = kPollsPerYield - 1;
+  }
+
+  [[nodiscard]] u64 hash_state() const;
+
+  Block& block;
+  const unsigned index;
+  const Mask all;  ///< The lanes that exist.
+  Mask live = 0;   ///< Those that have not exited.
+  Registers frame;
+  u32 frame_row = 0;
+  u32 step_index = 0;  ///< Of the step that is running.
+  std::vector<Path> paths;
+  LocalMemory local;
+  u64 steps_run = 0;
+  u64 steps_charged = 0;        ///< Of those, the ones that have been excused or counted as polling.
+  u64 steps_excused = 0;        ///< Spent waiting for a block on another host thread.
+  std::array<Row, 3> position;  ///< %tid
+
+  bool is_tainted = false;
+  bool has_polled = false;  ///< Since its last jump backwards, it has read what another thread may change.
+  u32 polls = 0;
+
+  u32 barrier = kNone;  ///< The one that it waits at.
+  u32 barrier_step = 0;
+  u32 votes_for = 0;  ///< Of the last reducing barrier.
+  u32 votes = 0;
+  Row last_store{};  ///< The step of each lane's last store since a barrier, or 0.
+
+  std::vector<AsyncCopy> copies;
+  Row committed_groups{};
+
+ private:
+  static constexpr u32 kPollsPerYield = 64;
+  static constexpr std::array<Row, 4> kClean{};
+
+  static u64 bits(const Row* row, const Slot& slot, unsigned lane) {
+    return row[0][lane] | (slot.is_wide ? u64{row[1][lane]} << 32 : 0);
+  }
+
+  const Row* constants_;
+  std::vector<Row> values_;
+  std::vector<Row> shadows_;
+  std::vector<u32> origins_;
+};
+
+struct Barrier {
+  Mask arrived = 0;  ///< One bit a warp.
+  u32 arrivals = 0;  ///< Of warps. One that does not wait may arrive twice.
+  u32 needed = 0;    ///< Warps.
+  u32 votes_for = 0;
+  u32 votes = 0;
+};
+
+class Block {
+ public:
+  static constexpr unsigned kBarriers = 16;
+  static constexpr std::size_t kMaxOutputBytes = std::size_t{64} << 20;
+
+  explicit Block(Launch& launch);
+
+  /// Becomes the block with this number in the grid, about to start.
+  void reset(u64 new_number);
+
+  [[nodiscard]] isa::Extent thread_position(unsigned thread) const;
+
+  Launch& launch;
+  const Program& program;
+  u64 number = 0;
+  isa::Extent position{};
+  std::deque<Warp> warps;
+  Segment shared;
+  std::array<Barrier, kBarriers> barriers;
+  std::unique_ptr<RaceDetector> races;  ///< Null without the sanitizer, or without shared memory.
+  std::vector<Counts> counts;           ///< By step. Empty unless the launch is counted.
+  std::string output;
+
+ private:
+  std::vector<u8> shared_bytes_;
+};
+
+}  // namespace ptxkit::emulator

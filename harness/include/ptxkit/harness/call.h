@@ -1,0 +1,24 @@
+// Launches a kernel whose arguments are known only at run time.
+#pragma once
+
+#include "ptxkit/harness/value.h"
+#include "ptxkit/loader/device.h"
+
+namespace ptxkit::harness {
+
+struct Call {
+  std::string entry;  ///< May be empty if the module has one kernel.
+  LaunchConfig config;
+  std::vector<Value> arguments;  ///< Filled.
+};
+
+/// Checks the arguments against the `.param` list, runs the kernel to its end, and reads the arrays back.
+void run_call(const Device& device, const VerifiedModule& module, Call& call);
+
+/// "4" or "4,2,1". Throws an Error.
+Dim3 parse_extent(std::string_view text);
+
+/// The totals and the worst lines, as a table.
+std::string render_counters(const Counters& counters);
+
+}  // namespace ptxkit::harness

@@ -1,0 +1,57 @@
+// One argument of a kernel, as the command line and test blocks write it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ptxkit/parser/types.h"
+
+namespace ptxkit::harness {
+
+using Shape = std::vector<std::uint64_t>;
+
+/// The most that one array, or one unpacked file, may hold.
+inline constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{16} << 30;
+
+/// Numbers of one type, in row-major order. NumPy's booleans are of type Pred, one to a byte.
+struct Array {
+  Type type = Type::None;
+  Shape shape;
+  std::vector<std::byte> bytes;
+
+  /// Throws an Error if it would be too large.
+  static std::uint64_t bytes_for(Type type, const Shape& shape);
+
+  [[nodiscard]] std::size_t size() const { return bytes.size() / bytes_of(type); }
+  [[nodiscard]] std::uint64_t bits_at(std::size_t index) const;
+  void append(std::uint64_t bits);
+  /// "[64][128]bf16"
+  [[nodiscard]] std::string describe() const;
+  /// The elements, nested by shape. Those after the first `most` are left out.
+  [[nodiscard]] std::string print(std::size_t most) const;
+};
+
+struct Value {
+  enum class Kind : std::uint8_t { Scalar, Literal, Random, File, Unwritten };
+
+  Kind kind = Kind::Scalar;
+  bool is_output = false;  ///< Marked `out` or `inout`.
+  Array array;             ///< Random, File and Unwritten have no bytes before `fill`.
+  std::filesystem::path file;
+
+  /// Reads the file or draws the numbers. Each argument's `position` gives it numbers of its own.
+  void fill(std::size_t position);
+};
+
+/// Parses one argument of the command line, and fills it. Throws an Error that says what is wrong.
+Value read_value(const std::string& text, std::size_t position);
+
+/// Both throw an Error that names the file and the cause. A file may be gzipped.
+Array read_npy(const std::filesystem::path& path);
+void write_npy(const std::filesystem::path& path, const Array& array);
+
+}  // namespace ptxkit::harness

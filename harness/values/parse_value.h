@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ptxkit/harness/value.h"
+#include "values/scanner.h"
+
+namespace ptxkit::harness {
+
+/// A file's name runs to the first of `path_ends`. Throws a Mistake.
+Value parse_value(Scanner& scanner, std::string_view path_ends);
+
+/// A number without a type, such as a size. Throws a Mistake.
+std::uint64_t parse_count(Scanner& scanner, std::string_view what);
+
+}  // namespace ptxkit::harness

@@ -1,0 +1,113 @@
+// The emulator as a device. All work is done by the time a call returns, so streams and events have little to do.
+#include "backend.h"
+
+#include "ptxkit/emulator/machine.h"
+
+namespace ptxkit::detail {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kMaxThreads = 1024;
+
+isa::Extent extent_of(Dim3 size) {
+  return {static_cast<std::uint32_t>(size.x), static_cast<std::uint32_t>(size.y), static_cast<std::uint32_t>(size.z)};
+}
+
+class CpuBackend final : public Backend {
+ public:
+  // The limits are an H100's.
+  explicit CpuBackend(CpuOptions options) : machine(std::move(options)) {
+    info = {.name = "the CPU emulator",
+            .is_emulator = true,
+            .compute_capability = 90,
+            .multiprocessors = emulator::Machine::kMultiprocessors,
+            .max_threads_per_block = kMaxThreads,
+            .max_block = {kMaxThreads, kMaxThreads, 64},
+            .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+            .max_shared_bytes_per_block = emulator::Machine::kMaxSharedBytes};
+  }
+
+  std::shared_ptr<LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions&) override;
+
+  Memory allocate(std::size_t bytes) override {
+    const std::uint64_t address = machine.allocate(bytes);
+    std::shared_ptr<Backend> self = shared_from_this();
+    return {self, {nullptr, [this, self, address](void*) { machine.release(address); }}, address, bytes};
+  }
+  void write(std::uint64_t address, std::span<const std::byte> source, const Stream&) override {
+    machine.write(address, source);
+  }
+  void read(std::uint64_t address, std::span<std::byte> destination, const Stream&) override {
+    machine.read(address, destination);
+  }
+
+  std::shared_ptr<void> create_stream() override { return nullptr; }
+  void synchronize() override {}
+  void synchronize(const Stream&) override {}
+
+  std::shared_ptr<void> record_event(const Stream&) override {
+    return std::make_shared<Clock::time_point>(Clock::now());
+  }
+  bool is_done(void*) override { return true; }
+  void wait_for(void*) override {}
+  void hold_back(const Stream&, void*) override {}
+  std::chrono::duration<double> time_between(void* start, void* end) override {
+    return *static_cast<Clock::time_point*>(end) - *static_cast<Clock::time_point*>(start);
+  }
+
+  emulator::Machine machine;
+};
+
+class CpuKernel final : public LoadedKernel {
+ public:
+  CpuKernel(std::shared_ptr<LoadedModule> owner, const isa::Function& function, emulator::Machine& machine,
+            emulator::Image& image)
+      : LoadedKernel(std::move(owner), function), machine_(machine), image_(image) {
+    const isa::Module& checked = module->file->module;
+    attributes = {.max_threads_per_block = kMaxThreads,
+                  .static_shared_bytes = checked.reachable_bytes(function, Space::Shared),
+                  .constant_bytes = checked.reachable_bytes(function, Space::Const)};
+  }
+
+  void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
+    const isa::Extent cluster = function.bounds.required_cluster.value_or(extent_of(config.cluster));
+    machine_.launch(image_, function,
+                    {extent_of(config.grid), extent_of(config.block), config.shared_bytes,
+                     std::uint64_t{cluster[0]} * cluster[1] * cluster[2]},
+                    arguments);
+  }
+
+ private:
+  emulator::Machine& machine_;
+  emulator::Image& image_;
+};
+
+class CpuModule final : public LoadedModule {
+ public:
+  CpuModule(CpuBackend& device, std::shared_ptr<const lint::CheckedFile> checked)
+      : LoadedModule(device.shared_from_this(), std::move(checked)),
+        machine_(device.machine),
+        image_(machine_.load(file->module)) {}
+
+  std::shared_ptr<LoadedKernel> kernel(const isa::Function& function) override {
+    return std::make_shared<CpuKernel>(shared_from_this(), function, machine_, *image_);
+  }
+  Memory global(const isa::Variable& variable) override {
+    return {backend, shared_from_this(), emulator::Machine::address_of(*image_, variable), variable.size};
+  }
+
+ private:
+  emulator::Machine& machine_;
+  std::shared_ptr<emulator::Image> image_;
+};
+
+std::shared_ptr<LoadedModule> CpuBackend::load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions&) {
+  return std::make_shared<CpuModule>(*this, std::move(file));
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> open_cpu(CpuOptions options) { return std::make_shared<CpuBackend>(std::move(options)); }
+
+}  // namespace ptxkit::detail

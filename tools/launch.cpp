@@ -1,0 +1,87 @@
+#include "launch.h"
+
+#include "progress.h"
+#include "ptxkit/diagnostics/render.h"
+#include "ptxkit/harness/call.h"
+#include "ptxkit/harness/operations.h"
+
+namespace ptxkit::tools {
+namespace {
+
+constexpr std::size_t kMostPrinted = 256;
+
+Device open_device(const DeviceChoice& choice, Progress& progress) {
+  CpuOptions options = choice.cpu;
+  options.on_progress = [&](std::uint64_t done, std::uint64_t total) { progress.set(done, total); };
+  options.print = [&](std::string_view text) { progress.print(text); };
+  if (choice.counts)
+    options.on_counters = [&](const Counters& counters) { progress.print(harness::render_counters(counters)); };
+  if (choice.name == "cuda" && choice.counts) throw Error("--counters needs --device cpu");
+  if (choice.name == "cuda") return Device::cuda();
+  if (choice.name == "cpu" || choice.counts) return Device::cpu(options);
+  Device device = Device::best(options);
+  write(stderr, fmt::format("running on {}\n", device.info().name));
+  return device;
+}
+
+int show(const Error& error, int status) {
+  std::fflush(stdout);
+  if (error.diagnostics().empty()) complain("ptxkit", error.what());
+  for (const Diagnostic& each : error.diagnostics()) write(stderr, render_text(each, wants_color(stderr)));
+  return status;
+}
+
+// What is wrong with the PTX, or with what it does, is a finding. Anything else is a wrong call.
+template <typename Body>
+int run_on(const DeviceChoice& choice, const Body& body) {
+  try {
+    Progress progress("blocks");
+    body(open_device(choice, progress), progress);
+    return kClean;
+  } catch (const VerifyError& error) {
+    return show(error, kFindings);
+  } catch (const KernelFault& error) {
+    return show(error, kFindings);
+  } catch (const DriverError& error) {
+    return show(error, error.is_kernel_fault() ? kFindings : kCouldNotRun);
+  } catch (const Error& error) {
+    return show(error, kCouldNotRun);
+  }
+}
+
+std::size_t hash_of(const harness::Value& value) {
+  return std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(value.array.bytes.data()), value.array.bytes.size()});
+}
+
+}  // namespace
+
+int run_command(const RunRequest& request, const DeviceChoice& choice) {
+  return run_on(choice, [&](const Device& device, Progress& progress) {
+    harness::Call call{
+        request.entry,
+        {harness::parse_extent(request.grid), harness::parse_extent(request.block), request.shared_bytes}};
+    std::vector<std::size_t> before;
+    for (const std::string& text : request.values)
+      before.push_back(hash_of(call.arguments.emplace_back(harness::read_value(text, before.size()))));
+    const VerifiedModule module = verify_file(request.path);
+    const std::filesystem::path folder = request.out;
+    if (!folder.empty()) std::filesystem::create_directories(folder);
+
+    harness::run_call(device, module, call);
+    for (std::size_t at = 0; at < call.arguments.size(); ++at) {
+      const harness::Value& value = call.arguments[at];
+      if (value.kind == harness::Value::Kind::Scalar) continue;
+      if (!folder.empty()) harness::write_npy(folder / fmt::format("arg{}.npy", at), value.array);
+      if (!value.is_output && hash_of(value) == before[at]) continue;
+      progress.print(fmt::format("arg{}: {} = {}\n", at, value.array.describe(), value.array.print(kMostPrinted)));
+    }
+  });
+}
+
+int operation_command(const std::string& name, const std::string& in, const std::string& out,
+                      const DeviceChoice& choice) {
+  return run_on(choice, [&](const Device& device, Progress&) { harness::run_operation(name, device, in, out); });
+}
+
+}  // namespace ptxkit::tools

@@ -1,0 +1,32 @@
+// The commands that run kernels.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ptxkit/emulator/options.h"
+
+namespace ptxkit::tools {
+
+struct DeviceChoice {
+  std::string name = "auto";
+  CpuOptions cpu;
+  bool counts = false;
+};
+
+struct RunRequest {
+  std::string path;
+  std::string entry;
+  std::string grid;
+  std::string block;
+  std::size_t shared_bytes = 0;
+  std::string out;
+  std::vector<std::string> values;
+};
+
+/// Both return the exit status.
+int run_command(const RunRequest& request, const DeviceChoice& choice);
+int operation_command(const std::string& name, const std::string& in, const std::string& out,
+                      const DeviceChoice& choice);
+
+}  // namespace ptxkit::tools
