@@ -16,6 +16,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+include(cmake/AddTests.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder uses only those above it.

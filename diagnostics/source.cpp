@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <system_error>
 
@@ -43,6 +44,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
   }
   if (std::ferror(file) != 0) throw_unreadable(path);
   return bytes;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view contents) {
+  std::ofstream file(path, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
 }
 
 SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {

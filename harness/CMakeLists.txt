@@ -1,8 +1,15 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 
 ptxkit_library(harness
   SOURCES
     call.cpp counters.cpp operations/operations.cpp
+    blocks/comments.cpp blocks/mnemonics.cpp blocks/parse_blocks.cpp
+    runner/cases.cpp runner/compare.cpp runner/isolation.cpp runner/junit.cpp runner/plan.cpp runner/runner.cpp
+    runner/static_checks.cpp
+    split/part_writer.cpp split/splitter.cpp
     values/data_file.cpp values/npy.cpp values/numbers.cpp values/parse_value.cpp values/value.cpp
   PUBLIC ptxkit::ptx
-  PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::RE2 pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -10,17 +10,6 @@
 namespace ptxkit::harness {
 namespace {
 
-const isa::Function& choose_kernel(const lint::CheckedFile& file, std::string_view name) {
-  const auto is_kernel = [](const isa::Function& each) { return each.is_entry && each.is_defined; };
-  const std::vector<isa::Function>& functions = file.module.functions;
-  if (!name.empty()) return detail::kernel_named(file, name);
-  const auto count = std::ranges::count_if(functions, is_kernel);
-  if (count != 1)
-    throw Error(fmt::format("{} has {}{}", file.source.name(), counted(count, "kernel"),
-                            count > 1 ? "; name the entry to run" : ""));
-  return *std::ranges::find_if(functions, is_kernel);
-}
-
 // A struct is declared as bytes. An array of just its size stands for it, unless that could be a pointer.
 bool is_passed_by_value(const Value& value, const isa::Variable& parameter) {
   return value.kind == Value::Kind::Scalar ||
@@ -64,6 +53,17 @@ std::vector<const isa::Variable*> checked_parameters(const lint::CheckedFile& fi
 }
 
 }  // namespace
+
+const isa::Function& choose_kernel(const lint::CheckedFile& file, std::string_view name) {
+  const auto is_kernel = [](const isa::Function& each) { return each.is_entry && each.is_defined; };
+  const std::vector<isa::Function>& functions = file.module.functions;
+  if (!name.empty()) return detail::kernel_named(file, name);
+  const auto count = std::ranges::count_if(functions, is_kernel);
+  if (count != 1)
+    throw Error(fmt::format("{} has {}{}", file.source.name(), counted(count, "kernel"),
+                            count > 1 ? "; name the entry to run" : ""));
+  return *std::ranges::find_if(functions, is_kernel);
+}
 
 void run_call(const Device& device, const VerifiedModule& module, Call& call) {
   const lint::CheckedFile& file = detail::Internals::file_of(module);

@@ -29,19 +29,25 @@ std::optional<SourceOrigin> Module::origin_of(const Function& function, const In
   return std::nullopt;
 }
 
-std::uint64_t Module::reachable_bytes(const Function& function, Space space) const {
+std::vector<const Function*> Module::reachable_functions(const Function& function) const {
   std::unordered_set<const Function*> seen{&function};
-  std::vector<const Function*> pending{&function};
+  std::vector<const Function*> reached{&function};
+  for (std::size_t at = 0; at < reached.size(); ++at) {
+    for (const Operand& reference : slice(references, reached[at]->references)) {
+      if (reference.kind != OperandKind::Function) continue;
+      if (const Function* callee = &functions[reference.id]; !callee->is_entry && seen.insert(callee).second)
+        reached.push_back(callee);
+    }
+  }
+  return reached;
+}
+
+std::uint64_t Module::reachable_bytes(const Function& function, Space space) const {
   std::vector<std::uint32_t> used;
-  while (!pending.empty()) {
-    const Function* next = pending.back();
-    pending.pop_back();
-    for (const Operand& reference : slice(references, next->references)) {
-      if (reference.kind == OperandKind::Variable) {
-        if (variables[reference.id].space == space) used.push_back(reference.id);
-      } else if (const Function* callee = &functions[reference.id]; !callee->is_entry && seen.insert(callee).second) {
-        pending.push_back(callee);
-      }
+  for (const Function* each : reachable_functions(function)) {
+    for (const Operand& reference : slice(references, each->references)) {
+      if (reference.kind == OperandKind::Variable && variables[reference.id].space == space)
+        used.push_back(reference.id);
     }
   }
   std::ranges::sort(used);

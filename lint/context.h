@@ -10,9 +10,9 @@
 #include "analysis/frame.h"
 #include "analysis/pressure.h"
 #include "level_map.h"
-#include "ptxas/assembler.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/control_flow.h"
+#include "ptxkit/lint/assembler.h"
 
 namespace ptxkit::lint {
 

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <mutex>
 #include <set>
-#include <thread>
+
+#include "ptxkit/diagnostics/parallel.h"
 
 namespace ptxkit::lint {
 namespace {
@@ -70,23 +69,8 @@ Inputs find_inputs(std::span<const fs::path> paths) {
 
 void lint_files(std::span<const fs::path> files, const Options& options, const std::optional<fs::path>& config,
                 unsigned jobs, const std::function<void(FileResult)>& deliver) {
-  std::vector<std::optional<FileResult>> finished(files.size());
-  std::atomic<std::size_t> next_to_start = 0;
-  std::size_t next_to_deliver = 0;
-  std::mutex mutex;
-  const auto work = [&] {
-    for (std::size_t at = next_to_start++; at < files.size(); at = next_to_start++) {
-      FileResult result = lint_file(files[at], options, config);
-      const std::lock_guard lock(mutex);
-      finished[at] = std::move(result);
-      for (; next_to_deliver < files.size() && finished[next_to_deliver]; ++next_to_deliver) {
-        deliver(std::move(*finished[next_to_deliver]));
-      }
-    }
-  };
-  std::vector<std::jthread> helpers;
-  for (std::size_t count = 1; count < std::min<std::size_t>(jobs, files.size()); ++count) helpers.emplace_back(work);
-  work();
+  for_each_in_order(
+      files.size(), jobs, [&](std::size_t at) { return lint_file(files[at], options, config); }, deliver);
 }
 
 }  // namespace ptxkit::lint

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 ptxkit_program(ptxlint SOURCES ptxlint.cpp LIBRARIES ptxkit::lint CLI11::CLI11)
-ptxkit_program(ptxkit SOURCES ptxkit.cpp inspect.cpp launch.cpp
+ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp inspect.cpp launch.cpp
   LIBRARIES ptxkit::harness CLI11::CLI11 nlohmann_json::nlohmann_json)
 foreach(program ptxlint ptxkit)
   target_compile_definitions(${program} PRIVATE PTXKIT_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include "batch.h"
 #include "exit_status.h"
 #include "inspect.h"
 #include "launch.h"
@@ -27,6 +28,13 @@ void add_inspection(CLI::App* command, int& status, int (*inspect)(const std::st
   command->add_option("--format", format)->check(CLI::IsMember(formats))->capture_default_str();
 }
 
+template <typename Enum>
+CLI::Option* add_choice(CLI::App* command, const std::string& flag, Enum& chosen,
+                        const std::map<std::string, Enum>& choices, const std::string& help) {
+  const auto choose = [&chosen, choices](const std::string& name) { chosen = choices.at(name); };
+  return command->add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(choices));
+}
+
 void add_emulator_options(CLI::App* command, CpuOptions& options) {
   const std::map<std::string, Approximations> approximations{{"closest", Approximations::Closest},
                                                              {"larger", Approximations::Larger},
@@ -39,12 +47,8 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
       ->capture_default_str()
       ->group(group);
-  command
-      ->add_option_function<std::string>(
-          "--approx",
-          [&options, approximations](const std::string& name) { options.approximations = approximations.at(name); },
-          "Make .approx results as inexact as the manual allows")
-      ->check(CLI::IsMember(approximations))
+  add_choice(command, "--approx", options.approximations, approximations,
+             "Make .approx results as inexact as the manual allows")
       ->group(group);
 }
 
@@ -86,6 +90,38 @@ void add_operation(CLI::App& app, int& status) {
   add_device_options(command, choice);
 }
 
+void add_test(CLI::App& app, int& status) {
+  using harness::TestDevice;
+  const std::map<std::string, TestDevice> devices{
+      {"cpu", TestDevice::Cpu}, {"cuda", TestDevice::Cuda}, {"auto", TestDevice::Auto}, {"both", TestDevice::Both}};
+  CLI::App* command = app.add_subcommand("test", "Run the tests in the comments of PTX files");
+  auto& request = on_call<TestRequest>(command, status, test_command);
+  harness::TestOptions& options = request.options;
+  command->add_option("paths", request.paths, "Files, folders (searched for *.ptx), or - for standard input")
+      ->required();
+  add_choice(command, "--device", options.device, devices, "With both, the results are also compared")
+      ->default_str("auto");
+  command->add_option("--tag", options.tags, "Run only tests with one of these tags")->allow_extra_args(false);
+  command->add_option("--exclude-tag", options.excluded_tags, "Leave out tests with this tag")->allow_extra_args(false);
+  command->add_option("--junit", request.junit, "Write the results as JUnit XML")->type_name("FILE");
+  command->add_option("--timeout", options.gpu_timeout_seconds, "For one case on a GPU")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->capture_default_str();
+  command->add_option("-j", options.jobs, "Host threads; by default one a core")->check(CLI::Range(1, 1024));
+  add_emulator_options(command, options.cpu);
+}
+
+void add_split(CLI::App& app, int& status) {
+  CLI::App* command = app.add_subcommand("split", "Split modules into parts that assemble on their own");
+  auto& request = on_call<SplitRequest>(command, status, split_command);
+  command->add_option("files", request.paths, "PTX files, or - for standard input")->required();
+  command->add_option("--out", request.out, "Gets NAME_000.ptx, NAME_001.ptx and so on")->type_name("DIR")->required();
+  command->add_option("--max-entries", request.max_entries, "Kernels in one part")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->capture_default_str();
+}
+
 int run(int count, char** words) {
   // CLI11 would take a value in brackets for a list of its own, and split it.
   const bool has_values = count > 1 && std::string_view(words[1]) == "run";
@@ -101,7 +137,9 @@ int run(int count, char** words) {
                      "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz"),
                  status, dump_command, {"tree", "json", "ptx", "cfg"});
   add_run(app, status, values);
+  add_test(app, status);
   add_operation(app, status);
+  add_split(app, status);
   try {
     app.parse(static_cast<int>(end - words), words);
   } catch (const CLI::Success& request) {

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <fstream>
 #include <regex>
 #include <utility>
 
 #include "ptxkit/diagnostics/diagnostic.h"
+#include "ptxkit/diagnostics/source.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/value.h"
 #include "values/data_file.h"
@@ -111,20 +111,21 @@ Array read_npy(const std::filesystem::path& path) {
   }
 }
 
-// A type that NumPy lacks is saved as its bits, so that the file can be given to a kernel again.
+Type saved_type_of(Type type) {
+  if (std::ranges::count(kTypes, type, &NumpyType::type) > 0) return type;
+  return type == Type::TF32 ? Type::F32 : type_named(fmt::format("u{}", 8 * bytes_of(type)));
+}
+
 void write_npy(const std::filesystem::path& path, const Array& array) {
-  const auto* known = std::ranges::find(kTypes, array.type == Type::TF32 ? Type::F32 : array.type, &NumpyType::type);
+  const auto* known = std::ranges::find(kTypes, saved_type_of(array.type), &NumpyType::type);
   const unsigned bytes = bytes_of(array.type);
   std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<',
-                  known != kTypes.end() ? std::string(known->code) : fmt::format("u{}", bytes),
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<', known->code,
                   fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   header.append(kDataAlignment - 1 - (kMagic.size() + 4 + header.size()) % kDataAlignment, ' ') += '\n';
-  std::ofstream file(path, std::ios::binary);
-  file << kMagic << '\1' << '\0' << static_cast<char>(header.size()) << static_cast<char>(header.size() >> 8) << header;
-  file.write(reinterpret_cast<const char*>(array.bytes.data()), std::ssize(array.bytes));
-  file.close();
-  if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
+  std::string contents = fmt::format("{}\1{}{}{}{}", kMagic, '\0', static_cast<char>(header.size()),
+                                     static_cast<char>(header.size() >> 8), header);
+  write_file(path, contents.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()));
 }
 
 }  // namespace ptxkit::harness

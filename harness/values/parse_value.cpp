@@ -106,15 +106,19 @@ std::uint64_t parse_count(Scanner& scanner, std::string_view what) {
   return *count;
 }
 
+std::filesystem::path parse_path(Scanner& scanner, std::string_view ends) {
+  const bool is_quoted = scanner.accept('"');
+  const std::string_view path = scanner.until(is_quoted ? "\"\n" : ends);
+  if (path.empty()) scanner.fail_expecting("the name of a file");
+  if (is_quoted) scanner.expect('"');
+  return path;
+}
+
 Value parse_value(Scanner& scanner, std::string_view path_ends) {
   using Kind = Value::Kind;
   if (scanner.accept("out")) return {Kind::Unwritten, true, parse_shape(scanner)};
   const bool is_output = scanner.accept("inout");
-  if (scanner.accept('@')) {
-    const std::string_view path = scanner.until(path_ends);
-    if (path.empty()) scanner.fail_expecting("the name of a file");
-    return {Kind::File, is_output, {}, path};
-  }
+  if (scanner.accept('@')) return {Kind::File, is_output, {}, parse_path(scanner, path_ends)};
   if (is_at_shape(scanner)) return {Kind::Random, is_output, parse_shape(scanner)};
   if (scanner.rest().starts_with('[')) return {Kind::Literal, is_output, parse_literal(scanner)};
   if (is_output) scanner.fail_expecting("an array");

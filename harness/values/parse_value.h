@@ -8,6 +8,9 @@ namespace ptxkit::harness {
 /// A file's name runs to the first of `path_ends`. Throws a Mistake.
 Value parse_value(Scanner& scanner, std::string_view path_ends);
 
+/// It runs to the first of `ends`, unless it is in double quotes. Throws a Mistake.
+std::filesystem::path parse_path(Scanner& scanner, std::string_view ends);
+
 /// A number without a type, such as a size. Throws a Mistake.
 std::uint64_t parse_count(Scanner& scanner, std::string_view what);
 

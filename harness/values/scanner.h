@@ -42,6 +42,7 @@ class Scanner {
 
   bool accept(char mark) { return rest().starts_with(mark) && !take(1).empty(); }
   bool accept(std::string_view keyword) { return peek_word() == keyword && !word().empty(); }
+  bool accept_prefix(std::string_view text) { return rest().starts_with(text) && !take(text.size()).empty(); }
   void expect(char mark) {
     if (!accept(mark)) fail_expecting(fmt::format("'{}'", mark));
   }

@@ -1,4 +1,4 @@
-#include "ptxas/assembler.h"
+#include "ptxkit/lint/assembler.h"
 
 #include <fmt/format.h>
 

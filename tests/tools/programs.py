@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -14,6 +15,43 @@ HEADER = ".version 7.0\n.target sm_75\n.address_size 64\n"
 CLEAN = HEADER + ".visible .entry k()\n{\n    ret;\n}\n"
 WARNS = HEADER + ".visible .entry _Z1kv()\n{\n    .reg .f64 d;\n    add.f64 d, d, d;\n}\n"
 INVALID = HEADER + ".visible .entry k()\n{\n    frobnicate;\n}\n"
+
+SCALE = (
+    HEADER
+    + """
+.visible .entry scale(.param .u64 x, .param .u64 y, .param .f32 factor, .param .u32 n)
+{
+    .reg .pred past_end;
+    .reg .u32 index, count;
+    .reg .u64 at;
+    .reg .f32 value, by;
+    mov.u32 index, %tid.x;
+    ld.param.u32 count, [n];
+    setp.hs.u32 past_end, index, count;
+    @past_end ret;
+    ld.param.u64 at, [x];
+    mad.wide.u32 at, index, 4, at;
+    ld.global.f32 value, [at];
+    ld.param.f32 by, [factor];
+    mul.f32 value, value, by;
+    ld.param.u64 at, [y];
+    mad.wide.u32 at, index, 4, at;
+    st.global.f32 [at], value;
+}
+"""
+)
+# The environment in which the driver is the stand-in, which runs no kernels.
+STANDIN = {"LD_LIBRARY_PATH": str(BIN.parent / "tests/standin")}
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def npy(code, shape, data, order="False"):
+    header = f"{{'descr': '{code}', 'fortran_order': {order}, 'shape': {shape}, }}\n".encode()
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data
+
+
+def block(*lines):
+    return "".join(f"// {line}\n" for line in ("==", *lines))
 
 
 class ProgramTest(unittest.TestCase):
@@ -28,9 +66,16 @@ class ProgramTest(unittest.TestCase):
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return name
 
-    def run_program(self, program, *arguments, status, stdin=""):
+    def run_program(self, program, *arguments, status, stdin="", **environment):
         result = subprocess.run(
-            [BIN / program, *arguments], cwd=self.folder, input=stdin, capture_output=True, text=True, timeout=120
+            [BIN / program, *arguments],
+            cwd=self.folder,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=120,
+            env=os.environ | environment,
         )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result

@@ -1,4 +1,6 @@
 // The exported calls. Only the current symbols exist, so a loader that asks for an old ABI does not get far.
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -18,7 +20,8 @@ enum Result {
   kInvalidPtx = 218,
   kInvalidHandle = 400,
   kNotFound = 500,
-  kNotReady = 600
+  kNotReady = 600,
+  kLaunchFailed = 719
 };
 enum class Needs { Nothing, Context };
 
@@ -48,6 +51,7 @@ State state;
 std::mutex mutex;
 bool is_initialized = false;
 bool has_queued_work = false;
+int sticky_error = kSuccess;
 int primary_context = 0;
 std::map<const std::byte*, std::size_t> regions;
 thread_local std::vector<void*> context_stack;
@@ -62,6 +66,7 @@ int call(const char* name, Needs needs, const Body& body) {
   const std::lock_guard lock(mutex);
   state.calls.emplace_back(name);
   if (state.failing_call == name) return state.failure;
+  if (sticky_error != kSuccess && needs == Needs::Context) return sticky_error;
   if (!is_initialized && state.calls.back() != "cuInit") return violate("before cuInit");
   const bool is_current = !context_stack.empty() && context_stack.back() == &primary_context && state.retained > 0;
   if (needs == Needs::Context && !is_current) return violate("without the primary context", kInvalidContext);
@@ -112,6 +117,8 @@ int launch(const LaunchConfig& config, void* function, void** parameters, void**
   }
   state.launches.push_back(std::move(record));
   has_queued_work = true;
+  if (kernel.name == "traps") sticky_error = kLaunchFailed;
+  if (kernel.name == "never_ends") pause();
   return kSuccess;
 }
 

@@ -1,4 +1,5 @@
 // A stand-in for libcuda.so.1. It runs no kernels: it enforces the Driver API's contract and records what it is asked.
+// A kernel named `traps` or `never_ends` does that.
 #pragma once
 
 #include <array>

@@ -27,6 +27,9 @@ inline constexpr std::size_t kMaxSourceBytes = std::size_t{1} << 30;
 /// Reads a file, or standard input for "-", stopping soon after `limit` bytes. Throws an Error that names the cause.
 std::string read_file(const std::filesystem::path& path, std::size_t limit = kMaxSourceBytes);
 
+/// Throws an Error that names the cause.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
 /// A named text, followed in memory by a NUL that the lexer uses as its sentinel.
 class SourceFile {
  public:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptxkit/harness/value.h"
+#include "ptxkit/lint/lint.h"
 #include "ptxkit/loader/device.h"
 
 namespace ptxkit::harness {
@@ -11,6 +12,9 @@ struct Call {
   LaunchConfig config;
   std::vector<Value> arguments;  ///< Filled.
 };
+
+/// The kernel of that name or, for no name, the only one. Throws an Error.
+const isa::Function& choose_kernel(const lint::CheckedFile& file, std::string_view name);
 
 /// Checks the arguments against the `.param` list, runs the kernel to its end, and reads the arrays back.
 void run_call(const Device& device, const VerifiedModule& module, Call& call);

@@ -50,6 +50,9 @@ struct Value {
 /// Parses one argument of the command line, and fills it. Throws an Error that says what is wrong.
 Value read_value(const std::string& text, std::size_t position);
 
+/// A type that NumPy lacks is saved as its bits, so that the file can be given to a kernel again.
+Type saved_type_of(Type type);
+
 /// Both throw an Error that names the file and the cause. A file may be gzipped.
 Array read_npy(const std::filesystem::path& path);
 void write_npy(const std::filesystem::path& path, const Array& array);

@@ -1,0 +1,87 @@
+#include "runner/plan.h"
+
+namespace ptxkit::harness {
+namespace {
+
+using Kernels = std::vector<const isa::Function*>;
+
+std::string name_of(const Check& check) {
+  struct Namer {
+    std::string operator()(const Case& test) const { return test.name; }
+    std::string operator()(const Structure& structure) const {
+      return structure.is_of_sass ? "structure sass" : "structure";
+    }
+    std::string operator()(const ExpectedWarning& warning) const {
+      return "warning: " + warning.pattern.regex->pattern();
+    }
+    std::string operator()(const ExpectedRejection& error) const { return "error: " + error.pattern.regex->pattern(); }
+  };
+  return std::visit(Namer{}, check.what);
+}
+
+// A null stands for the whole file. Throws a Mistake.
+Kernels kernels_of(const lint::CheckedFile& file, const Check& check) {
+  const bool is_case = std::holds_alternative<Case>(check.what);
+  if (!is_case && (!std::holds_alternative<Structure>(check.what) || check.entries.empty())) return {nullptr};
+  Kernels kernels;
+  for (const Span name : check.entries.empty() ? std::vector<Span>(1) : check.entries) {
+    try {
+      kernels.push_back(&choose_kernel(file, file.source.text(name)));
+    } catch (const Error& error) {
+      throw Mistake{name.empty() ? check.span : name, error.what()};
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+bool Test::has_any_tag(std::span<const std::string> tags) const {
+  const auto shares = [&](const std::vector<std::string>& own) {
+    return std::ranges::find_first_of(own, tags) != own.end();
+  };
+  const Case* test = std::get_if<Case>(&check->what);
+  return shares(file->blocks.tags) || (test != nullptr && shares(test->tags));
+}
+
+std::vector<Test> plan_tests(const std::filesystem::path& path) {
+  SourceFile source = SourceFile::read(path);
+  Blocks blocks = parse_blocks(source);
+  // A file in UTF-16 may have blocks that cannot be seen.
+  if (blocks.blocks.empty() && source.text().find('\0') == std::string_view::npos) return {};
+  const auto file = std::make_shared<const TestFile>(std::move(source), std::move(blocks));
+  const lint::CheckedFile& checked = file->checked;
+
+  std::vector<Test> tests;
+  const auto add_mistake = [&](const Diagnostic& mistake) {
+    const std::string where = fmt::format("{}:{}:{}", mistake.file, mistake.place.line, mistake.place.column);
+    Verdict verdict = failed(fmt::format("{}: {}", where, mistake.message), {&mistake, 1});
+    tests.push_back({file, mistake.place.line, "a test block", nullptr, nullptr, std::move(verdict)});
+  };
+  std::ranges::for_each(file->blocks.blocks.empty() ? checked.errors : file->blocks.mistakes, add_mistake);
+  std::span<const Diagnostic> unshown_errors = checked.errors;
+  for (const Block& block : file->blocks.blocks) {
+    for (const Check& check : block.checks) {
+      const Test test{file, checked.source.line_of(check.span.begin), name_of(check), &check};
+      if (!checked.errors.empty() && !std::holds_alternative<ExpectedRejection>(check.what)) {
+        const Diagnostic& first = checked.errors.front();
+        tests.emplace_back(test).verdict =
+            failed(fmt::format("the file is invalid: line {}: {}", first.place.line, first.message),
+                   std::exchange(unshown_errors, {}));
+        continue;
+      }
+      try {
+        for (const isa::Function* kernel : kernels_of(checked, check)) {
+          tests.emplace_back(test).kernel = kernel;
+          if (kernel != nullptr) tests.back().name = fmt::format("{}: {}", kernel->name, test.name);
+        }
+      } catch (const Mistake& mistake) {
+        add_mistake(diagnostic_of(mistake, checked.source));
+      }
+    }
+  }
+  std::ranges::stable_sort(tests, {}, &Test::line);
+  return tests;
+}
+
+}  // namespace ptxkit::harness

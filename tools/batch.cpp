@@ -1,0 +1,89 @@
+#include "batch.h"
+
+#include <algorithm>
+
+#include "progress.h"
+#include "ptxkit/diagnostics/render.h"
+#include "ptxkit/harness/split.h"
+#include "ptxkit/lint/inputs.h"
+
+namespace ptxkit::tools {
+namespace {
+
+using Outcome = harness::Verdict::Outcome;
+
+// Says what went wrong with one input, and goes on with the others.
+struct Status {
+  void raise(int status) { worst = std::max(worst, status); }
+  void could_not_run(std::string_view problem) {
+    complain("ptxkit", problem);
+    raise(kCouldNotRun);
+  }
+  std::vector<std::filesystem::path> files_in(std::span<const std::filesystem::path> paths) {
+    lint::Inputs inputs = lint::find_inputs(paths);
+    for (const std::string& problem : inputs.problems) could_not_run(problem);
+    return std::move(inputs.files);
+  }
+
+  int worst = kClean;
+};
+
+std::string render(const harness::TestResult& result) {
+  const harness::Verdict& verdict = result.verdict;
+  const std::string name = printable(fmt::format("{}:{}: {}", result.file, result.line, result.name));
+  if (verdict.outcome == Outcome::Skipped) return fmt::format("skipped {}: {}\n", name, printable(verdict.reason));
+  return fmt::format("FAILED {}\n  {}\n{}\n", name, printable(verdict.reason), verdict.detail);
+}
+
+}  // namespace
+
+int test_command(const TestRequest& request) {
+  Status status;
+  std::vector<harness::TestResult> results;
+  {
+    Progress progress("tests");
+    std::size_t total = 0;
+    const auto on_start = [&](std::size_t tests, std::size_t left_out, std::string_view device) {
+      progress.set(0, total = tests);
+      const std::string filtered = left_out == 0 ? "" : fmt::format(" ({} left out by tags)", left_out);
+      if (tests > 0) write(stderr, fmt::format("running {} on {}{}\n", counted(tests, "test"), device, filtered));
+      if (tests == 0)
+        status.could_not_run("no tests were found" +
+                             (left_out > 0 ? filtered : "; a test is a comment block with a line '// =='"));
+    };
+    const auto on_result = [&](const harness::TestResult& result) {
+      results.push_back(result);
+      progress.set(results.size(), total);
+      if (result.verdict.outcome != Outcome::Passed) progress.print(render(result));
+    };
+    harness::run_tests(status.files_in(request.paths), request.options,
+                       {[&](std::string_view problem) { status.could_not_run(problem); }, on_start, on_result});
+  }
+  const auto count = [&](Outcome outcome) {
+    return std::ranges::count(results, outcome, [](const harness::TestResult& each) { return each.verdict.outcome; });
+  };
+  write(stdout, fmt::format("{} passed, {} failed, {} skipped\n", count(Outcome::Passed), count(Outcome::Failed),
+                            count(Outcome::Skipped)));
+  if (!request.junit.empty()) write_file(request.junit, harness::render_junit(results));
+  if (count(Outcome::Failed) > 0) status.raise(kFindings);
+  return status.worst;
+}
+
+int split_command(const SplitRequest& request) {
+  Status status;
+  const std::vector<std::filesystem::path> files = status.files_in(request.paths);
+  harness::Splitter splitter(files, request.out, request.max_entries);
+  for (const std::filesystem::path& file : files) {
+    try {
+      const auto [paths, diagnostics] = splitter.split(file);
+      for (const Diagnostic& each : diagnostics) write(stderr, render_text(each, wants_color(stderr)));
+      for (const std::filesystem::path& path : paths) write(stdout, path.string() + "\n");
+      if (paths.empty()) status.raise(kFindings);
+    } catch (const std::runtime_error& error) {
+      status.could_not_run(error.what());
+    }
+  }
+  return status.worst;
+}
+
+}  // namespace ptxkit::tools
