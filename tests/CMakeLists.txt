@@ -53,14 +53,14 @@ if(CUDA_HEADER_DIR)
   target_include_directories(ptxkit_abi_test SYSTEM PRIVATE ${CUDA_HEADER_DIR})
 endif()
 
-set(blocks ${PROJECT_SOURCE_DIR}/ptx ${PROJECT_SOURCE_DIR}/examples/saxpy)
+set(blocks emulator/cases ${PROJECT_SOURCE_DIR}/ptx ${PROJECT_SOURCE_DIR}/examples/saxpy)
 ptxkit_add_tests(${blocks} DEVICE cpu OPTIONS --max-steps 100000)
 add_test(NAME blocks.gpu COMMAND ptxkit test --device both --max-steps 100000 --exclude-tag emulator-only ${blocks}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(blocks.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU to test on")
 ptxkit_add_test(examples.saxpy saxpy)
 
-foreach(suite ptxlint levels bridge ptxkit run blocks runner split docs)
+foreach(suite ptxlint levels bridge ptxkit run blocks runner split compiled docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
