@@ -1,6 +1,5 @@
 // The speed of each stage of linting, beside ptxas parsing the same files. Times are CPU times, the best of some runs.
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 
@@ -9,31 +8,10 @@
 #include "ptxkit/lint/inputs.h"
 #include "ptxkit/lint/process.h"
 #include "ptxkit/parser/parse.h"
+#include "timing.h"
 
 namespace ptxkit::bench {
 namespace {
-
-double cpu_seconds() {
-  double total = 0;
-  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage{};
-    getrusage(who, &usage);
-    for (const timeval time : {usage.ru_utime, usage.ru_stime})
-      total += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-  }
-  return total;
-}
-
-template <typename Work>
-double best_of(unsigned runs, const Work& work) {
-  double best = std::numeric_limits<double>::infinity();
-  for (unsigned run = 0; run < runs; ++run) {
-    const double start = cpu_seconds();
-    work();
-    best = std::min(best, cpu_seconds() - start);
-  }
-  return best;
-}
 
 void run_to_success(const std::vector<std::string>& command) {
   const lint::ProcessResult result = lint::run_process(command, std::chrono::minutes(10));

@@ -9,6 +9,10 @@ target_include_directories(ptxkit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
 target_compile_definitions(ptxkit_test_support PUBLIC PTXKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(ptxkit_test_support PUBLIC Catch2::Catch2 ptxkit::loader)
 
+add_library(ptxkit_generator STATIC isa/differential/generator.cpp)
+target_link_libraries(ptxkit_generator PUBLIC ptxkit::isa)
+ptxkit_set_warnings(ptxkit_generator)
+
 # ptxkit_add_test(name command...)
 function(ptxkit_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -18,16 +22,18 @@ endfunction()
 ptxkit_program(ptxkit_tests
   SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/module_test.cpp
           lint/analysis_test.cpp lint/file_cases_test.cpp loader/verify_test.cpp
-  LIBRARIES ptxkit_test_support)
+          emulator/device_test.cpp emulator/form_kernel.cpp emulator/forms_test.cpp emulator/support_page_test.cpp
+  LIBRARIES ptxkit_generator ptxkit_test_support)
 target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)
-foreach(area diagnostics lexer parser isa lint cases verify)
+foreach(area diagnostics lexer parser isa lint cases verify emulator forms)
   ptxkit_add_test(${area} ptxkit_tests "[${area}]")
 endforeach()
 ptxkit_add_test(ptxas.cases ptxkit_tests --needs-ptxas "[ptxas]")
+ptxkit_add_test(forms.gpu ptxkit_tests --needs-gpu "[gpu]")
 
 ptxkit_program(ptxkit_differential
-  SOURCES isa/differential/generator.cpp isa/differential/judges.cpp isa/differential/main.cpp
-  LIBRARIES ptxkit::lint CLI11::CLI11)
+  SOURCES isa/differential/judges.cpp isa/differential/main.cpp
+  LIBRARIES ptxkit_generator ptxkit::lint CLI11::CLI11)
 ptxkit_add_test(ptxas.differential ptxkit_differential --samples 4 --near-misses 8)
 
 # The device tests run twice: on a stand-in for the driver, and on a GPU.

@@ -109,6 +109,10 @@ struct CallSite {
 
 /// A variable's place in the window of its state space, or in a frame's local memory.
 struct Placement {
+  /// In place of a variable: the shared memory that a GPU sets aside for the toolkit's libraries.
+  static constexpr u32 kReserved = kNone - 1;
+  static constexpr u32 kReservedBytes = 1024;
+
   u32 begin = 0;
   u32 end = 0;
   u32 variable = kNone;  ///< None for dynamic shared memory.

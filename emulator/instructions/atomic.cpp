@@ -51,13 +51,15 @@ u64 update_known(const Warp& warp, const Step& step, u8* known, unsigned lane, b
     fail(warp, lane,
          {kUninitialized, "updates global memory that was never written", "give it a first value before the launch"});
   }
-  bool is_spoiled = keeps_unwritten;
+  // Clearing or setting a bit writes it. Cooperative groups start their barriers so.
+  const u64 forced = step.has(Mod::And) ? ~warp.get(step.in(1), lane) : warp.get(step.in(1), lane);
+  u64 next = !keeps_unwritten ? ~u64{0} : step.has(Mod::And) || step.has(Mod::Or) ? old | forced : 0;
   for (const Slot& operand : step.inputs().subspan(1)) {
     if (!has_lane(warp.unwritten_lanes(operand), lane)) continue;
     if (is_global) fail_unwritten(warp, lane, operand, "is stored in global memory");
-    is_spoiled = true;
+    next = 0;
   }
-  if (known != nullptr) std::memset(known, is_spoiled ? 0 : 0xFF, bytes);
+  if (known != nullptr) std::memcpy(known, &next, bytes);
   return ~old;
 }
 

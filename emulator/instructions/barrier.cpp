@@ -45,10 +45,11 @@ class Sequel {
 };
 
 // Leaving before a barrier is common, and works. Going round it, on to the code that it guards, is the mistake.
-void check_bypassers(Block& block, Warp& waiter) {
+void check_bypassers(Block& block, Warp& waiter, Mask only_arrived) {
   const Program& program = block.program;
   const Step& barrier = program.steps[waiter.barrier_step];
   for (const Warp& warp : block.warps) {
+    if (has_lane(only_arrived, warp.index)) continue;
     for (const unsigned lane : Each{warp.all & ~warp.live}) {
       const u32 store = warp.last_store[lane];
       if (store <= waiter.barrier_step || !barrier.get<Sequel>().holds(*program.module, barrier, program.steps[store]))
@@ -85,7 +86,7 @@ void open_if_complete(Block& block, unsigned id) {
   if (barrier.arrivals < barrier.needed && !(is_for_all && (live & ~barrier.arrived) == 0)) return;
 
   if (is_for_all && waiting != 0 && block.launch.options.sanitize)
-    check_bypassers(block, block.warps[first_lane(waiting)]);
+    check_bypassers(block, block.warps[first_lane(waiting)], barrier.arrived & ~waiting);
   if (block.races) order_accesses(block, id, waiting, live);
   for (const unsigned index : Each{waiting}) {
     Warp& warp = block.warps[index];

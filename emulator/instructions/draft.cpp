@@ -47,6 +47,14 @@ std::vector<u32> reachable_functions(const isa::Module& module, u32 kernel) {
   return found;
 }
 
+bool reads_reserved_offset(const isa::Module& module, const isa::Function& function) {
+  return std::ranges::any_of(module.body(function), [&](const isa::Instruction& instruction) {
+    return std::ranges::any_of(module.operands_of(instruction), [](const Operand& operand) {
+      return operand.kind == OperandKind::Special && is_reserved_offset(static_cast<isa::Special>(operand.id));
+    });
+  });
+}
+
 void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functions) {
   const isa::Module& module = draft.image.module;
   std::set<u32> used;
@@ -56,6 +64,9 @@ void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functio
     }
   }
   std::vector<Placement>& shared = draft.program.shared;
+  if (std::ranges::any_of(functions, [&](u32 id) { return reads_reserved_offset(module, module.functions[id]); })) {
+    Segment::place(shared, kSharedWindow, Placement::kReserved, Placement::kReservedBytes, 16);
+  }
   u32 dynamic_alignment = 1;
   for (const u32 id : used) {
     const isa::Variable& variable = module.variables[id];

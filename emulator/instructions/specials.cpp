@@ -1,5 +1,4 @@
 // Special registers. Time is the number of instructions that the warp has run, and each block is its own cluster.
-#include <fmt/format.h>
 
 #include "instructions/families.h"
 
@@ -9,6 +8,7 @@ namespace {
 using isa::Special;
 
 constexpr u32 kWarpsOfAMultiprocessor = 64;
+constexpr u32 kReservedPartBytes = 128;
 
 u64 uniform_value(const Warp& warp, Special which, unsigned axis) {
   const Block& block = warp.block;
@@ -36,9 +36,14 @@ u64 uniform_value(const Warp& warp, Special which, unsigned axis) {
     case Special::TotalSmemSize:
     case Special::AggregateSmemSize: {
       u64 bytes = 0;
-      for (const Placement& variable : block.shared.placements()) bytes += variable.end - variable.begin;
+      for (const Placement& each : block.shared.placements())
+        bytes += each.variable == Placement::kReserved ? 0 : each.end - each.begin;
       return bytes;
     }
+    case Special::ReservedSmemBegin: return block.shared.placements().front().begin;
+    case Special::ReservedSmemEnd: return block.shared.placements().front().end;
+    case Special::ReservedSmemCap: return Placement::kReservedBytes;
+    case Special::ReservedSmem: return block.shared.placements().front().begin + axis * kReservedPartBytes;
     default: return 0;
   }
 }
@@ -67,9 +72,7 @@ Slot read_special(Lowering& to, const isa::Operand& operand) {
     case Special::LanemaskGe: return to.constant(row_of([](unsigned lane) { return ~low_bits(lane); }));
     default: break;
   }
-  if (which >= Special::ReservedSmemBegin && which <= Special::ReservedSmem) {
-    throw Unsupported{fmt::format("the register {}", special.name)};
-  }
+
   const bool is_by_lane = which == Special::Tid && operand.value < 3;
   const Slot value = to.compute(is_by_lane ? read_thread_index : read_uniform, special.type, {});
   to.last().immediate = s64{operand.id} << 8 | (operand.value & 0xFF);

@@ -14,10 +14,6 @@ struct Neighbour {
   u64 end = 0;
 };
 
-std::string name_variable(const isa::Module& module, u32 variable) {
-  return variable == kNone ? "dynamic shared memory" : quote(demangled(module.name_of(module.variables[variable])));
-}
-
 std::optional<Neighbour> nearest(const isa::Module& module, std::span<const Placement> placements, u64 base,
                                  u64 address) {
   const auto distance = [&](const Placement& each) {
@@ -25,7 +21,7 @@ std::optional<Neighbour> nearest(const isa::Module& module, std::span<const Plac
   };
   const auto found = std::ranges::min_element(placements, {}, distance);
   if (found == placements.end() || distance(*found) > kWindowBytes / 2) return std::nullopt;
-  return Neighbour{name_variable(module, found->variable), base + found->begin, base + found->end};
+  return Neighbour{name_placed(module, found->variable), base + found->begin, base + found->end};
 }
 
 std::optional<Neighbour> nearest_allocation(const Launch& launch, u64 address) {
@@ -34,14 +30,14 @@ std::optional<Neighbour> nearest_allocation(const Launch& launch, u64 address) {
   const isa::Module& module = launch.image.module;
   Neighbour found{region.begin == region.end ? "freed or empty memory" : "an allocation", region.begin, region.end};
   for (u32 id = 0; id < module.variables.size(); ++id) {
-    if (launch.image.address_of(id) == region.begin) found.name = name_variable(module, id);
+    if (launch.image.address_of(id) == region.begin) found.name = name_placed(module, id);
   }
   for (const Placement& parameter : launch.parameters.placements()) {
     u64 pointer = 0;
     if (parameter.end - parameter.begin == sizeof pointer) {
       std::copy_n(launch.parameters.at(parameter.begin).data, sizeof pointer, reinterpret_cast<u8*>(&pointer));
     }
-    if (pointer == region.begin) found.name = "the array at " + name_variable(module, parameter.variable);
+    if (pointer == region.begin) found.name = "the array at " + name_placed(module, parameter.variable);
   }
   return found;
 }

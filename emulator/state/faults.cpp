@@ -22,6 +22,11 @@ Note note_at(const Program& program, u32 step, std::string message) {
   return {place_of(program, program.steps[step]), std::move(message)};
 }
 
+std::string name_placed(const isa::Module& module, u32 variable) {
+  if (variable == Placement::kReserved) return "reserved shared memory";
+  return variable == kNone ? "dynamic shared memory" : quote(demangled(module.name_of(module.variables[variable])));
+}
+
 std::string name_threads(const std::vector<unsigned>& threads) {
   constexpr std::size_t kMostRuns = 8;
   std::vector<std::string> runs;
@@ -78,12 +83,9 @@ void fail_race(const Warp& warp, const SharedAccess& access, const Race& race) {
   const u32 offset = access.offsets[race.lane];
   const auto variable =
       std::ranges::find_if(block.shared.placements(), [&](const Placement& each) { return offset < each.end; });
-  const isa::Module& module = *block.program.module;
   const std::string what = fmt::format(
       "{} byte {} of {}", access.touch == Touch::Read || access.touch == Touch::StrongRead ? "reads" : "writes",
-      offset - variable->begin,
-      variable->variable == kNone ? "dynamic shared memory"
-                                  : quote(module.name_of(module.variables[variable->variable])));
+      offset - variable->begin, name_placed(*block.program.module, variable->variable));
   const std::string other = "thread " + name_position(block.thread_position(race.other_thread));
   if (race.is_pending) {
     fail(warp, race.lane,

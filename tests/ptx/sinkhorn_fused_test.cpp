@@ -36,7 +36,7 @@ Matrix reference(std::span<const float> logits, unsigned iters, double eps) {
 TEST_CASE_METHOD(DriverWatch, "sinkhorn_fused agrees with plain C++") {
   constexpr float kEps = 1e-6F;
   constexpr float kUntouched = -1;
-  const Device device = Device::cuda();
+  const Device device = GENERATE(true, false) ? Device::cuda() : Device::cpu({.approximations = Approximations::Mixed});
   const kernels::SinkhornFused sinkhorn(device);
   std::mt19937 random(1);
   for (const auto& [count, iters, spread] :
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(DriverWatch, "sinkhorn_fused agrees with plain C++") {
     Buffer<float> output = device.upload(std::span{padded});
     sinkhorn.launch({input, output, count, iters, kEps});
 
-    if (standin != nullptr) {
+    if (standin != nullptr && !device.info().is_emulator) {
       check_last_arguments(input.data().address(), output.data().address(), count, iters, kEps);
       CHECK(standin->launches.back().grid[0] == (count + 127) / 128);
       CHECK(standin->launches.back().block == Shape{128, 1, 1});

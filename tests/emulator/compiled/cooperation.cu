@@ -38,6 +38,16 @@ ANSWER(groups) {
   }
 }
 
+// From sm_80 on, tiles of several warps meet in the shared memory that the GPU reserves.
+KERNEL(tiles_of_two_warps) {
+  __shared__ cg::block_tile_memory<kBlock> memory;
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block(memory));
+  if (threadIdx.x < 64) out[thread_index()] = cg::reduce(tile, in[thread_index()], cg::plus<u32>());
+}
+ANSWER(tiles_of_two_warps) {
+  for (u32 at = 0; at < kThreads; at += kBlock) std::fill_n(out + at, 64, std::accumulate(in + at, in + at + 64, 0U));
+}
+
 KERNEL(reducing_barriers) {
   const u32 thread = thread_index();
   out[3 * thread] = __syncthreads_count(in[thread] % 3 == 0);

@@ -31,12 +31,11 @@ bool is_declarable(Type type, const isa::Platform& platform) {
   return type != Type::None && type <= Type::F64;
 }
 
-// The type itself if registers can have it, else the bits that hold it.
-Type register_type(Type type) {
+}  // namespace
+
+Type Generator::register_type(Type type) {
   return class_of(type) == TypeClass::Format ? type_named(fmt::format("b{}", 8 * bytes_of(type))) : type;
 }
-
-}  // namespace
 
 std::string Sample::text() const {
   std::string mnemonic(form->name);
@@ -98,7 +97,7 @@ std::optional<Sample> Generator::valid(const isa::Form& form) {
              });
     });
     if (signatures.empty()) continue;
-    const isa::Signature signature = pick(signatures);
+    const isa::Signature& signature = sample.signature = pick(signatures);
     for (const OperandRule& rule : signature.operands) sample.operands.push_back(operand(rule, signature));
     if (form.op == isa::Op::Call) sample.operands = {"callee"};
     return sample;

@@ -15,6 +15,7 @@ struct Sample {
   isa::Platform platform;
   std::vector<std::string> modifiers;
   std::vector<std::string> operands;
+  isa::Signature signature;  ///< Before any edit.
   bool is_near_miss = false;
 
   [[nodiscard]] std::string text() const;
@@ -25,10 +26,16 @@ class Generator {
   /// Nothing newer than `newest` is written.
   Generator(unsigned seed, isa::Version newest);
 
+  /// Later samples are for this platform alone.
+  void restrict_to(const isa::Platform& platform) { platforms_ = {platform}; }
+
   /// An instruction that the form should accept, or nothing if no platform has the form.
   std::optional<Sample> valid(const isa::Form& form);
   /// The sample with one edit to its modifiers, operands or platform.
   Sample near_miss(Sample sample);
+
+  /// The type itself if registers can have it, else the bits that hold it.
+  static Type register_type(Type type);
 
   /// A module up to the first statement of a kernel, with all that samples name.
   static std::string prologue(const isa::Platform& platform);

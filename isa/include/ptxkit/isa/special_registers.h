@@ -63,6 +63,10 @@ namespace ptxkit::isa {
 enum class Special : std::uint8_t { PTXKIT_SPECIAL_REGISTERS(PTXKIT_ENUMERATOR) };
 #undef PTXKIT_ENUMERATOR
 
+constexpr bool is_reserved_offset(Special which) {
+  return which >= Special::ReservedSmemBegin && which <= Special::ReservedSmem;
+}
+
 struct SpecialRegister {
   std::string_view name;
   Type type;
