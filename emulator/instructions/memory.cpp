@@ -3,6 +3,7 @@
 
 #include "instructions/families.h"
 #include "state/access.h"
+#include "state/word_load.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -74,6 +75,12 @@ void load(Warp& warp, const Step& step, Mask lanes) {
   deliver(warp, step, payload, lanes);
 }
 
+void load_words(Warp& warp, const Step& step, Mask lanes) {
+  const auto& transfer = step.get<Transfer>();
+  const bool is_simple = lanes == kAllLanes && warp.block.counts.empty();
+  if (!is_simple || !try_word_load(warp, step, transfer.space, transfer.size)) load(warp, step, lanes);
+}
+
 // A named parameter or constant, which is the same for all lanes.
 void load_uniform(Warp& warp, const Step& step, Mask lanes) {
   const auto& transfer = step.get<Transfer>();
@@ -129,7 +136,10 @@ void describe_access(Lowering& to, const Slots& values, const Address& address, 
 void emit_load(Lowering& to, const Slots& values, const Address& address, Touch touch) {
   const bool is_named = address.base.is_constant != 0 && address.base.is_wide;
   const bool is_uniform = is_named && (address.space == Space::Param || address.space == Space::Const);
-  to.emit(is_uniform ? load_uniform : load, values, {address.base});
+  const bool is_of_words =
+      touch == Touch::Read && bits_of(address.base.type) >= 32 &&
+      std::ranges::all_of(values, [](const Slot& each) { return bits_of(each.type) == 32 * each.rows(); });
+  to.emit(is_uniform ? load_uniform : is_of_words ? load_words : load, values, {address.base});
   describe_access(to, values, address, touch);
 }
 
