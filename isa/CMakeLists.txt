@@ -9,3 +9,7 @@ ptxkit_library(isa
           table/operand_rules.cpp table/sets.cpp table/synchronization.cpp table/tcgen05.cpp table/texture.cpp
           table/video.cpp table/wgmma.cpp
   PUBLIC ptxkit::parser)
+
+# Each family names its rows and macros as it likes.
+file(GLOB families table/*.cpp)
+set_source_files_properties(${families} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

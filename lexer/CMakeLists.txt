@@ -8,3 +8,4 @@ add_custom_command(
 ptxkit_library(lexer
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/scan.cpp encoding.cpp lexer.cpp
   PUBLIC ptxkit::diagnostics)
+set_target_properties(ptxkit_lexer PROPERTIES UNITY_BUILD OFF)  # So that the linter leaves the generated file alone.

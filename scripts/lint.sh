@@ -18,6 +18,6 @@ $tools/bin/ruff format -q --check .
 $tools/bin/ruff check -q .
 $tools/bin/mypy --strict scripts
 run-clang-tidy -quiet -p build -j "$(nproc)" -extra-arg=-Wno-unknown-warning-option \
-  -extra-arg=-Wno-ignored-optimization-argument -extra-arg=-Qunused-arguments "^$PWD/(?!build)" >build/clang-tidy.log 2>&1 ||
+  -extra-arg=-Wno-ignored-optimization-argument -extra-arg=-Qunused-arguments "^$PWD/(?!build)|/Unity/" >build/clang-tidy.log 2>&1 ||
   { grep -A3 -E 'error:|warning:' build/clang-tidy.log; exit 1; }
 echo "Formatters, linters and type checker: clean"

@@ -107,7 +107,7 @@ u32 uniform_operand(const Warp& warp, const Slot& slot, Mask lanes, std::string_
   return value;
 }
 
-void arrive(Warp& warp, const Step& step, Mask lanes) {
+void arrive_at_barrier(Warp& warp, const Step& step, Mask lanes) {
   Block& block = warp.block;
   const auto refuse = [&](std::string message) {
     fail(warp, first_lane(lanes), {kDivergentBarrier, std::move(message)});
@@ -156,7 +156,7 @@ void lower_barrier(Lowering& to) {
   const bool has_count = to.operand_count() > (reduces ? 3 : 1);
   Slots inputs{to.in(first), has_count ? to.in(first + 1) : to.constant(0)};
   if (reduces) inputs.push_back(to.in(to.operand_count() - 1));
-  Step& step = to.emit(arrive, {}, inputs);
+  Step& step = to.emit(arrive_at_barrier, {}, inputs);
   step.flow = to.has(Mod::Aligned) ? Flow::Aligned : Flow::Whole;
   step.required = low_bits(inputs.size());
   to.attach(Sequel{});

@@ -161,7 +161,7 @@ Slot lower(Lowering& to) {
 
 }  // namespace
 
-Slot logic(Lowering& to, u8 table, Type type, Slots inputs) {
+Slot logic(Lowering& to, u8 table, Type type, const Slots& inputs) {
   const Slot result = to.temporary(type);
   for (unsigned word = 0; word < result.rows(); ++word) {
     Slots words;

@@ -31,8 +31,8 @@ std::vector<u32> reachable_functions(const isa::Module& module, u32 kernel) {
     found.push_back(id);
   };
   bool calls_indirectly = false;
-  for (std::size_t at = 0; at < found.size(); ++at) {
-    for (const isa::Instruction& instruction : module.body(module.functions[found[at]])) {
+  for (std::size_t next = 0; next < found.size();) {
+    for (const isa::Instruction& instruction : module.body(module.functions[found[next++]])) {
       if (instruction.op != Op::Call) continue;
       const Operand& callee = module.operands_at(instruction, Operand::kCallee).front();
       if (callee.kind == OperandKind::Function) {

@@ -40,7 +40,7 @@ u64 saturate(Type type, __int128 value);
 
 // bits.cpp. Truth tables are as lop3's.
 inline constexpr u8 kA = 0xF0, kB = 0xCC, kC = 0xAA, kNotA = 0x0F;
-Slot logic(Lowering& to, u8 table, Type type, Slots inputs);
+Slot logic(Lowering& to, u8 table, Type type, const Slots& inputs);
 /// With the instruction's .and, .or or .xor.
 Slot combine(Lowering& to, const Slot& predicate, const Slot& other);
 

@@ -90,7 +90,7 @@ u64 test_class(const Step& step, u64 bits, u64, u64, u64) {
   return u64{std::isnan(value) != step.has(Mod::Number)};
 }
 
-Slot lower_element(Lowering& to, const Slots& operands) {
+Slot lower_float_element(Lowering& to, const Slots& operands) {
   const Type type = operands[0].type;
   Slots in;
   for (const Slot& operand : operands) in.push_back(flushed(to, operand));
@@ -167,6 +167,6 @@ void lower_elementwise(Lowering& to, Slot (*lower)(Lowering& to, const Slots& in
   to.finish(packed(to, results));
 }
 
-void lower_floating(Lowering& to) { lower_elementwise(to, lower_element); }
+void lower_floating(Lowering& to) { lower_elementwise(to, lower_float_element); }
 
 }  // namespace ptxkit::emulator

@@ -123,7 +123,7 @@ Slot sum(Lowering& to, const Slot& a, const Slot& b) {
   return to.op() == Op::Sub ? subtract(to, a, b) : add(to, a, b);
 }
 
-Slot lower_element(Lowering& to, const Slots& in) {
+Slot lower_integer_element(Lowering& to, const Slots& in) {
   const Type type = in[0].type;
   switch (to.op()) {
     case Op::Add:
@@ -168,6 +168,6 @@ u64 saturate(Type type, s128 value) {
   return static_cast<u64>(std::clamp(value, has_sign ? -highest - 1 : 0, highest));
 }
 
-void lower_integer(Lowering& to) { lower_elementwise(to, lower_element); }
+void lower_integer(Lowering& to) { lower_elementwise(to, lower_integer_element); }
 
 }  // namespace ptxkit::emulator

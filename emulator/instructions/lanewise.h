@@ -56,7 +56,9 @@ void apply(Warp& warp, const Step& step, Mask lanes, Result (Function::*)(Inputs
   Row* const target = warp.target(step.out());
   std::array<Row, kRows> partial;
   Row* const results = lanes == warp.live ? target : partial.data();
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kLanes; ++lane) write(results, lane, Function{}(read<Inputs>(inputs[kAt], lane)...));
   if (results == target) return;

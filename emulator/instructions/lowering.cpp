@@ -200,7 +200,7 @@ Slot Lowering::compute(Handler run, Type type, const Slots& inputs, Taint taint)
 }
 
 Slot Lowering::compute(Scalar scalar, Type type, Slots inputs, Taint taint) {
-  const Slot result = compute(each_lane, type, inputs, taint);
+  const Slot result = compute(each_lane, type, std::move(inputs), taint);
   last().scalar = scalar;
   return result;
 }

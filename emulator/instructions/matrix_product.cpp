@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned kMaxElements = 16 * 256;
 
-struct Operand {
+struct MatrixOperand {
   Type type;
   unsigned first_slot;
   unsigned registers;
@@ -21,7 +21,7 @@ struct Operand {
 struct Product {
   isa::MatrixShape shape;
   unsigned count;  ///< Of separate products, whose matrices follow each other.
-  Operand d, a, b, c;
+  MatrixOperand d, a, b, c;
 };
 
 template <typename T>
@@ -71,7 +71,7 @@ void decode_part(Type type, const Row* rows, unsigned part, PerLane<s32>& values
 
 // Calls `visit(slot, part, places)` for each element that the lanes hold.
 template <typename Visit>
-void for_each_element(const Step& step, const Operand& operand, const Visit& visit) {
+void for_each_element(const Step& step, const MatrixOperand& operand, const Visit& visit) {
   const u16* places = operand.places.data();
   for (const Slot& slot : std::span(step.slots + operand.first_slot, operand.registers)) {
     for (unsigned part = 0; part < operand.per_register; ++part, places += kLanes) visit(slot, part, places);
@@ -79,7 +79,7 @@ void for_each_element(const Step& step, const Operand& operand, const Visit& vis
 }
 
 template <typename T>
-void collect(const Warp& warp, const Step& step, const Operand& operand, Elements<T>& matrix) {
+void collect(const Warp& warp, const Step& step, const MatrixOperand& operand, Elements<T>& matrix) {
   for_each_element(step, operand, [&](const Slot& slot, unsigned part, const u16* places) {
     PerLane<T> values;
     decode_part(operand.type, warp.rows(slot), part, values);
@@ -88,7 +88,7 @@ void collect(const Warp& warp, const Step& step, const Operand& operand, Element
 }
 
 template <typename T>
-void distribute(Warp& warp, const Step& step, const Operand& operand, const Elements<T>& matrix) {
+void distribute(Warp& warp, const Step& step, const MatrixOperand& operand, const Elements<T>& matrix) {
   for_each_element(step, operand, [&](const Slot& slot, unsigned part, const u16* places) {
     Row* rows = warp.target(slot);
     for (unsigned lane = 0; lane < kLanes; ++lane) {
@@ -155,7 +155,7 @@ void follow_unwritten(Warp& warp, const Step& step) {
   const isa::MatrixShape& shape = product.shape;
   std::array<bool, 256> is_spoiled{};
   u32 origin = 0;
-  const auto for_each_unwritten = [&](const Operand& operand, const auto& spoil) {
+  const auto for_each_unwritten = [&](const MatrixOperand& operand, const auto& spoil) {
     const unsigned bits = bits_of(operand.type);
     for_each_element(step, operand, [&](const Slot& slot, unsigned part, const u16* places) {
       const Mask lanes =
@@ -210,10 +210,10 @@ Fragment::Position quad_pair_position(const isa::Signature& signature, Matrix ma
   return holds_a_row ? Fragment::Position{lane % 4 + half, element} : Fragment::Position{element + half, lane % 4};
 }
 
-Operand lay_out(const isa::Signature& signature, unsigned products, Matrix matrix, Type type, unsigned first_slot,
-                unsigned registers) {
+MatrixOperand lay_out(const isa::Signature& signature, unsigned products, Matrix matrix, Type type, unsigned first_slot,
+                      unsigned registers) {
   const Fragment fragment(signature.shape, matrix, type);
-  Operand operand{type, first_slot, registers, fragment.per_register()};
+  MatrixOperand operand{type, first_slot, registers, fragment.per_register()};
   const unsigned size = fragment.rows * fragment.columns;
   // Copies, which some of wmma's fragments have, are left out.
   operand.registers = std::min(registers, products * size / kLanes / operand.per_register);

@@ -104,7 +104,7 @@ class Warp {
   void open_frame(const Routine& routine, Mask lanes, const Row& local_top);
 
   /// Sends lanes to a step. They join any others that are there.
-  void go_to(u32 step, u32 frame_row, Mask lanes);
+  void go_to(u32 step, u32 first_row, Mask lanes);
 
   /// Asked at each jump backwards. A loop that polls may also be getting somewhere, so it is given some rounds.
   bool should_yield() { return std::exchange(has_polled, false) && ++polls % kPollsPerYield == 0; }

@@ -69,8 +69,7 @@ void run_all_on_gpu(std::span<const Test> tests, TestOptions options, const Test
 
 }  // namespace
 
-void run_tests(std::span<const std::filesystem::path> files, const TestOptions& given, const TestListener& listener) {
-  TestOptions options = given;
+void run_tests(std::span<const std::filesystem::path> files, TestOptions options, const TestListener& listener) {
   if (options.jobs == 0) options.jobs = std::max(1U, std::thread::hardware_concurrency());
   const std::string device = settle_device(options.device);
 

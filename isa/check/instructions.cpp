@@ -20,6 +20,7 @@ Problem wrong_count(const Statement& statement, std::span<const Signature* const
   std::set<std::size_t> counts;
   for (const Signature* signature : signatures) counts.insert(signature->operands.size());
   std::vector<std::string> names;
+  names.reserve(counts.size());
   for (const std::size_t count : counts) {
     names.push_back(count == *counts.rbegin() ? counted(count, "operand") : std::to_string(count));
   }

@@ -73,7 +73,7 @@ std::vector<const Instruction*> unexcused_work(FunctionContext& context) {
   return work;
 }
 
-void check(FunctionContext& context) {
+void check_double_precision_use(FunctionContext& context) {
   if (std::ranges::none_of(context.body, computes_in_f64)) return;
   const std::vector<const Instruction*> work = unexcused_work(context);
   if (work.empty()) return;
@@ -130,7 +130,7 @@ Better:
 }
 ```
 )",
-    .check_function = check,
+    .check_function = check_double_precision_use,
 };
 
 }  // namespace ptxkit::lint

@@ -6,7 +6,7 @@
 namespace ptxkit::lint {
 namespace {
 
-void check(FunctionContext& context) {
+void check_dump_assembly(FunctionContext& context) {
   const isa::Module& module = context.module;
   if (context.file.is_allowed(context.name_span())) return;
   context.report({.span = context.name_span(),
@@ -32,7 +32,7 @@ const Rule kDumpAssembly{
         R"(Gives a note with each function's PTX, printed from the tree that was checked. With ptxas and nvdisasm, a
 second note holds its machine code; that of a `.func` is usually part of the kernel that calls it.
 )",
-    .check_function = check,
+    .check_function = check_dump_assembly,
 };
 
 }  // namespace ptxkit::lint

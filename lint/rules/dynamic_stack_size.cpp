@@ -63,7 +63,7 @@ void check_allocas(FunctionContext& context, std::uint32_t id) {
   }
 }
 
-void check(FunctionContext& context) {
+void check_dynamic_stack_size(FunctionContext& context) {
   const auto id = static_cast<std::uint32_t>(&context.function - context.module.functions.data());
   check_calls(context, id);
   check_allocas(context, id);
@@ -102,7 +102,7 @@ again:
 }
 ```
 )",
-    .check_function = check,
+    .check_function = check_dynamic_stack_size,
 };
 
 }  // namespace ptxkit::lint

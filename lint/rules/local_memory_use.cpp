@@ -28,7 +28,7 @@ void explain(FunctionContext& context, const FrameCause& cause, Finding& finding
   finding.help = fmt::format("local memory is as slow as global memory; {}", advice);
 }
 
-void check(FunctionContext& context) {
+void check_local_memory_use(FunctionContext& context) {
   Finding finding{.span = context.name_span(), .is_estimate = context.file.assemblies.empty()};
   const Resources* resources = context.resources(&Resources::stack);
   if (finding.is_estimate ? !context.frame_cause() : resources == nullptr || resources->stack == 0) return;
@@ -91,7 +91,7 @@ Better:
 }
 ```
 )",
-    .check_function = check,
+    .check_function = check_local_memory_use,
 };
 
 }  // namespace ptxkit::lint

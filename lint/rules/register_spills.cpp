@@ -22,7 +22,7 @@ std::string advice(const isa::Function& function) {
   return fmt::format("each spill is a store and a load of local memory; {}keep fewer values live at once", limit);
 }
 
-void check(FunctionContext& context) {
+void check_register_spills(FunctionContext& context) {
   Finding finding{.span = context.name_span(), .is_estimate = context.file.assemblies.empty()};
   const Resources* resources = context.resources(&Resources::spill_stores);
   if (finding.is_estimate ? !will_likely_spill(context)
@@ -63,7 +63,7 @@ is an estimate that compares the live values with the limit that `.maxnreg`, `.m
 
 Each spill is a store and a later load of local memory. Shorten live ranges, use smaller tiles, or relax the limit.
 )",
-    .check_function = check,
+    .check_function = check_register_spills,
 };
 
 }  // namespace ptxkit::lint

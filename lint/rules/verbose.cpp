@@ -4,7 +4,7 @@
 namespace ptxkit::lint {
 namespace {
 
-void check(FunctionContext& context) {
+void check_verbose(FunctionContext& context) {
   const isa::Module& module = context.module;
   const isa::Function& function = context.function;
   const std::uint64_t constant = module.reachable_bytes(function, Space::Const);
@@ -48,7 +48,7 @@ const Rule kVerbose{
         R"(Gives a note for each function with its registers, stack frame, spills, static shared memory and the constant
 variables that it reaches. The figures come from ptxas, for each `--arch`. Without ptxas they are estimates.
 )",
-    .check_function = check,
+    .check_function = check_verbose,
 };
 
 }  // namespace ptxkit::lint

@@ -30,6 +30,7 @@ struct Driver {
   /// Opens libcuda.so.1 and initialises it. Throws DeviceUnavailable.
   Driver();
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a name and a list of types.
 #define PTXKIT_MEMBER(name, symbol, parameters) Function<Result parameters> name{#symbol};
   PTXKIT_CUDA_FUNCTIONS(PTXKIT_MEMBER)
   PTXKIT_OPTIONAL_CUDA_FUNCTIONS(PTXKIT_MEMBER)

@@ -21,7 +21,7 @@ void compare_forms(const Device& left, const Device& right, int draws) {
       std::string difference;
       INFO(sample->text());
       CHECK_NOTHROW(difference = kernel.difference(kernel.run(left), kernel.run(right)));
-      CHECK(difference == std::string{});
+      if (!difference.empty()) FAIL_CHECK(difference);
     }
   }
   CHECK(tried.size() > 1000);

@@ -14,6 +14,7 @@ namespace {
 // Handles are pointers to us and enums are ints, so compare what the calling convention sees.
 template <typename Ours, typename Theirs>
 constexpr bool same_abi() {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the sizes of pointers are meant too.
   if constexpr (std::is_pointer_v<Ours> != std::is_pointer_v<Theirs> || sizeof(Ours) != sizeof(Theirs)) {
     return false;
   } else if constexpr (std::is_pointer_v<Ours> && !std::is_void_v<std::remove_pointer_t<Ours>>) {

@@ -23,7 +23,7 @@ struct DriverWatch {
 
   ~DriverWatch() {
     if (standin == nullptr) return;
-    CHECK(standin->violations == std::vector<std::string>{});
+    for (const std::string& violation : standin->violations) FAIL_CHECK(violation);
     CHECK(standin->live.empty());
     CHECK(standin->retained == 0);
     CHECK(standin->contexts_pushed == 0);

@@ -38,7 +38,8 @@ class Cases(BlockTest):
         self.check(text.replace("\n", "\r\n"), "6f32", "7f32", "expected 7, got 6")
 
     def test_every_number_type_in_any_rank(self):
-        for type in "u8 u16 u32 u64 s8 s16 s32 s64 b8 b16 b32 b64 f16 bf16 tf32 f32 f64 e4m3 e5m2".split():
+        integers = [f"{kind}{bits}" for kind in "usb" for bits in (8, 16, 32, 64)]
+        for type in [*integers, "f16", "bf16", "tf32", "f32", "f64", "e4m3", "e5m2"]:
             array = f"[[[1{type}, 2]],\n// [[3, 4]]]"
             text = block(LAUNCH, f"input {{ inout {array} }}", f"output {{ {array} }}") + KEEP
             self.check(text, "[3, 4]", "[3, 6]", "first at [1][0][1]: expected 4, got 6")

@@ -48,7 +48,7 @@ struct TestListener {
 
 /// Throws a DeviceUnavailable if a GPU is asked for and there is none. GPU cases run in a forked process, so the
 /// caller must not have opened CUDA.
-void run_tests(std::span<const std::filesystem::path> files, const TestOptions& options, const TestListener& listener);
+void run_tests(std::span<const std::filesystem::path> files, TestOptions options, const TestListener& listener);
 
 /// One suite for each file.
 std::string render_junit(std::span<const TestResult> results);

@@ -17,7 +17,7 @@ struct Version {
   static std::optional<Version> parse(std::string_view text);
   [[nodiscard]] bool exists() const;
   [[nodiscard]] std::string name() const;
-  auto operator<=>(const Version&) const = default;
+  auto operator<=>(const Version&) const = default;  // NOLINT(modernize-use-nullptr): it compares with a literal 0.
 };
 
 inline constexpr Version kNewestVersion{9, 2};
