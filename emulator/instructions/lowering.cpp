@@ -199,8 +199,8 @@ Slot Lowering::compute(Handler run, Type type, const Slots& inputs, Taint taint)
   return result;
 }
 
-Slot Lowering::compute(Scalar scalar, Type type, Slots inputs, Taint taint) {
-  const Slot result = compute(each_lane, type, std::move(inputs), taint);
+Slot Lowering::compute(Scalar scalar, Type type, const Slots& inputs, Taint taint) {
+  const Slot result = compute(each_lane, type, inputs, taint);
   last().scalar = scalar;
   return result;
 }

@@ -71,7 +71,7 @@ class Lowering {
 
   /// Each adds a step whose result is a new temporary.
   Slot compute(Handler run, Type type, const Slots& inputs, Taint taint = Taint::Any);
-  Slot compute(Scalar scalar, Type type, Slots inputs, Taint taint = Taint::Any);
+  Slot compute(Scalar scalar, Type type, const Slots& inputs, Taint taint = Taint::Any);
   /// For a step that only moves the bits of its first `moved` inputs.
   template <typename Function>
   Slot rearrange(Function function, Type type, const Slots& inputs, u8 moved) {
