@@ -17,12 +17,12 @@ timed() {
 export -f timed
 split() { "$ptxkit" split "$1" --out "$work/parts" --max-entries "$max_entries" >"$work/list" 2>/dev/null; }
 assemble_parts() {
-  xargs -d '\n' -P "$(nproc)" -n 1 bash -c 'timed ptxas "-arch=$0" -o /dev/null "$1"' "$arch" <"$work/list" >"$work/times"
+  xargs -d '\n' -P "$(nproc)" -n 1 bash -c 'timed ptxas -w "-arch=$0" -o /dev/null "$1"' "$arch" <"$work/list" >"$work/times"
 }
 
 printf '%-32s %6s %9s %9s %9s %14s\n' "ms, on $(nproc) cores" parts whole split parts 'slowest part'
 for file in "$@"; do
-  whole=$(timed ptxas "-arch=$arch" -o /dev/null "$file")
+  whole=$(timed ptxas -w "-arch=$arch" -o /dev/null "$file")
   splitting=$(timed split "$file")
   parts=$(timed assemble_parts)
   printf '%-32s %6d %9d %9d %9d %14d\n' "$(basename "$file")" "$(wc -l <"$work/list")" "$whole" "$splitting" "$parts" \
