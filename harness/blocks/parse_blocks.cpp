@@ -300,7 +300,8 @@ std::vector<Value> values_of(const Data& data, const std::filesystem::path& fold
     const std::filesystem::path path = folder / data.file;
     const SourceFile source(path.string(), read_data_file(path, kMaxSourceBytes));
     try {
-      for (Scanner scanner(source.text()); !scanner.is_at_end();) values.push_back(parse_value(scanner, kPathEnds));
+      for (Scanner scanner(source.text()); !scanner.is_at_end(); scanner.accept(','))
+        values.push_back(parse_value(scanner, kPathEnds));
     } catch (const Mistake& mistake) {
       throw Error(fmt::format("cannot read {}", path.string()), {diagnostic_of(mistake, source)});
     }

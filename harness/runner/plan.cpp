@@ -47,8 +47,9 @@ bool Test::has_any_tag(std::span<const std::string> tags) const {
 std::vector<Test> plan_tests(const std::filesystem::path& path) {
   SourceFile source = SourceFile::read(path);
   Blocks blocks = parse_blocks(source);
-  // A file in UTF-16 may have blocks that cannot be seen.
-  if (blocks.blocks.empty() && source.text().find('\0') == std::string_view::npos) return {};
+  // Blocks cannot be seen in UTF-16, or where lines end in CR alone. The file's errors then stand for them.
+  const auto has = [&](std::string_view part) { return source.text().find(part) != std::string_view::npos; };
+  if (blocks.blocks.empty() && !has({"=\0=", 3}) && !has("// ==\r")) return {};
   const auto file = std::make_shared<const TestFile>(std::move(source), std::move(blocks));
   const lint::CheckedFile& checked = file->checked;
 
