@@ -21,7 +21,7 @@ Counters counters_by_line(const Program& program, std::span<const Counts> counts
   for (const auto& [instruction, sum] : by_instruction) {
     if (sum.warp_instructions == 0) continue;
     const Span span = module.syntax_of(module.instructions[instruction]).span;
-    const u32 line = module.tree->source->place(span).line;
+    const u32 line = module.tree->source->line_of(span.begin);
     if (counters.lines.empty() || counters.lines.back().number != line)
       counters.lines.push_back({line, std::string(module.tree->text(span))});
     counters.lines.back().counts += sum;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "progress.h"
-#include "ptxkit/diagnostics/render.h"
 #include "ptxkit/harness/split.h"
 #include "ptxkit/lint/inputs.h"
 
@@ -59,9 +58,7 @@ int test_command(const TestRequest& request) {
     harness::run_tests(status.files_in(request.paths), request.options,
                        {[&](std::string_view problem) { status.could_not_run(problem); }, on_start, on_result});
   }
-  const auto count = [&](Outcome outcome) {
-    return std::ranges::count(results, outcome, [](const harness::TestResult& each) { return each.verdict.outcome; });
-  };
+  const auto count = [&](Outcome outcome) { return harness::count_of(results, outcome); };
   write(stdout, fmt::format("{} passed, {} failed, {} skipped\n", count(Outcome::Passed), count(Outcome::Failed),
                             count(Outcome::Skipped)));
   if (!request.junit.empty()) write_file(request.junit, harness::render_junit(results));
@@ -76,7 +73,7 @@ int split_command(const SplitRequest& request) {
   for (const std::filesystem::path& file : files) {
     try {
       const auto [paths, diagnostics] = splitter.split(file);
-      for (const Diagnostic& each : diagnostics) write(stderr, render_text(each, wants_color(stderr)));
+      show_diagnostics(diagnostics);
       for (const std::filesystem::path& path : paths) write(stdout, path.string() + "\n");
       if (paths.empty()) status.raise(kFindings);
     } catch (const std::runtime_error& error) {

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "ptxkit/diagnostics/render.h"
 #include "ptxkit/diagnostics/text.h"
 
 namespace ptxkit::tools {
@@ -22,6 +23,12 @@ inline void write(std::FILE* stream, std::string_view text) { std::fwrite(text.d
 
 inline void complain(std::string_view program, std::string_view message) {
   write(stderr, fmt::format("{}: error: {}\n", program, printable(message)));
+}
+
+/// On standard error, after what has been written to standard output.
+inline void show_diagnostics(std::span<const Diagnostic> diagnostics) {
+  std::fflush(stdout);
+  for (const Diagnostic& each : diagnostics) write(stderr, render_text(each, wants_color(stderr)));
 }
 
 /// Runs a program's body. An exception, or a report that could not be written in full, means that it could not run.

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "exit_status.h"
-#include "ptxkit/diagnostics/render.h"
 #include "ptxkit/lexer/lexer.h"
 #include "ptxkit/lint/lint.h"
 #include "ptxkit/parser/parse.h"
@@ -13,8 +12,7 @@ namespace ptxkit::tools {
 namespace {
 
 int show_errors(const std::vector<Diagnostic>& errors) {
-  std::fflush(stdout);
-  for (const Diagnostic& error : errors) write(stderr, render_text(error, wants_color(stderr)));
+  show_diagnostics(errors);
   return errors.empty() ? kClean : kFindings;
 }
 

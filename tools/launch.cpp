@@ -1,7 +1,6 @@
 #include "launch.h"
 
 #include "progress.h"
-#include "ptxkit/diagnostics/render.h"
 #include "ptxkit/harness/call.h"
 #include "ptxkit/harness/operations.h"
 
@@ -25,9 +24,8 @@ Device open_device(const DeviceChoice& choice, Progress& progress) {
 }
 
 int show(const Error& error, int status) {
-  std::fflush(stdout);
+  show_diagnostics(error.diagnostics());
   if (error.diagnostics().empty()) complain("ptxkit", error.what());
-  for (const Diagnostic& each : error.diagnostics()) write(stderr, render_text(each, wants_color(stderr)));
   return status;
 }
 

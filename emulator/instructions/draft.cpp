@@ -64,6 +64,7 @@ void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functio
     }
   }
   std::vector<Placement>& shared = draft.program.shared;
+  // It comes first, where the special registers look for it.
   if (std::ranges::any_of(functions, [&](u32 id) { return reads_reserved_offset(module, module.functions[id]); })) {
     Segment::place(shared, kSharedWindow, Placement::kReserved, Placement::kReservedBytes, 16);
   }

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
@@ -15,16 +14,12 @@ void set(pugi::xml_node node, const char* name, std::string_view text) {
 }
 
 void add_totals(pugi::xml_node node, std::span<const TestResult> results) {
-  const auto count = [&](Outcome outcome) {
-    return std::to_string(
-        std::ranges::count(results, outcome, [](const TestResult& each) { return each.verdict.outcome; }));
-  };
   double seconds = 0;
   for (const TestResult& result : results) seconds += result.seconds;
   set(node, "tests", std::to_string(results.size()));
-  set(node, "failures", count(Outcome::Failed));
+  set(node, "failures", std::to_string(count_of(results, Outcome::Failed)));
   set(node, "errors", "0");
-  set(node, "skipped", count(Outcome::Skipped));
+  set(node, "skipped", std::to_string(count_of(results, Outcome::Skipped)));
   set(node, "time", fmt::format("{:.3f}", seconds));
 }
 

@@ -1,3 +1,5 @@
+#include <chrono>
+
 #include "ptxkit/diagnostics/parallel.h"
 #include "runner/cases.h"
 #include "runner/isolation.h"

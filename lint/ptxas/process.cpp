@@ -9,7 +9,6 @@
 
 #include <array>
 #include <csignal>
-#include <fstream>
 #include <thread>
 
 #include "ptxkit/diagnostics/text.h"
@@ -94,8 +93,7 @@ TemporaryFolder::~TemporaryFolder() {
 fs::path TemporaryFolder::write(const fs::path& name, std::string_view contents) const {
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
-  std::ofstream stream(file, std::ios::binary);
-  if (!(stream << contents << std::flush)) throw Error(fmt::format("cannot write {}", file.string()));
+  write_file(file, contents);
   return file;
 }
 

@@ -1,7 +1,7 @@
 // Runs the tests that stand in the comments of .ptx files.
 #pragma once
 
-#include <chrono>
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <span>
@@ -38,6 +38,10 @@ struct TestResult {
   Verdict verdict;
   double seconds = 0;
 };
+
+inline std::size_t count_of(std::span<const TestResult> results, Verdict::Outcome outcome) {
+  return std::ranges::count(results, outcome, [](const TestResult& each) { return each.verdict.outcome; });
+}
 
 /// Each is called from one thread at a time, and must not throw.
 struct TestListener {
