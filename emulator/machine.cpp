@@ -12,9 +12,13 @@
 namespace ptxkit::emulator {
 namespace {
 
-Counters counters_by_line(const Program& program, std::span<const Counts> counts) {
+Counters counters_of(const Program& program, const LaunchShape& shape, const GridResult& result) {
+  const std::vector<Counts>& counts = result.counts;
   const isa::Module& module = *program.module;
-  Counters counters{.kernel = std::string(module.functions[program.kernel].name)};
+  Counters counters{.kernel = std::string(module.functions[program.kernel].name),
+                    .block_threads = shape.block[0] * shape.block[1] * shape.block[2],
+                    .dynamic_shared_bytes = shape.shared_bytes,
+                    .buffers = result.buffer_counts};
   std::map<u32, Counts> by_instruction;
   for (std::size_t step = 0; step < counts.size(); ++step)
     by_instruction[program.steps[step].instruction] += counts[step];
@@ -83,6 +87,12 @@ void Machine::read(u64 address, std::span<std::byte> destination) {
   std::memcpy(destination.data(), state_->host_bytes(address, destination.size()), destination.size());
 }
 
+void Machine::copy(u64 to, u64 from, std::size_t bytes) {
+  const std::scoped_lock lock(state_->turn);
+  std::memmove(state_->host_bytes(to, bytes), state_->host_bytes(from, bytes), bytes);
+  state_->memory.mark_written(to, bytes);
+}
+
 std::shared_ptr<Image> Machine::load(const isa::Module& module) {
   std::unique_lock lock(state_->turn);
   auto* const image = new Image(module, state_->memory);
@@ -120,7 +130,7 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
 
   if (!result.output.empty()) options.print ? options.print(result.output) : fmt::print("{}", result.output);
   if (result.fault) std::rethrow_exception(result.fault);
-  if (options.on_counters) options.on_counters(counters_by_line(program, result.counts));
+  if (options.on_counters) options.on_counters(counters_of(program, shape, result));
 }
 
 }  // namespace ptxkit::emulator

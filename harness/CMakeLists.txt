@@ -5,7 +5,9 @@ find_package(ZLIB REQUIRED)
 
 ptxkit_library(harness
   SOURCES
-    call.cpp counters.cpp operations/operations.cpp
+    call.cpp counters.cpp
+    operations/bench.cpp operations/bindings.cpp operations/contents.cpp operations/folder.cpp operations/operands.cpp
+    operations/sampler.cpp operations/samples.cpp operations/table.cpp
     blocks/comments.cpp blocks/mnemonics.cpp blocks/parse_blocks.cpp
     runner/cases.cpp runner/compare.cpp runner/isolation.cpp runner/junit.cpp runner/plan.cpp runner/runner.cpp
     runner/static_checks.cpp

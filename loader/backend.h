@@ -15,6 +15,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual Memory allocate(std::size_t bytes) = 0;
   virtual void write(std::uint64_t address, std::span<const std::byte> source, const Stream& stream) = 0;
   virtual void read(std::uint64_t address, std::span<std::byte> destination, const Stream& stream) = 0;
+  /// Only queues the copy.
+  virtual void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes, const Stream& stream) = 0;
 
   virtual std::shared_ptr<void> create_stream() = 0;
   virtual void synchronize() = 0;

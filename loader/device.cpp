@@ -57,6 +57,13 @@ void detail::Memory::read(std::span<std::byte> destination, const Stream& stream
   if (bytes > 0) backend->read(address, destination, stream);
 }
 
+void detail::Memory::copy(const Memory& source, const Stream& stream) const {
+  if (source.bytes != bytes)
+    throw Error(fmt::format("cannot copy a buffer of {} bytes to one of {}", source.bytes, bytes));
+  if (source.backend != backend) throw Error("the two buffers were allocated through different Devices");
+  if (bytes > 0) backend->copy(address, source.address, bytes, stream);
+}
+
 bool Event::is_done() const { return backend_->is_done(handle_.get()); }
 
 void Event::wait() const { backend_->wait_for(handle_.get()); }

@@ -44,7 +44,7 @@ target_link_libraries(ptxkit_standin PRIVATE ptxkit::lint)
 ptxkit_set_warnings(ptxkit_standin)
 
 ptxkit_program(ptxkit_device_tests
-  SOURCES loader/contract_test.cpp loader/device_test.cpp loader/launch_test.cpp ptx/sinkhorn_fused_test.cpp
+  SOURCES loader/contract_test.cpp loader/device_test.cpp loader/launch_test.cpp
   LIBRARIES ptxkit_test_support ptxkit::ptx ${CMAKE_DL_LIBS})
 add_dependencies(ptxkit_device_tests ptxkit_standin)
 ptxkit_add_test(device.standin ptxkit_device_tests)

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "progress.h"
+#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/call.h"
 #include "ptxkit/harness/operations.h"
 
@@ -79,7 +80,16 @@ int run_command(const RunRequest& request, const DeviceChoice& choice) {
 
 int operation_command(const std::string& name, const std::string& in, const std::string& out,
                       const DeviceChoice& choice) {
-  return run_on(choice, [&](const Device& device, Progress&) { harness::run_operation(name, device, in, out); });
+  return run_on(choice, [&](const Device& device, Progress&) {
+    for (const std::string& unused : harness::run_operation(name, device, in, out))
+      write(stderr, fmt::format("warning: {} does not use {}\n", name, quote(unused)));
+  });
+}
+
+int bench_command(const std::vector<std::string>& names) {
+  return run_on({.name = "cuda"}, [&](const Device& device, Progress& progress) {
+    harness::run_benchmarks(names, device, [&](std::string_view line) { progress.print(line); });
+  });
 }
 
 }  // namespace ptxkit::tools

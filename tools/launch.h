@@ -24,9 +24,10 @@ struct RunRequest {
   std::vector<std::string> values;
 };
 
-/// Both return the exit status.
+/// Each returns the exit status.
 int run_command(const RunRequest& request, const DeviceChoice& choice);
 int operation_command(const std::string& name, const std::string& in, const std::string& out,
                       const DeviceChoice& choice);
+int bench_command(const std::vector<std::string>& names);
 
 }  // namespace ptxkit::tools

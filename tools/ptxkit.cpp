@@ -90,6 +90,12 @@ void add_operation(CLI::App& app, int& status) {
   add_device_options(command, choice);
 }
 
+void add_bench(CLI::App& app, int& status) {
+  CLI::App* command = app.add_subcommand("bench", "Time ptxkit's own kernels on a GPU");
+  command->add_option("operations", on_call<std::vector<std::string>>(command, status, bench_command),
+                      "By default, all");
+}
+
 void add_test(CLI::App& app, int& status) {
   using harness::TestDevice;
   const std::map<std::string, TestDevice> devices{
@@ -139,6 +145,7 @@ int run(int count, char** words) {
   add_run(app, status, values);
   add_test(app, status);
   add_operation(app, status);
+  add_bench(app, status);
   add_split(app, status);
   try {
     app.parse(static_cast<int>(end - words), words);

@@ -167,6 +167,7 @@ class Worker {
     for (const Block& block : idle_) {
       crew_.result.counts.resize(block.counts.size());
       for (std::size_t step = 0; step < block.counts.size(); ++step) crew_.result.counts[step] += block.counts[step];
+      for (const auto& [address, counts] : block.buffer_counts) crew_.result.buffer_counts[address] += counts;
     }
   }
 

@@ -10,7 +10,8 @@ namespace ptxkit::emulator {
 struct GridResult {
   std::string output;
   std::vector<Counts> counts;  ///< By step.
-  std::exception_ptr fault;    ///< That of the first block that had one.
+  std::map<u64, Counts> buffer_counts;
+  std::exception_ptr fault;  ///< That of the first block that had one.
 };
 
 GridResult run_grid(Launch& launch);

@@ -263,12 +263,20 @@ void Request::count(unsigned lanes_in_phase) const {
   if (warp_.block.counts.empty()) return;
   Counts& counts = warp_.block.counts[warp_.step_index];
   if (shared_ != 0) counts += count_shared(offsets_, shared_, size_, lanes_in_phase);
-  if (global_ == 0) return;
-  const Traffic traffic = count_global(addresses_, row_of([&](unsigned lane) { return size_at(lane); }), global_);
   const bool is_both = touch_ == Touch::Swap ||
                        (touch_ == Touch::Atomic && warp_.block.program.steps[warp_.step_index].op() != isa::Op::St);
-  counts += {.global_loads = !writes(touch_) || is_both ? traffic : Traffic{},
-             .global_stores = writes(touch_) ? traffic : Traffic{}};
+  const Row sizes = row_of([&](unsigned lane) { return size_at(lane); });
+  for (Mask rest = global_; rest != 0;) {
+    const Region buffer = warp_.block.launch.global.near(addresses_[first_lane(rest)]);
+    Mask lanes = Mask{1} << first_lane(rest);
+    for (const unsigned lane : Each{rest}) lanes |= Mask{buffer.holds(addresses_[lane], 1)} << lane;
+    rest &= ~lanes;
+    const Traffic traffic = count_global(addresses_, sizes, lanes);
+    const Counts moved{.global_loads = !writes(touch_) || is_both ? traffic : Traffic{},
+                       .global_stores = writes(touch_) ? traffic : Traffic{}};
+    counts += moved;
+    warp_.block.buffer_counts[buffer.begin] += moved;
+  }
 }
 
 }  // namespace ptxkit::emulator

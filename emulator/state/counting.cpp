@@ -4,12 +4,17 @@
 
 namespace ptxkit {
 
+Traffic& Traffic::operator+=(const Traffic& other) {
+  bytes += other.bytes;
+  sectors += other.sectors;
+  wide_bytes += other.wide_bytes;
+  return *this;
+}
+
 Counts& Counts::operator+=(const Counts& other) {
   warp_instructions += other.warp_instructions;
-  for (const auto kind : {&Counts::global_loads, &Counts::global_stores}) {
-    (this->*kind).bytes += (other.*kind).bytes;
-    (this->*kind).sectors += (other.*kind).sectors;
-  }
+  global_loads += other.global_loads;
+  global_stores += other.global_stores;
   shared_wavefronts += other.shared_wavefronts;
   ideal_wavefronts += other.ideal_wavefronts;
   return *this;
@@ -19,6 +24,7 @@ namespace emulator {
 namespace {
 
 constexpr u32 kSectorBytes = 32;
+constexpr u32 kWideBytes = 16;
 constexpr u32 kBanks = 32;
 constexpr u32 kBankBytes = 4;
 constexpr u32 kWavefrontBytes = kBanks * kBankBytes;
@@ -50,7 +56,8 @@ Traffic count_global(const PerLane<u64>& addresses, const Row& sizes, Mask lanes
   Traffic traffic;
   for (const auto* each = storage.data(); each != end; ++each) {
     const bool is_last = each + 1 == end;
-    if (is_last || each[1].first != each->first) traffic.bytes += each->second;
+    if (is_last || each[1].first != each->first)
+      traffic += {each->second, 0, each->second >= kWideBytes ? each->second : 0};
     if (is_last || each[1].first / kSectorBytes != each->first / kSectorBytes) ++traffic.sectors;
   }
   return traffic;

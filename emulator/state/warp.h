@@ -186,6 +186,7 @@ class Block {
   std::array<Barrier, kBarriers> barriers;
   std::unique_ptr<RaceDetector> races;  ///< Null without the sanitizer, or without shared memory.
   std::vector<Counts> counts;           ///< By step. Empty unless the launch is counted.
+  std::map<u64, Counts> buffer_counts;  ///< By the address of the allocation.
   std::string output;
 
  private:

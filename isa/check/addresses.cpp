@@ -126,7 +126,8 @@ void Checker::array_element(const Expr& expr, const OperandRule& rule) {
       tree_.variables[found.symbol->declaration].dimensions.count == 0) {
     throw misused(name, *found.symbol, "an array");
   }
-  const std::uint64_t element = std::uint64_t{bytes_of(found.symbol->type)} * found.symbol->vector_size;
+  // ptxas counts in scalars, even in an array of vectors.
+  const std::uint64_t element = bytes_of(found.symbol->type);
   const auto [index, offset] = split_offset(tree_, tree_.children(expr).back());
   variable_address(name, found, rule);
   module_.operands.back().value = static_cast<std::int64_t>(static_cast<std::uint64_t>(offset) * element);

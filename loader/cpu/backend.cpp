@@ -41,6 +41,9 @@ class CpuBackend final : public Backend {
   void read(std::uint64_t address, std::span<std::byte> destination, const Stream&) override {
     machine.read(address, destination);
   }
+  void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes, const Stream&) override {
+    machine.copy(to, from, bytes);
+  }
 
   std::shared_ptr<void> create_stream() override { return nullptr; }
   void synchronize() override {}

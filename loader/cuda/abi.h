@@ -87,6 +87,7 @@ struct LaunchDescription {
   X(allocate,             cuMemAlloc_v2,                (Address*, std::size_t))                      \
   X(free,                 cuMemFree_v2,                 (Address))                                    \
   X(copy_to_device,       cuMemcpyHtoDAsync_v2,         (Address, const void*, std::size_t, Handle))  \
+  X(copy_on_device,       cuMemcpyDtoDAsync_v2,         (Address, Address, std::size_t, Handle))      \
   X(copy_to_host,         cuMemcpyDtoHAsync_v2,         (void*, Address, std::size_t, Handle))        \
   X(stream_create,        cuStreamCreate,               (Handle*, unsigned))                          \
   X(stream_destroy,       cuStreamDestroy_v2,           (Handle))                                     \

@@ -51,6 +51,11 @@ class CudaBackend final : public detail::Backend {
     driver_.stream_synchronize(stream.native());
   }
 
+  void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes, const Stream& stream) override {
+    const Context::Current current(context_);
+    driver_.copy_on_device(to, from, bytes, stream.native());
+  }
+
   std::shared_ptr<void> create_stream() override {
     const Context::Current current(context_);
     Handle stream = nullptr;

@@ -13,6 +13,11 @@ TEST_CASE_METHOD(DriverWatch, "buffers hold what was uploaded") {
   check_contains(message_of([&] { buffer.upload(std::span{values}.first(2)); }),
                  "8 bytes on the host and a buffer of 12");
 
+  Buffer<int> copy = device.allocate<int>(values.size());
+  copy.copy_from(buffer);
+  CHECK(copy.download() == values);
+  check_contains(message_of([&] { device.allocate<int>(2).copy_from(buffer); }), "12 bytes to one of 8");
+
   const Buffer<int> moved = std::move(buffer);
   CHECK(moved.download(device.create_stream()) == values);
   CHECK(device.allocate<int>(0).download().empty());

@@ -1,27 +1,37 @@
-// Typed launchers for the kernels that come with ptxkit.
+// The kernels that come with ptxkit.
 #pragma once
 
+#include "ptxkit/kernels/arguments.h"
 #include "ptxkit/ptxkit.h"
 
 namespace ptxkit::kernels {
 
-/// Projects 4 x 4 matrices towards doubly stochastic ones, as mHC does with its mixing weights.
-class SinkhornFused {
+namespace detail {
+class LoadedKernels;
+}
+
+/// The operations, on one device. A call checks its tensors, throws an Error that names a wrong one, and queues the
+/// work. A variant is compiled on first use; after that a call neither compiles, allocates device memory nor waits.
+/// Copies share their kernels, and any thread may use one.
+class Library {
  public:
-  struct Arguments {
-    DevicePtr<const float> logits;  ///< [count, 4, 4], aligned to 16 bytes.
-    DevicePtr<float> matrix;        ///< Likewise. It may be `logits` itself.
-    std::size_t count = 0;
-    std::uint32_t iters = 20;  ///< At least 1.
-    float eps = 1e-6F;
-  };
+  explicit Library(Device device);
 
-  explicit SinkhornFused(const Device& device);
+  void bcnorm_fused(const BcnormFused& arguments, const Stream& stream = {}) const;
+  void decode_siso(const MambaDecode& arguments, const Stream& stream = {}) const;
+  void decode_mimo(const MambaDecode& arguments, const Stream& stream = {}) const;
 
-  void launch(const Arguments& arguments, const Stream& stream = {}) const;
+  void sinkhorn_fused(const SinkhornFused& arguments, const Stream& stream = {}) const;
+  void mhc_pre(const MhcPre& arguments, const Stream& stream = {}) const;
+  void mhc_post(const MhcPost& arguments, const Stream& stream = {}) const;
+
+  void engram_hash(const EngramHash& arguments, const Stream& stream = {}) const;
+  void engram_lookup(const EngramLookup& arguments, const Stream& stream = {}) const;
+
+  void oja_update(const OjaUpdate& arguments, const Stream& stream = {}) const;
 
  private:
-  Kernel<void(const float*, float*, std::uint64_t, std::uint32_t, float)> kernel_;
+  std::shared_ptr<detail::LoadedKernels> kernels_;
 };
 
 }  // namespace ptxkit::kernels

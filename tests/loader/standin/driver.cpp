@@ -202,6 +202,7 @@ int cuMemFree_v2(std::byte* address)
     CURRENT(if (has_queued_work) violate("while a kernel may run"); if (state.live.erase(address) == 0) violate("of an unknown address");
             regions.erase(address); delete[] address)
 int cuMemcpyHtoDAsync_v2(std::byte* to, const void* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, to, bytes, stream))
+int cuMemcpyDtoDAsync_v2(std::byte* to, const std::byte* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, to, bytes, stream))
 int cuMemcpyDtoHAsync_v2(void* to, const std::byte* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, from, bytes, stream))
 
 int cuStreamCreate(void** stream, unsigned /*flags*/)        CURRENT(*stream = adopt(0))

@@ -33,6 +33,7 @@ class Machine {
   void release(std::uint64_t address);
   void write(std::uint64_t address, std::span<const std::byte> source);
   void read(std::uint64_t address, std::span<std::byte> destination);
+  void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes);
 
   /// Places and initialises a module's variables. The module and the machine must outlive the image.
   std::shared_ptr<Image> load(const isa::Module& module);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,11 @@ enum class Approximations : std::uint8_t {
 };
 
 struct Traffic {
-  std::uint64_t bytes = 0;    ///< Asked for. Lanes of one request that ask for the same byte count once.
-  std::uint64_t sectors = 0;  ///< Of 32 bytes, touched.
+  std::uint64_t bytes = 0;       ///< Asked for. Lanes of one request that ask for the same byte count once.
+  std::uint64_t sectors = 0;     ///< Of 32 bytes, touched.
+  std::uint64_t wide_bytes = 0;  ///< Those of `bytes` that accesses of 16 bytes or more asked for.
+
+  Traffic& operator+=(const Traffic& other);
 };
 
 struct Counts {
@@ -43,8 +47,11 @@ struct Counters {
   };
 
   std::string kernel;
+  std::uint32_t block_threads = 0;
+  std::size_t dynamic_shared_bytes = 0;
   Counts total;
-  std::vector<Line> lines;  ///< Those that ran, in order.
+  std::vector<Line> lines;                  ///< Those that ran, in order.
+  std::map<std::uint64_t, Counts> buffers;  ///< The loads and stores of each allocation, by its address.
 };
 
 struct CpuOptions {

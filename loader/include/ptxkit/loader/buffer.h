@@ -23,6 +23,7 @@ struct Memory {
 
   void write(std::span<const std::byte> source, const Stream& stream) const;
   void read(std::span<std::byte> destination, const Stream& stream) const;
+  void copy(const Memory& source, const Stream& stream) const;
 };
 
 }  // namespace detail
@@ -83,6 +84,8 @@ class Buffer {
     download(values, stream);
     return values;
   }
+  /// Queues a copy from a buffer of the same size and Device.
+  void copy_from(const Buffer& source, const Stream& stream = {}) { memory_.copy(source.memory_, stream); }
 
  private:
   friend class Device;

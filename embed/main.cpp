@@ -1,0 +1,36 @@
+// A step of the build: verifies each variant of a file with warnings denied, and writes the header that embeds them.
+#include <fmt/format.h>
+
+#include "header.h"
+#include "ptxkit/diagnostics/render.h"
+#include "variants.h"
+
+namespace ptxkit::embed {
+namespace {
+
+void embed(const std::filesystem::path& file, const std::filesystem::path& header) {
+  std::vector<VerifiedVariant> verified;
+  for (auto& [name, text] : variants_of(SourceFile::read(file))) {
+    const VerifyOptions options{.levels = {{"warnings", Level::Deny}},
+                                .use_ptxas = true,
+                                .name = file.string() + (verified.empty() ? "" : fmt::format(" ({})", name))};
+    verified.push_back({name, verify(std::move(text), options)});
+    for (const Diagnostic& diagnostic : verified.back().module.diagnostics())
+      fmt::print(stderr, "{}", render_text(diagnostic));
+  }
+  write_file(header, header_for(file, verified));
+}
+
+}  // namespace
+}  // namespace ptxkit::embed
+
+int main(int count, char** words) {
+  try {
+    if (count != 3) throw ptxkit::Error("usage: ptxkit_embed KERNELS.ptx HEADER");
+    ptxkit::embed::embed(words[1], words[2]);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,61 @@
+// An operation on a folder of .npy files.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "operations/table.h"
+#include "ptxkit/diagnostics/source.h"
+#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/harness/operations.h"
+
+namespace ptxkit::harness {
+namespace {
+
+ByName<double> read_scalars(const std::filesystem::path& path) {
+  // A callback that refuses nested values keeps a deep file from costing anything.
+  const auto is_flat = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+    if (depth > 1) throw Error(fmt::format("{} must be a flat object of numbers", path.string()));
+    return true;
+  };
+  try {
+    return nlohmann::json::parse(read_file(path), is_flat).get<ByName<double>>();
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(fmt::format("{} must be a flat object of numbers: {}", path.string(), printable(error.what())));
+  }
+}
+
+Array widened(const Array& array) {
+  if (array.type != Type::BF16) return array;
+  Array wide{Type::F32, array.shape};
+  wide.bytes.reserve(2 * array.bytes.size());
+  for (std::size_t at = 0; at < array.size(); ++at) wide.append(array.bits_at(at) << 16);
+  return wide;
+}
+
+}  // namespace
+
+std::vector<std::string> run_operation(std::string_view name, const Device& device, const std::filesystem::path& in,
+                                       const std::filesystem::path& out) {
+  const Operation& operation = operation_named(name);
+  const auto read_tensor = [&](const std::string& tensor) {
+    const std::filesystem::path path = in / (tensor + ".npy");
+    return exists(symlink_status(path)) ? std::optional(read_npy(path)) : std::nullopt;
+  };
+  Operands tensors(device, {read_tensor, read_scalars(in / "params.json")});
+  operation.bind(tensors)(kernels::Library(device), {});
+  device.synchronize();
+
+  std::vector<std::string> unused = tensors.unused_scalars();
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(in)) {
+    if (file.extension() == ".npy" && !tensors.all().contains(file.stem().string())) unused.push_back(file.filename());
+  }
+  std::ranges::sort(unused);
+
+  std::filesystem::create_directories(out);
+  for (const auto& [tensor, operand] : tensors.all()) {
+    if (operand.is_written()) write_npy(out / (tensor + ".npy"), widened(tensors.download(operand)));
+  }
+  return unused;
+}
+
+}  // namespace ptxkit::harness

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <any>
+#include <map>
+#include <mutex>
+
+#include "ptxkit/kernels.h"
+#include "ptxkit/loader/embedded.h"
+
+namespace ptxkit::kernels {
+
+constexpr std::int64_t kWarpLanes = 32;
+/// The elements of bf16 in an access of 16 bytes.
+constexpr std::int64_t kPiece = 8;
+
+constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) { return (count + step - 1) / step; }
+
+/// The name of a variant, made without allocating.
+class VariantName {
+ public:
+  template <typename... Values>
+  explicit VariantName(fmt::format_string<Values...> pattern, Values&&... values) {
+    fmt::format_to(fmt::appender(text_), pattern, std::forward<Values>(values)...);
+  }
+  operator std::string_view() const { return {text_.data(), text_.size()}; }
+
+ private:
+  fmt::memory_buffer text_;
+};
+
+/// Loads each variant once, when it is first asked for.
+class detail::LoadedKernels {
+ public:
+  explicit LoadedKernels(Device device) : device_(std::move(device)) {}
+
+  [[nodiscard]] std::int64_t multiprocessors() const { return device_.info().multiprocessors; }
+
+  template <typename Signature>
+  const Kernel<Signature>& get(const EmbeddedKernel<Signature>& kernel, std::string_view variant = {}) {
+    const EmbeddedModule* source = &kernel.module(variant);
+    const std::scoped_lock lock(mutex_);
+    if (!modules_.contains(source)) modules_.emplace(source, device_.load(source->verify()));
+    std::any& loaded = kernels_[{source, kernel.name}];
+    if (!loaded.has_value()) loaded = kernel.in(modules_.at(source));
+    return std::any_cast<const Kernel<Signature>&>(loaded);
+  }
+
+ private:
+  Device device_;
+  std::mutex mutex_;
+  std::map<const EmbeddedModule*, Module> modules_;
+  std::map<std::pair<const EmbeddedModule*, std::string_view>, std::any> kernels_;
+};
+
+}  // namespace ptxkit::kernels
