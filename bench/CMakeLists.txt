@@ -6,3 +6,9 @@ ptxkit_program(ptxkit_emulator_bench SOURCES emulator_bench.cpp LIBRARIES ptxkit
 target_compile_definitions(ptxkit_emulator_bench PRIVATE WORKLOADS_PTX="${CMAKE_CURRENT_SOURCE_DIR}/workloads.ptx")
 # The baseline is scalar code, with the fused multiply-add that the kernels use.
 target_compile_options(ptxkit_emulator_bench PRIVATE -O2 -fno-tree-vectorize -march=native)
+
+ptxkit_program(ptxkit_kernel_counts
+  SOURCES kernel_counts/code.cpp kernel_counts/main.cpp kernel_counts/sass.cpp kernel_counts/traffic.cpp
+  LIBRARIES ptxkit::harness)
+target_include_directories(ptxkit_kernel_counts PRIVATE
+  ${PROJECT_SOURCE_DIR}/harness $<TARGET_PROPERTY:ptxkit_ptx,INCLUDE_DIRECTORIES>)

@@ -45,11 +45,23 @@ ptxkit_set_warnings(ptxkit_standin)
 
 ptxkit_program(ptxkit_device_tests
   SOURCES loader/contract_test.cpp loader/device_test.cpp loader/launch_test.cpp
-  LIBRARIES ptxkit_test_support ptxkit::ptx ${CMAKE_DL_LIBS})
+  LIBRARIES ptxkit_test_support ${CMAKE_DL_LIBS})
 add_dependencies(ptxkit_device_tests ptxkit_standin)
 ptxkit_add_test(device.standin ptxkit_device_tests)
 set_tests_properties(device.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")
 ptxkit_add_test(device.gpu ptxkit_device_tests --needs-gpu "~[standin]")
+
+ptxkit_program(ptxkit_kernel_tests
+  SOURCES ptx/addresses_test.cpp ptx/library_test.cpp ptx/results_test.cpp ptx/trial.cpp
+          ptx/reference/engram.cpp ptx/reference/mamba.cpp ptx/reference/mhc.cpp ptx/reference/oja.cpp
+  LIBRARIES ptxkit_test_support ptxkit::harness ${CMAKE_DL_LIBS})
+target_include_directories(ptxkit_kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/harness)
+add_dependencies(ptxkit_kernel_tests ptxkit_standin)
+foreach(area exact inexact addresses refusals standin)
+  ptxkit_add_test(kernels.${area} ptxkit_kernel_tests "[${area}]")
+endforeach()
+set_tests_properties(kernels.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")
+ptxkit_add_test(kernels.gpu ptxkit_kernel_tests --needs-gpu "[gpu]")
 
 # Compiling this is the test: it holds our declarations of the Driver API to the toolkit's header.
 find_path(CUDA_HEADER_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
@@ -65,8 +77,9 @@ add_test(NAME blocks.gpu COMMAND ptxkit test --device both --max-steps 100000 --
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(blocks.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU to test on")
 ptxkit_add_test(examples.saxpy saxpy)
+ptxkit_add_test(examples.layer layer)
 
-foreach(suite ptxlint levels bridge ptxkit run blocks runner split compiled docs)
+foreach(suite ptxlint levels bridge ptxkit run operations embed blocks runner split compiled docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -10,7 +10,7 @@ using kernels::Library;
 
 template <typename Arguments>
 BoundCall bound(void (Library::*operation)(const Arguments&, const Stream&) const, const Arguments& arguments) {
-  return [=](const Library& library, const Stream& stream) { (library.*operation)(arguments, stream); };
+  return {[=](const Library& library, const Stream& stream) { (library.*operation)(arguments, stream); }, arguments};
 }
 
 kernels::MambaInputs mamba_inputs(Operands& tensors) {
@@ -28,6 +28,32 @@ kernels::MambaInputs mamba_inputs(Operands& tensors) {
           .mimo_x = tensors.optional("mimo_x"),
           .mimo_o = tensors.optional("mimo_o"),
           .mimo_z = tensors.optional("mimo_z")};
+}
+
+// One fewer than cu_seqlens has, which is checked.
+std::int64_t count_sequences(const Operands& tensors, std::int64_t tokens) {
+  check_cu_seqlens(tensors, tokens);
+  return std::ssize(tensors.integers("cu_seqlens")) - 1;
+}
+
+kernels::MambaPrefill prefill_arguments(Operands& tensors) {
+  kernels::MambaPrefill given{mamba_inputs(tensors), tensors.input("cu_seqlens")};
+  given.init.ssm = tensors.optional("ssm_init");
+  given.init.angle = tensors.optional("angle_init");
+  given.init.k = tensors.optional("k_init");
+  given.init.v = tensors.optional("v_init");
+  const auto [tokens, heads, head_size, unused] = given.inputs.x.shape.sizes;
+  const kernels::Shape& keys = given.inputs.b.shape;
+  const std::int64_t width = keys.sizes[keys.rank - 1];
+  const std::int64_t count = count_sequences(tensors, tokens);
+  const bool has_rank = keys.rank == kernels::Shape::kMaxRank;
+  given.y = tensors.output("y", given.inputs.x.shape);
+  given.state = {tensors.output("ssm_state", {count, heads, head_size, width}),
+                 tensors.output("angle_state", {count, heads, given.inputs.theta.shape.sizes[1]}),
+                 tensors.output("k_state", has_rank ? kernels::Shape(count, keys.sizes[1], heads, width)
+                                                    : kernels::Shape(count, heads, width)),
+                 tensors.output("v_state", {count, heads, head_size})};
+  return given;
 }
 
 kernels::MambaDecode decode_arguments(Operands& tensors) {
@@ -57,6 +83,12 @@ BoundCall bind_bcnorm_fused(Operands& tensors) {
   given.dt = tensors.output("dt", given.dt_raw.shape);
   given.adt = tensors.output("adt", given.dt_raw.shape);
   return bound(&Library::bcnorm_fused, given);
+}
+
+BoundCall bind_ssd_exp_trap(Operands& tensors) { return bound(&Library::ssd_exp_trap, prefill_arguments(tensors)); }
+
+BoundCall bind_ssd_mimo_prefill(Operands& tensors) {
+  return bound(&Library::ssd_mimo_prefill, prefill_arguments(tensors));
 }
 
 BoundCall bind_decode_siso(Operands& tensors) { return bound(&Library::decode_siso, decode_arguments(tensors)); }
@@ -123,6 +155,21 @@ BoundCall bind_oja_update(Operands& tensors) {
   kernels::OjaUpdate given{.x = tensors.input("x"), .lr = tensors.real("lr"), .w = tensors.update("w")};
   given.y = tensors.output("y", {given.x.shape.sizes[0], given.x.shape.sizes[1]});
   return bound(&Library::oja_update, given);
+}
+
+BoundCall bind_oja_gated(Operands& tensors) {
+  kernels::OjaGated given{.q = tensors.input("q"),
+                          .k = tensors.input("k"),
+                          .v = tensors.input("v"),
+                          .beta = tensors.input("beta"),
+                          .g = tensors.optional("g"),
+                          .cu_seqlens = tensors.input("cu_seqlens"),
+                          .state_init = tensors.optional("state_init"),
+                          .scale = tensors.real("scale")};
+  const auto [tokens, heads, width, unused] = given.q.shape.sizes;
+  given.o = tensors.output("o", given.q.shape);
+  given.state = tensors.output("state", {count_sequences(tensors, tokens), heads, width, width});
+  return bound(&Library::oja_gated, given);
 }
 
 }  // namespace ptxkit::harness

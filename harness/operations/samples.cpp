@@ -48,6 +48,12 @@ void sample_mamba_state(Sampler& draw, std::uint64_t rank, std::uint64_t count, 
   draw.normal("v" + suffix, BF16, {count, size["H"], kHeadSize});
 }
 
+void sample_prefill(Sampler& draw, std::uint64_t rank) {
+  sample_mamba_inputs(draw, rank);
+  draw.sequences();
+  if (draw.sizes["init"] != 0) sample_mamba_state(draw, rank, draw.sizes["S"], "_init");
+}
+
 // With a pool of S states, the tokens take the last ones in reverse, and the first is padding.
 void sample_decode(Sampler& draw, std::uint64_t rank) {
   const std::uint64_t tokens = draw.sizes["T"];
@@ -76,6 +82,10 @@ void sample_bcnorm_fused(Sampler& draw) {
   draw.normal("a_raw", BF16, {size["T"], size["H"]}, -0.5, 1.5);
   draw.uniform("dt_bias", F32, {size["H"]}, -8, -2);
 }
+
+void sample_ssd_exp_trap(Sampler& draw) { sample_prefill(draw, 1); }
+
+void sample_ssd_mimo_prefill(Sampler& draw) { sample_prefill(draw, kMimoRank); }
 
 void sample_decode_siso(Sampler& draw) { sample_decode(draw, 1); }
 
@@ -136,6 +146,21 @@ void sample_oja_update(Sampler& draw) {
   draw.normal("x", BF16, {size["T"], size["M"], size["D"]}, unit, unit);
   draw.normal("w", F32, {size["M"], size["D"]}, unit / 2, unit);
   draw.scalar("lr", 0.02);
+}
+
+void sample_oja_gated(Sampler& draw) {
+  const Sizes& size = draw.sizes;
+  const Shape per_head{size["T"], size["H"], size["K"]};
+  const double unit = 1 / std::sqrt(size["K"]);
+  draw.normal("q", BF16, per_head);
+  draw.normal("k", BF16, per_head);
+  // Of length about 1, with a share in common.
+  draw.normal("v", BF16, per_head, 0.6 * unit, 0.8 * unit);
+  draw.uniform("beta", F32, {size["T"], size["H"]}, 0.05, 0.95);
+  draw.sequences();
+  draw.scalar("scale", unit);
+  if (draw.has_optional_tensors()) draw.uniform("g", F32, per_head, is_harsh(draw) ? -30 : -0.05, 0);
+  if (size["init"] != 0) draw.normal("state_init", F32, {size["S"], size["H"], size["K"], size["K"]}, 0, 0.3);
 }
 
 }  // namespace ptxkit::harness

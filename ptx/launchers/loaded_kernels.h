@@ -15,6 +15,9 @@ constexpr std::int64_t kWarpLanes = 32;
 /// The elements of bf16 in an access of 16 bytes.
 constexpr std::int64_t kPiece = 8;
 
+/// It leaves room to count a few chunks past the end in 32 bits.
+constexpr std::int64_t kMostTokens = INT32_MAX - 255;
+
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) { return (count + step - 1) / step; }
 
 /// The name of a variant, made without allocating.

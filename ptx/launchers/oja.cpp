@@ -12,7 +12,7 @@ void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
   TensorChecks check("oja_update");
   Dimension steps{"T"}, units{"M"}, width{"D"};
   check.wide("x", given.x, {steps, units, width});
-  check.within(steps, 0, INT32_MAX - kPiece);
+  check.within(steps, 0, kMostTokens);
   check.multiple_of(width, kPiece);
   check.within(width, kPiece, kMostWidth);
   check.wide("w", given.w, {units, width});
@@ -29,6 +29,37 @@ void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
                .shared_bytes = block.x * block.y * kRingBytesPerThread,
                .stream = stream},
               given.x.data, given.w.data, given.y.data, steps, units, width, given.lr);
+}
+
+void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
+  // A chunk of 16 costs about as much as this many single tokens.
+  constexpr std::int64_t kMostStepped = 4;
+  constexpr int kMostHeads = 1 << 20;
+
+  TensorChecks check("oja_gated");
+  Dimension tokens{"T"}, heads{"H"}, width{"K"};
+  check.wide("q", given.q, {tokens, heads, width});
+  check.within(tokens, 0, kMostTokens);
+  check.within(heads, 1, kMostHeads);
+  check.one_of(width, {64, 128});
+  check.wide("k", given.k, {tokens, heads, width});
+  check.wide("v", given.v, {tokens, heads, width});
+  check.narrow("beta", given.beta, {tokens, heads});
+  if (given.g.is_given()) check.wide("g", given.g, {tokens, heads, width});
+  Dimension sequences = check.sequences(given.cu_seqlens, tokens);
+  if (given.state_init.is_given()) check.wide("state_init", given.state_init, {sequences, heads, width, width});
+  check.wide("o", given.o, {tokens, heads, width});
+  check.wide("state", given.state, {sequences, heads, width, width}, "state_init");
+  if (sequences == 0) return;
+
+  const bool is_chunked = tokens > kMostStepped * sequences;
+  const std::size_t shared_bytes = is_chunked ? std::max<std::size_t>(width * (4 * width + 16), 24576) : 0;
+  kernels_
+      ->get(is_chunked ? ptx::oja_update::oja_gated_chunks : ptx::oja_update::oja_gated_tokens,
+            width == 64 ? "K=64" : "K=128")
+      .launch({.grid = sequences * heads, .block = 2 * width, .shared_bytes = shared_bytes, .stream = stream},
+              given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data, given.cu_seqlens.data,
+              given.state_init.data, given.o.data, given.state.data, heads, given.scale);
 }
 
 }  // namespace ptxkit::kernels

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -10,7 +11,9 @@
 
 namespace ptxkit::test {
 
-inline const std::filesystem::path kSourceDir = PTXKIT_SOURCE_DIR;
+/// The variable serves programs that were built elsewhere.
+inline const std::filesystem::path kSourceDir =
+    std::getenv("PTXKIT_SOURCE_DIR") != nullptr ? std::getenv("PTXKIT_SOURCE_DIR") : PTXKIT_SOURCE_DIR;
 
 inline std::string module_with(std::string_view body, std::string_view target = "sm_75",
                                std::string_view version = "7.0") {

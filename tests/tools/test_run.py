@@ -84,15 +84,6 @@ class Run(ProgramTest):
             self.run_program("ptxkit", "run", *launch, status=0, stdin=kernel).stdout, "-7| 2.50|0xff|%\n" * 2
         )
 
-    def test_an_operation_reads_and_writes_folders(self):
-        call = ["op", "sinkhorn_fused", "--in", "in", "--out", "out", "--device", "cpu"]
-        self.write("in/params.json", '{"iters": 3, "eps": 0}')
-        self.assertIn("logits.npy", self.run_program("ptxkit", *call, status=2).stderr)
-        self.write("in/logits.npy", npy("<f4", (1, 4, 4), bytes(64)))
-        self.run_program("ptxkit", *call, status=0)
-        (result,) = (self.folder / "out").iterdir()
-        self.assertEqual(result.read_bytes()[-64:], struct.pack("<f", 0.25) * 16)
-
 
 if __name__ == "__main__":
     unittest.main()

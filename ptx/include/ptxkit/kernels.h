@@ -18,6 +18,8 @@ class Library {
   explicit Library(Device device);
 
   void bcnorm_fused(const BcnormFused& arguments, const Stream& stream = {}) const;
+  void ssd_exp_trap(const MambaPrefill& arguments, const Stream& stream = {}) const;
+  void ssd_mimo_prefill(const MambaPrefill& arguments, const Stream& stream = {}) const;
   void decode_siso(const MambaDecode& arguments, const Stream& stream = {}) const;
   void decode_mimo(const MambaDecode& arguments, const Stream& stream = {}) const;
 
@@ -29,6 +31,7 @@ class Library {
   void engram_lookup(const EngramLookup& arguments, const Stream& stream = {}) const;
 
   void oja_update(const OjaUpdate& arguments, const Stream& stream = {}) const;
+  void oja_gated(const OjaGated& arguments, const Stream& stream = {}) const;
 
  private:
   std::shared_ptr<detail::LoadedKernels> kernels_;

@@ -1,5 +1,5 @@
 // The arguments of each operation. docs/kernels.md explains the dimensions; each .ptx file opens with its maths.
-// A `?` marks an optional tensor. Tensors of the widths N, P, C, E, D, K and V must be aligned to 16 bytes.
+// A `?` marks an optional tensor. Tensors of the widths N, P, C, E, D, A and K must be aligned to 16 bytes.
 #pragma once
 
 #include "ptxkit/kernels/tensor.h"
@@ -36,6 +36,23 @@ struct MambaState {
   Tensor<float> angle;  ///< [S, H, A]
   Tensor<Bf16> k;       ///< [S, R, H, N]
   Tensor<Bf16> v;       ///< [S, H, P]
+};
+
+/// A MambaState that is only read.
+struct MambaInit {
+  MambaInit() = default;
+  MambaInit(const MambaState& state) : ssm(state.ssm), angle(state.angle), k(state.k), v(state.v) {}
+
+  Tensor<const float> ssm, angle;
+  Tensor<const Bf16> k, v;
+};
+
+struct MambaPrefill {
+  MambaInputs inputs;
+  Tensor<const std::int32_t> cu_seqlens;  ///< [S + 1]
+  MambaInit init;                         ///< ? All four or none, which stands for zeros.
+  Tensor<Bf16> y;                         ///< [T, H, P]
+  MambaState state;                       ///< It may be init, but few sequences then take longer.
 };
 
 struct MambaDecode {
@@ -97,6 +114,17 @@ struct OjaUpdate {
   float lr = 0;
   Tensor<float> w;  ///< [M, D], updated in place.
   Tensor<float> y;  ///< [T, M]
+};
+
+struct OjaGated {
+  Tensor<const Bf16> q, k, v;             ///< [T, H, K]; each v has length 1.
+  Tensor<const float> beta;               ///< [T, H], in (0, 1)
+  Tensor<const float> g;                  ///< ? [T, H, K], at most 0
+  Tensor<const std::int32_t> cu_seqlens;  ///< [S + 1]
+  Tensor<const float> state_init;         ///< ? [S, H, K, K]
+  float scale = 1;
+  Tensor<Bf16> o;       ///< [T, H, K]
+  Tensor<float> state;  ///< [S, H, K, K]; it may be state_init.
 };
 
 }  // namespace ptxkit::kernels

@@ -1,0 +1,107 @@
+#include "bcnorm_fused.ptx.h"
+#include "decode_kernels.ptx.h"
+#include "hash_kernel.ptx.h"
+#include "mhc_kernels.ptx.h"
+#include "oja_update.ptx.h"
+#include "ptxkit/diagnostics/parallel.h"
+#include "ptxkit/lint/assembler.h"
+#include "report.h"
+#include "sass.h"
+#include "sinkhorn_fused.ptx.h"
+#include "ssd_exp_trap.ptx.h"
+#include "ssd_mimo_prefill.ptx.h"
+
+namespace ptxkit::counts {
+namespace {
+
+constexpr std::array<std::span<const EmbeddedModule>, 8> kFiles{
+    ptx::bcnorm_fused::kVariants,   ptx::ssd_exp_trap::kVariants,   ptx::ssd_mimo_prefill::kVariants,
+    ptx::decode_kernels::kVariants, ptx::sinkhorn_fused::kVariants, ptx::mhc_kernels::kVariants,
+    ptx::hash_kernel::kVariants,    ptx::oja_update::kVariants};
+constexpr std::array<std::string_view, 3> kGpus{"sm_80", "sm_90", "sm_120"};
+
+// The warp instructions that one chunk may take. Each loop within a chunk makes four trips.
+const std::map<std::string_view, std::uint64_t> kChunkBudgets{{"ssd_exp_trap", 8000}, {"ssd_mimo_prefill", 6000}};
+constexpr std::uint64_t kInnerTrips = 4;
+
+struct Assembled {
+  const EmbeddedModule* source;
+  std::array<lint::Assembly, kGpus.size()> on;
+};
+
+Assembled assemble_everywhere(const EmbeddedModule& source) {
+  const lint::CheckedFile file(SourceFile(std::string(source.file), std::string(source.text)));
+  Assembled result{&source};
+  for (std::size_t at = 0; at < kGpus.size(); ++at) {
+    result.on[at] = lint::assemble(file.module, *isa::Target::parse(kGpus[at]),
+                                   {.ptxas = lint::find_toolkit_program("ptxas")}, true);
+  }
+  return result;
+}
+
+void check_clean(const Assembled& variant, Report& report) {
+  for (const lint::Assembly& assembly : variant.on) {
+    report.require(assembly.outcome != lint::Assembly::Outcome::Rejected, variant.source->file, "ptxas rejects it");
+    for (const auto& [name, resources] : assembly.functions) {
+      const std::string subject = fmt::format("{} {} for {}", name, variant.source->variant, resources.gpu);
+      const Sass sass(resources.sass);
+      report.require(resources.stack == 0 && resources.spill_stores == 0, subject, "no frame or spill");
+      report.require(!sass.has_f64() && !sass.has_call(), subject, "no f64 or call");
+    }
+  }
+}
+
+// On an H100, which hands out registers by eights to the warps of each quarter, and keeps 1 KiB for each block.
+std::uint64_t resident_blocks(std::uint64_t warps, std::uint64_t registers, std::uint64_t shared_bytes) {
+  const std::uint64_t warps_by_registers = 4 * (512 / ((registers + 7) / 8 * 8));
+  return std::min(
+      {std::uint64_t{32}, std::min<std::uint64_t>(64, warps_by_registers) / warps, 233472 / (shared_bytes + 1024)});
+}
+
+std::string row_for(const Launched& launch, const Assembled& variant, Report& report) {
+  const Counters& counters = launch.counters;
+  const lint::Resources& hopper = variant.on[1].functions.at(counters.kernel);
+  const Sass sass(hopper.sass);
+  const std::uint64_t warps = (counters.block_threads + 31) / 32;
+  const std::uint64_t shared = hopper.shared + counters.dynamic_shared_bytes;
+  const std::uint64_t blocks = resident_blocks(warps, hopper.registers, shared);
+  const auto [loads, bytes] = sass.most_in_flight();
+  report.require(loads > 1, counters.kernel, "several loads before the first use");
+
+  std::string chunk;
+  if (const auto budget = kChunkBudgets.find(counters.kernel); budget != kChunkBudgets.end()) {
+    const std::uint64_t instructions = warps * sass.main_loop_length(kInnerTrips);
+    report.require(instructions <= budget->second, counters.kernel, "instructions for a chunk");
+    chunk = fmt::format("{} of {}", instructions, budget->second);
+  }
+  return fmt::format("| `{}` | {} | {}, {} | {:.0f} | {} x {} | {} | {} | {} |\n", counters.kernel, launch.variant,
+                     variant.on[0].functions.at(counters.kernel).registers, hopper.registers, shared / 1024.0, blocks,
+                     warps, loads, bytes * counters.block_threads * blocks / 1024, chunk);
+}
+
+}  // namespace
+
+void add_code(Report& report) {
+  std::vector<const EmbeddedModule*> sources;
+  for (const std::span<const EmbeddedModule> file : kFiles) {
+    for (const EmbeddedModule& variant : file) sources.push_back(&variant);
+  }
+  std::vector<Assembled> variants;
+  for_each_in_order(
+      sources.size(), std::max(1U, std::thread::hardware_concurrency()),
+      [&](std::size_t at) { return assemble_everywhere(*sources[at]); },
+      [&](Assembled variant) { check_clean(variants.emplace_back(std::move(variant)), report); });
+
+  report.text +=
+      "\n| kernel | variant | registers | shared KiB | blocks x warps | loads in flight | KiB in flight | a chunk's "
+      "instructions |\n"
+      "| --- | --- | --- | --- | --- | --- | --- | --- |\n";
+  for (const Launched& launch : report.launches) {
+    for (const Assembled& variant : variants) {
+      if (variant.source->variant == launch.variant && variant.on[1].functions.contains(launch.counters.kernel))
+        report.text += row_for(launch, variant, report);
+    }
+  }
+}
+
+}  // namespace ptxkit::counts

@@ -1,0 +1,22 @@
+// Prints the tables of docs/kernels.md, and exits with 1 if a target is missed.
+#include "ptxkit/lint/lint.h"
+#include "report.h"
+
+int main() {
+  using namespace ptxkit;
+  try {
+    counts::Report report;
+    counts::add_traffic(report);
+    if (lint::find_toolkit_program("ptxas") && lint::find_toolkit_program("nvdisasm")) {
+      counts::add_code(report);
+    } else {
+      fmt::print(stderr, "skipped: the table of machine code needs ptxas and nvdisasm\n");
+    }
+    fmt::print("{}", report.text);
+    for (const std::string& miss : report.misses) fmt::print(stderr, "missed: {}\n", miss);
+    return report.misses.empty() ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

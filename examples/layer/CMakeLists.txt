@@ -1,0 +1,1 @@
+ptxkit_program(layer SOURCES layer.cpp LIBRARIES ptxkit::ptx)

@@ -1,0 +1,131 @@
+#include <numbers>
+
+#include "ptx/reference/reference.h"
+
+namespace ptxkit::test::reference {
+namespace {
+
+constexpr Index kHeadSize = 64;
+
+class Recurrence {
+ public:
+  explicit Recurrence(Problem& given)
+      : given_(given),
+        heads_(given["x"].shape[1]),
+        ranks_(given.has("mimo_x") ? given["mimo_x"].shape[1] : 1),
+        groups_(given["b"].shape[ranks_ == 1 ? 1 : 2]),
+        width_(given["b"].width()),
+        pairs_(given["theta"].width()) {}
+
+  void step(Index token, Index state) {
+    for (Index head = 0; head < heads_; ++head) step_head(token, state, head);
+  }
+
+ private:
+  // [rank][N]
+  std::vector<double> biased_and_turned(const std::string& name, Index token, Index head, const double* angles) {
+    const Values& raw = given_[name];
+    const Values& bias = given_[name + "_bias"];
+    std::vector<double> rows(ranks_ * width_);
+    for (Index rank = 0; rank < ranks_; ++rank) {
+      double* row = &rows[rank * width_];
+      const Index source = (token * ranks_ + rank) * groups_ + head / (heads_ / groups_);
+      for (Index n = 0; n < width_; ++n) row[n] = raw[source * width_ + n] + bias[(head * ranks_ + rank) * width_ + n];
+      for (Index pair = 0; pair < pairs_; ++pair) {
+        double& first = row[ranks_ == 1 ? 2 * pair : pair];
+        double& second = row[ranks_ == 1 ? 2 * pair + 1 : pair + width_ / 2];
+        const double cos = std::cos(angles[pair]);
+        const double sin = std::sin(angles[pair]);
+        std::tie(first, second) = std::pair(first * cos - second * sin, first * sin + second * cos);
+      }
+    }
+    return rows;
+  }
+
+  void step_head(Index token, Index state, Index head) {
+    const Index at = token * heads_ + head;
+    const Index own = state * heads_ + head;
+    const double dt = given_["dt"][at];
+    const double alpha = std::exp(given_["adt"][at]);
+    const double gamma = sigmoid(given_["trap"][at]) * dt;
+    const double beta = (dt - gamma) * alpha;
+    double* angles = &given_["angle_state"][own * pairs_];
+    for (Index pair = 0; pair < pairs_; ++pair)
+      angles[pair] += std::numbers::pi * std::tanh(given_["theta"][token * pairs_ + pair]) * dt;
+    const std::vector<double> k = biased_and_turned("b", token, head, angles);
+    const std::vector<double> q = biased_and_turned("c", token, head, angles);
+    const auto last_k = [&](Index rank) {
+      return &given_["k_state"][((state * ranks_ + rank) * heads_ + head) * width_];
+    };
+
+    for (Index p = 0; p < kHeadSize; ++p) {
+      const auto scale = [&](const char* name, Index rank) {
+        return ranks_ == 1 ? 1 : given_[name][(head * ranks_ + rank) * kHeadSize + p];
+      };
+      const double x = given_["x"][at * kHeadSize + p];
+      const double last_x = std::exchange(given_["v_state"][own * kHeadSize + p], x);
+      const std::span row(&given_["ssm_state"][(own * kHeadSize + p) * width_], width_);
+      for (double& w : row) w *= alpha;
+      for (Index rank = 0; rank < ranks_; ++rank) {
+        const double* before = last_k(rank);
+        const double mix = scale("mimo_x", rank);
+        for (Index n = 0; n < width_; ++n)
+          row[n] += mix * (beta * last_x * before[n] + gamma * x * k[rank * width_ + n]);
+      }
+      for (Index rank = 0; rank < ranks_; ++rank) {
+        double out = given_.has("d") ? given_["d"][head] * x * scale("mimo_x", rank) : 0;
+        for (Index n = 0; n < width_; ++n) out += row[n] * q[rank * width_ + n];
+        if (given_.has("z")) {
+          const double z = given_["z"][at * kHeadSize + p] * scale("mimo_z", rank);
+          out *= z * sigmoid(z);
+        }
+        given_["y"][at * kHeadSize + p] += out * scale("mimo_o", rank);
+      }
+    }
+    for (Index rank = 0; rank < ranks_; ++rank) std::copy_n(&k[rank * width_], width_, last_k(rank));
+  }
+
+  Problem& given_;
+  Index heads_, ranks_, groups_, width_, pairs_;
+};
+
+}  // namespace
+
+void bcnorm_fused(Problem& given) {
+  for (const std::string name : {"b", "c"}) {
+    const Values& rows = given[name];
+    const Values& weight = given[name + "_weight"];
+    Values& out = given[name + "_out"];
+    for (Index first = 0; first < rows.data.size(); first += rows.width()) {
+      const double inverse = inverse_rms({&rows.data[first], rows.width()}, given.scalar("eps"));
+      for (Index n = 0; n < rows.width(); ++n) out[first + n] = rows[first + n] * inverse * weight[n];
+    }
+  }
+  if (!given.has("dt")) return;
+  for (Index at = 0; at < given["dt"].data.size(); ++at) {
+    const double a = given["a_raw"][at];
+    given["dt"][at] = std::log1p(std::exp(given["dt_raw"][at] + given["dt_bias"][at % given["dt"].width()]));
+    given["adt"][at] = -std::max(a >= 0 ? 1 + a : 1 / (1 - a), given.scalar("a_floor")) * given["dt"][at];
+  }
+}
+
+void prefill(Problem& given) {
+  for (const std::string name : {"ssm", "angle", "k", "v"}) {
+    if (given.has(name + "_init")) given[name + "_state"] = given[name + "_init"];
+  }
+  Recurrence recurrence(given);
+  const std::vector<std::int64_t>& bounds = given["cu_seqlens"].integers;
+  for (Index sequence = 0; sequence + 1 < bounds.size(); ++sequence) {
+    for (auto token = bounds[sequence]; token < bounds[sequence + 1]; ++token) recurrence.step(token, sequence);
+  }
+}
+
+void decode(Problem& given) {
+  Recurrence recurrence(given);
+  for (Index token = 0; token < given["x"].shape[0]; ++token) {
+    const std::int64_t slot = given.has("slots") ? given["slots"].integers[token] : token;
+    if (slot >= 0) recurrence.step(token, slot);
+  }
+}
+
+}  // namespace ptxkit::test::reference

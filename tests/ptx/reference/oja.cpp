@@ -1,0 +1,43 @@
+#include <numeric>
+
+#include "ptx/reference/reference.h"
+
+namespace ptxkit::test::reference {
+
+void oja_update(Problem& given) {
+  const Index width = given["w"].width();
+  const double lr = given.scalar("lr");
+  for (Index at = 0; at < given["y"].data.size(); ++at) {
+    const double* x = &given["x"][at * width];
+    double* w = &given["w"][at % given["y"].width() * width];
+    const double y = given["y"][at] = std::inner_product(x, x + width, w, 0.0);
+    for (Index n = 0; n < width; ++n) w[n] += lr * y * (x[n] - y * w[n]);
+  }
+}
+
+void oja_gated(Problem& given) {
+  if (given.has("state_init")) given["state"] = given["state_init"];
+  const Index heads = given["q"].shape[1];
+  const Index width = given["q"].width();
+  const std::vector<std::int64_t>& bounds = given["cu_seqlens"].integers;
+  std::vector<double> decay(width, 1);
+  for (Index at = 0; at < given["beta"].data.size(); ++at) {
+    const Index sequence = std::ranges::upper_bound(bounds, static_cast<std::int64_t>(at / heads)) - bounds.begin() - 1;
+    const double* v = &given["v"][at * width];
+    double* out = &given["o"][at * width];
+    for (Index n = 0; n < width && given.has("g"); ++n) decay[n] = std::exp(given["g"][at * width + n]);
+    for (Index row = 0; row < width; ++row) {
+      double* w = &given["state"][((sequence * heads + at % heads) * width + row) * width];
+      for (Index n = 0; n < width; ++n) w[n] *= decay[n];
+      const double error =
+          given["beta"][at] * (given["k"][at * width + row] - std::inner_product(v, v + width, w, 0.0));
+      const double query = given.scalar("scale") * given["q"][at * width + row];
+      for (Index n = 0; n < width; ++n) {
+        w[n] += error * v[n];
+        out[n] += query * w[n];
+      }
+    }
+  }
+}
+
+}  // namespace ptxkit::test::reference

@@ -1,0 +1,114 @@
+"""`ptxkit op` and `ptxkit bench`."""
+
+import json
+import struct
+import unittest
+
+from programs import NO_GPU, STANDIN, ProgramTest, npy
+
+CODES = {"<f4": "f", "<i4": "i", "<i8": "q"}
+
+
+def tensor(code, shape, values):
+    return npy(code, shape, struct.pack(f"<{len(values)}{CODES[code]}", *values))
+
+
+def integers(*values):
+    return tensor("<i4", (len(values),), values)
+
+
+def zeros(*shape):
+    count = 1
+    for size in shape:
+        count *= size
+    return npy("<f4", shape, bytes(4 * count))
+
+
+HASH = {
+    "tokens": integers(3, 4),
+    "cu_seqlens": integers(0, 2),
+    "multipliers": tensor("<i8", (1, 2), [5, 7]),
+    "sizes": tensor("<i4", (1, 1, 1), [11]),
+    "offsets": tensor("<i4", (1, 1, 1), [100]),
+}
+DECODE = {
+    **dict.fromkeys(["x", "b", "c", "k_state", "v_state"], zeros(2, 1, 64)),
+    **dict.fromkeys(["dt", "adt", "trap"], zeros(2, 1)),
+    **dict.fromkeys(["b_bias", "c_bias"], zeros(1, 64)),
+    "theta": zeros(2, 16),
+    "ssm_state": zeros(2, 1, 64, 64),
+    "angle_state": zeros(2, 1, 16),
+}
+
+
+class Operations(ProgramTest):
+    def op(self, name, tensors, scalars, status):
+        for old in self.folder.glob("in/*"):
+            old.unlink()
+        for tensor_name, contents in tensors.items():
+            self.write(f"in/{tensor_name}.npy", contents)
+        self.write("in/params.json", scalars if isinstance(scalars, str) else json.dumps(scalars))
+        call = ["op", name, "--in", "in", "--out", "out", "--device", "cpu"]
+        return self.run_program("ptxkit", *call, status=status).stderr
+
+    def result(self, name):
+        return (self.folder / f"out/{name}.npy").read_bytes()
+
+    def test_results_are_written_by_name(self):
+        self.assertEqual(self.op("engram_hash", HASH, {"pad_id": 2e0}, 0), "")
+        self.assertEqual(self.result("indices")[-8:], struct.pack("<2i", (15 ^ 14) % 11 + 100, (20 ^ 21) % 11 + 100))
+        self.op("decode_siso", DECODE, {}, 0)
+        written = {path.stem for path in self.folder.glob("out/*")}
+        self.assertEqual(written, {"indices", "y", "ssm_state", "angle_state", "k_state", "v_state"})
+
+    def test_bf16_travels_as_f32(self):
+        lookup = {"indices": tensor("<i4", (1, 1), [0]), "table": tensor("<f4", (1, 8), [1.5] * 8)}
+        self.op("engram_lookup", lookup, {}, 0)
+        self.assertEqual(self.result("out")[-32:], struct.pack("<f", 1.5) * 8)
+        inexact = lookup | {"table": tensor("<f4", (1, 8), [0.1] * 8)}
+        self.assertIn("table must hold bf16 values, but element 0 is 0.1", self.op("engram_lookup", inexact, {}, 2))
+
+    def test_what_is_not_used_draws_a_warning(self):
+        said = self.op("engram_hash", HASH | {"histroy": integers(1)}, {"pad_id": 2, "seed": 1}, 0)
+        self.assertIn("does not use 'histroy.npy'", said)
+        self.assertIn("does not use 'seed'", said)
+
+    def test_wrong_tensors_are_named(self):
+        for change, message in [
+            ({"cu_seqlens": integers(0, 3)}, "cu_seqlens must start at 0 and end at T = 2"),
+            ({"cu_seqlens": integers(0, 2, 1, 2)}, "cu_seqlens falls from 2 to 1 at element 2"),
+            ({"tokens": integers(3, -1)}, "element 1 of tokens is -1"),
+            ({"token_map": integers(0, 0, 0, 0)}, "element 1 of tokens is 4, but must be at most 3"),
+            ({"token_map": integers(*[0] * 5), "history": tensor("<i4", (1, 1), [5])}, "element 0 of history is 5"),
+            ({"multipliers": tensor("<i8", (1, 2), [5, 2**61])}, "element 1 of multipliers"),
+            ({"sizes": tensor("<i4", (1, 1, 1), [0])}, "element 0 of sizes is 0"),
+            ({"sizes": tensor("<i4", (1, 1, 1), [2**31 - 1])}, "table 0 ends past row 2^31"),
+            ({"sizes": integers(11)}, "sizes is [1], but must be [L = 1, n - 1 = 1, K]"),
+            ({"tokens": zeros(2)}, "tokens is [2]f32, but must be of type s32"),
+            ({"tokens": zeros(1, 1, 1, 1, 2)}, "tokens has 5 axes"),
+        ]:
+            self.assertIn(message, self.op("engram_hash", HASH | change, {"pad_id": 2}, 2))
+        self.assertIn("no tokens.npy", self.op("engram_hash", {}, {}, 2))
+        self.assertIn("state 1 twice", self.op("decode_siso", DECODE | {"slots": integers(1, 1)}, {}, 2))
+        self.assertIn("slots is 2", self.op("decode_siso", DECODE | {"slots": integers(-1, 2)}, {}, 2))
+        self.assertFalse((self.folder / "out").exists())
+
+    def test_wrong_scalars_and_names_are_explained(self):
+        for scalars, message in [
+            ({}, "params.json has no number 'pad_id'"),
+            ({"pad_id": 1.5}, "must be a whole number"),
+            ({"pad_id": "2"}, "must be a flat object of numbers"),
+            ("[" * 100_000, "must be a flat object of numbers"),
+        ]:
+            self.assertIn(message, self.op("engram_hash", HASH, scalars, 2))
+        self.assertIn("did you mean 'mhc_pre'", self.op("mhc_pr", {}, {}, 2))
+
+    def test_bench_derives_its_figures_from_the_events(self):
+        # The stand-in says that everything takes 2 ms.
+        table = self.run_program("ptxkit", "bench", "sinkhorn_fused", status=0, **STANDIN).stdout
+        self.assertIn("| `sinkhorn_fused` | T=1048576 iters=20 | 2000.0 | 67 | 67 | 100% | 40.1 | 2% |", table)
+        self.run_program("ptxkit", "bench", status=2, **NO_GPU)
+
+
+if __name__ == "__main__":
+    unittest.main()
