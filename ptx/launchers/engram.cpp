@@ -28,7 +28,9 @@ void Library::engram_hash(const EngramHash& given, const Stream& stream) const {
   check.require(given.pad_id >= 0, "pad_id", "not be negative");
   if (tokens == 0 || layers == 0 || tables == 0) return;
 
-  const bool is_wide = tables % kVectorColumns == 0 && given.indices.data.address() % TensorChecks::kWideBytes == 0;
+  const std::uint64_t addresses =
+      given.sizes.data.address() | given.offsets.data.address() | given.indices.data.address();
+  const bool is_wide = tables % kVectorColumns == 0 && addresses % TensorChecks::kWideBytes == 0;
   kernels_
       ->get(ptx::hash_kernel::engram_hash,
             VariantName("COLUMNS={} ORDER={}", is_wide ? kVectorColumns : 1, order.value))
