@@ -1,12 +1,19 @@
 find_package(tomlplusplus REQUIRED)
 
 ptxkit_library(lint
-  SOURCES comments.cpp config.cpp context.cpp inputs.cpp levels.cpp lint.cpp
-          analysis/call_graph.cpp analysis/definitions.cpp analysis/frame.cpp
-          analysis/graphviz.cpp analysis/pressure.cpp
-          ptxas/assembler.cpp ptxas/process.cpp
-          rules/double_precision_use.cpp rules/dump_assembly.cpp rules/dynamic_stack_size.cpp
-          rules/local_memory_use.cpp rules/register_spills.cpp rules/registry.cpp rules/unresolved_extern.cpp
-          rules/verbose.cpp
+  SOURCES
+    comments.cpp config.cpp context.cpp inputs.cpp levels.cpp lint.cpp
+    analysis/call_graph.cpp analysis/definitions.cpp analysis/divergence.cpp analysis/frame.cpp analysis/graphviz.cpp
+    analysis/memory_hazards.cpp analysis/overlap.cpp analysis/pressure.cpp analysis/register_hazards.cpp
+    analysis/unset.cpp
+    analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
+    analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/threads.cpp analysis/walk/walk.cpp
+    ptxas/assembler.cpp ptxas/process.cpp
+    rules/address_space_mismatch.cpp rules/divergent_barrier.cpp rules/double_precision_use.cpp
+    rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/local_memory_use.cpp rules/misaligned_access.cpp
+    rules/missing_async_wait.cpp rules/missing_fence.cpp rules/missing_return.cpp rules/mma_vector_destination.cpp
+    rules/out_of_bounds_access.cpp rules/register_spills.cpp rules/registry.cpp rules/shared_memory_race.cpp
+    rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp rules/unused_value.cpp
+    rules/verbose.cpp
   PUBLIC ptxkit::isa
   PRIVATE tomlplusplus::tomlplusplus Threads::Threads)

@@ -1,5 +1,7 @@
 #include "context.h"
 
+#include <algorithm>
+
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
@@ -42,6 +44,46 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
 
 const isa::ControlFlow& FunctionContext::control_flow() {
   return control_flow_ ? *control_flow_ : control_flow_.emplace(module, function);
+}
+
+const isa::Loops& FunctionContext::loops() { return loops_ ? *loops_ : loops_.emplace(control_flow()); }
+
+Walk& FunctionContext::walk() { return walk_ ? *walk_ : walk_.emplace(module, function, control_flow(), loops()); }
+
+const std::vector<UnsetUse>& FunctionContext::unset_uses() {
+  return unset_uses_ ? *unset_uses_ : unset_uses_.emplace(find_unset_uses(module, function, control_flow(), loops(), walk()));
+}
+
+const std::vector<Hazard>& FunctionContext::hazards() {
+  if (hazards_) return *hazards_;
+  hazards_ = find_memory_hazards(module, walk());
+  std::ranges::copy(find_register_hazards(module, function, walk()), std::back_inserter(*hazards_));
+  return *hazards_;
+}
+
+void FunctionContext::report_step(std::uint32_t step, Finding finding) {
+  constexpr int kMostFindings = 8;
+  finding.instruction = &walk().instruction_at(step);
+  if (finding.span.empty()) finding.span = span_of(*finding.instruction);
+  const std::pair key(&file.rule(), finding.instruction);
+  if (file.is_allowed(finding.span) || std::ranges::count(reported_, key) > 0 ||
+      std::ranges::count(reported_, key.first, &decltype(reported_)::value_type::first) >= kMostFindings)
+    return;
+  reported_.push_back(key);
+  report(std::move(finding));
+}
+
+std::vector<Finding::Evidence> FunctionContext::evidence_for(Condition condition, Condition reference, std::string_view message) {
+  constexpr std::size_t kMostNotes = 3;
+  const Conditions& conditions = walk().conditions;
+  const Condition common = conditions.common_ancestor(condition, reference);
+  std::vector<Finding::Evidence> notes;
+  for (std::size_t seen = 0; condition != common && seen < kMostNotes; condition = conditions[condition].parent, ++seen) {
+    const Span span = span_of(body[conditions[condition].instruction]);
+    if (std::ranges::none_of(notes, [&](const Finding::Evidence& note) { return note.span.begin == span.begin; }))
+      notes.insert(notes.begin(), {span, std::string(message)});
+  }
+  return notes;
 }
 
 const Definitions& FunctionContext::definitions() {

@@ -8,7 +8,9 @@
 #include "analysis/call_graph.h"
 #include "analysis/definitions.h"
 #include "analysis/frame.h"
+#include "analysis/hazards.h"
 #include "analysis/pressure.h"
+#include "analysis/unset.h"
 #include "level_map.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/control_flow.h"
@@ -44,6 +46,7 @@ class ModuleContext {
   [[nodiscard]] bool is_allowed(Span span) const { return level_at(span) == Level::Allow; }
   void report(Finding finding, const isa::Function* function = nullptr);
   void set_rule(const Rule& rule) { rule_ = &rule; }
+  [[nodiscard]] const Rule& rule() const { return *rule_; }
 
   const isa::Module& module;
   const Options& options;
@@ -64,7 +67,11 @@ class FunctionContext {
       : file(file), module(file.module), function(function), body(module.body(function)) {}
 
   const isa::ControlFlow& control_flow();
+  const isa::Loops& loops();
   const Definitions& definitions();
+  Walk& walk();
+  const std::vector<UnsetUse>& unset_uses();
+  const std::vector<Hazard>& hazards();
   const Pressure& pressure();
   /// Why the function's local variables cannot all become registers, if they cannot.
   const std::optional<FrameCause>& frame_cause();
@@ -73,7 +80,13 @@ class FunctionContext {
   [[nodiscard]] const Resources* resources(std::uint64_t Resources::*measure) const;
 
   void report(Finding finding) { file.report(std::move(finding), &function); }
+  /// Reports at a step of the walk: once for an instruction, and for a rule only a few times in one function.
+  void report_step(std::uint32_t step, Finding finding);
+
   [[nodiscard]] Span span_of(const isa::Instruction& instruction) const { return module.syntax_of(instruction).span; }
+  [[nodiscard]] Span span_of_step(std::uint32_t step) { return span_of(walk().instruction_at(step)); }
+  /// The branches and guards that lead to `condition` but not to `reference`, the outermost first.
+  std::vector<Finding::Evidence> evidence_for(Condition condition, Condition reference, std::string_view message);
   [[nodiscard]] Span name_span() const { return module.syntax_of(function).name; }
   /// The function's name for people, in quotes.
   [[nodiscard]] std::string name() const { return quote(demangled(function.name)); }
@@ -85,7 +98,12 @@ class FunctionContext {
 
  private:
   std::optional<isa::ControlFlow> control_flow_;
+  std::optional<isa::Loops> loops_;
   std::optional<Definitions> definitions_;
+  std::optional<Walk> walk_;
+  std::optional<std::vector<UnsetUse>> unset_uses_;
+  std::optional<std::vector<Hazard>> hazards_;
+  std::vector<std::pair<const Rule*, const isa::Instruction*>> reported_;
   std::optional<Pressure> pressure_;
   std::optional<std::optional<FrameCause>> frame_cause_;
 };

@@ -15,8 +15,6 @@ struct Value {
   bool is_dynamic = false;         // It, or its offset, is known only at run time.
 };
 
-bool is_arithmetic(Op op) { return op <= Op::CvtPack || op == Op::Cvta || op == Op::CvtaTo; }
-
 bool keeps_pointer(Op op) { return is_arithmetic(op) && op != Op::Setp && op != Op::Set; }
 
 class FrameAnalysis {

@@ -37,13 +37,14 @@ bool is_free_to_repeat(const isa::Module& module, const isa::Instruction& instru
 
 class Liveness {
  public:
-  explicit Liveness(const isa::ControlFlow& flow)
-      : flow_(flow),
+  Liveness(const isa::ControlFlow& flow, bool stops_at_first_write) : flow_(flow), stops_at_first_write_(stops_at_first_write),
         change_(flow.block_of.size() + 1),
         marks_(flow.blocks.size()),
         steps_left_(static_cast<std::int64_t>(kStepsPerInstruction * flow.block_of.size())) {}
 
-  void add(std::uint32_t id, std::span<const Event> events, int weight) {
+  /// `on_unread` gets each instruction that writes a value which nothing reads.
+  template <typename OnUnread>
+  void add(std::uint32_t id, std::span<const Event> events, int weight, const OnUnread& on_unread) {
     const bool stays_in_block = block(events.front()) == block(events.back()) && replaces(events.front());
     if (!stays_in_block) find_live_blocks(id, events, weight);
 
@@ -58,6 +59,8 @@ class Liveness {
         if (live_until == kNone) live_until = instruction_of(events[at]);
       } else if (live_until != kNone) {
         cover(instruction_of(events[at]), std::exchange(live_until, kNone), weight);
+      } else {
+        on_unread(instruction_of(events[at]));
       }
       const bool is_first_in_block = at == 0 || block(events[at - 1]) != here;
       if (is_first_in_block && live_until != kNone) cover(range.first, live_until, weight);
@@ -99,7 +102,7 @@ class Liveness {
       marks.mentions = id;
     }
     // A path on which the register was never written carries no value, so do not follow one above the first write.
-    const std::uint32_t first_block = replaces(events.front()) ? block(events.front()) : 0;
+    const std::uint32_t first_block = stops_at_first_write_ && replaces(events.front()) ? block(events.front()) : 0;
     while (!live_in_.empty()) {
       const std::uint32_t next = live_in_.back();
       live_in_.pop_back();
@@ -116,6 +119,7 @@ class Liveness {
   }
 
   const isa::ControlFlow& flow_;
+  bool stops_at_first_write_;
   std::vector<int> change_;
   std::vector<Marks> marks_;
   std::vector<std::uint32_t> live_in_;
@@ -123,6 +127,32 @@ class Liveness {
 };
 
 }  // namespace
+
+std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
+  const std::span<const isa::Instruction> body = module.body(function);
+  std::vector<isa::Adjacency<Event>::Entry> entries;
+  for (std::uint32_t at = 0; at < body.size(); ++at) {
+    for (const Operand& operand : module.operands_of(body[at])) {
+      if (operand.reads_register()) entries.emplace_back(operand.id, 2 * at);
+    }
+    for (const Operand& operand : module.operands_of(body[at])) {
+      // A guarded write lets the old value through, which counts as reading it.
+      if (operand.writes_register() && body[at].has_guard) entries.emplace_back(operand.id, 2 * at);
+      if (operand.writes_register()) entries.emplace_back(operand.id, 2 * at + 1);
+    }
+  }
+  const isa::Adjacency<Event> events(function.registers.count, entries);
+  std::vector<bool> is_result(function.registers.count);
+  for (const Operand& result : slice(module.operands, function.results)) {
+    if (result.kind == OperandKind::Register) is_result[result.id] = true;
+  }
+  std::vector<std::uint32_t> unread(body.size());
+  Liveness liveness(flow, false);
+  for (std::uint32_t id = 0; id < function.registers.count && !liveness.gave_up(); ++id) {
+    if (!events[id].empty() && !is_result[id]) liveness.add(id, events[id], 0, [&](std::uint32_t at) { ++unread[at]; });
+  }
+  return unread;
+}
 
 Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
   const std::span<const isa::Instruction> body = module.body(function);
@@ -144,11 +174,11 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
   }
 
   const isa::Adjacency<Event> events(facts.size(), entries);
-  Liveness liveness(flow);
+  Liveness liveness(flow, true);
   for (std::uint32_t id = 0; id < facts.size(); ++id) {
     const Type type = module.register_type(function, id);
     if (type == Type::Pred || facts[id].is_free || facts[id].writes == 0) continue;
-    liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32);
+    liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});
     if (liveness.gave_up()) return {};
   }
   return liveness.peak();

@@ -42,6 +42,10 @@ namespace ptxkit::isa {
   X(MbarrierArriveDrop, "mbarrier.arrive_drop") X(MbarrierWait, "mbarrier.test_wait|mbarrier.try_wait")             \
   X(MbarrierWaitParity, "mbarrier.test_wait.parity|mbarrier.try_wait.parity")                                       \
   X(MbarrierPendingCount, "mbarrier.pending_count")                                                                 \
+  X(CpBulk, "cp.async.bulk|cp.reduce.async.bulk") X(CpBulkCommit, "cp.async.bulk.commit_group")                     \
+  X(CpBulkTensor, "cp.async.bulk.tensor|cp.reduce.async.bulk.tensor") X(CpBulkWait, "cp.async.bulk.wait_group")     \
+  X(WgmmaFence, "wgmma.fence") X(WgmmaCommit, "wgmma.commit_group") X(WgmmaWait, "wgmma.wait_group")                \
+  X(ClusterWait, "barrier.cluster.wait")                                                                            \
   X(Vadd, "vadd|vadd2|vadd4") X(Vsub, "vsub|vsub2|vsub4") X(Vabsdiff, "vabsdiff|vabsdiff2|vabsdiff4")               \
   X(Vmin, "vmin|vmin2|vmin4") X(Vmax, "vmax|vmax2|vmax4") X(Vavrg, "vavrg2|vavrg4") X(Vset, "vset|vset2|vset4")     \
   X(Vshl, "vshl") X(Vshr, "vshr") X(Vmad, "vmad")
@@ -75,5 +79,10 @@ namespace ptxkit::isa {
 enum class Op : std::uint8_t { PTXKIT_OPCODES(PTXKIT_ENUMERATOR) Other };
 enum class Mod : std::uint8_t { PTXKIT_MODIFIERS(PTXKIT_ENUMERATOR) Other };
 #undef PTXKIT_ENUMERATOR
+
+/// It computes its results from its operands alone.
+constexpr bool is_arithmetic(Op op) { return op <= Op::CvtPack || op == Op::Cvta || op == Op::CvtaTo; }
+/// Several threads run it together: a barrier, an exchange within a warp, or a matrix operation.
+constexpr bool is_meeting(Op op) { return (op >= Op::Shfl && op <= Op::WgmmaMma && op != Op::Activemask) || op == Op::Elect; }
 
 }  // namespace ptxkit::isa

@@ -1,0 +1,59 @@
+// Pairs of steps that touch the same data with nothing between them to order it.
+#pragma once
+
+#include "analysis/overlap.h"
+
+namespace ptxkit::lint {
+
+struct Hazard {
+  enum class Kind : std::uint8_t {
+    Race,             ///< Two threads, with no barrier.
+    PendingCopy,      ///< The earlier step is an asynchronous copy that was not waited for.
+    PendingProduct,   ///< The earlier step is a wgmma that was not waited for.
+    UnfencedMemory,   ///< The later step reads through the asynchronous proxy what the earlier stored.
+    UnfencedRegister  ///< The later step is a wgmma, with no wgmma.fence since the earlier wrote its register.
+  };
+
+  Kind kind;
+  std::uint32_t earlier_step;
+  std::uint32_t later_step;
+  const isa::Operand* operand;  ///< Of the later step.
+  /// The earlier step's, narrowed to the path that goes round what would have ordered them.
+  Condition path;
+  const Touch* earlier = nullptr;  ///< These three are for memory.
+  const Touch* later = nullptr;
+  ThreadPair threads{};
+  std::uint32_t last_wait = kNone;  ///< The step of a wait that left the earlier one pending.
+};
+
+/// Something that was started, in the groups that `commit_group` makes.
+struct Pending {
+  std::uint32_t step;
+  Condition condition;
+  const Touch* touch = nullptr;
+  std::uint32_t commits = 0;  ///< Since it started.
+  std::uint32_t last_wait = kNone;
+  bool is_ordered_in_warp = false;
+};
+
+/// Ends those that `is_ended`, on the paths that run under `condition`. Returns the ones that are over on all paths.
+template <typename IsEnded>
+std::vector<Pending> end_pending(std::vector<Pending>& list, Conditions& conditions, Condition condition, const IsEnded& is_ended) {
+  std::vector<Pending> ended;
+  std::pair<Condition, Condition> last{kNever, kNever};
+  std::erase_if(list, [&](Pending& each) {
+    if (!is_ended(each)) return false;
+    if (last.first != each.condition) last = {each.condition, conditions.outlive(each.condition, condition)};
+    // If only some threads go round it, they may be just those that have no need of it.
+    const bool is_over = last.second == kNever || conditions[last.second].varying_facts > conditions[each.condition].varying_facts;
+    if (is_over) ended.push_back(each);
+    each.condition = last.second;
+    return is_over;
+  });
+  return ended;
+}
+
+std::vector<Hazard> find_memory_hazards(const isa::Module& module, Walk& walk);
+std::vector<Hazard> find_register_hazards(const isa::Module& module, const isa::Function& function, Walk& walk);
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,140 @@
+#include "analysis/overlap.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ptxkit::lint {
+namespace {
+
+// No shared memory is larger, so an offset past this is garbage.
+constexpr std::int64_t kFarthest = 1 << 20;
+constexpr std::int64_t kWorkPerStep = 64;
+constexpr std::int64_t kFreeWork = 200'000;
+
+// Without a declared size, the block is taken to be as large as its arrays allow, or else one warp.
+std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
+  const Threads& threads = walk.threads;
+  if (threads.knowledge == Threads::Knowledge::Required || threads.knowledge == Threads::Knowledge::Sampled) return threads.count;
+  std::uint32_t count = threads.count;
+  bool is_bounded = threads.knowledge == Threads::Knowledge::Allowed;
+  for (const Touch& touch : walk.touches) {
+    if (touch.address.space != Space::Shared || touch.address.table == 0) continue;
+    const std::optional<std::uint32_t> outside = first_thread_out_of_bounds(module, walk, touch);
+    is_bounded |= outside.has_value();
+    if (outside > 1U) count = std::min(count, *outside);
+  }
+  return is_bounded ? count : std::min(count, kWarpSize);
+}
+
+// Whether two stores surely write different bytes.
+bool store_different_values(const Walk& walk, const Touch& first, const Touch& second, ThreadPair pair) {
+  const Value& one = first.stored;
+  const Value& other = second.stored;
+  if (first.bytes != second.bytes || one.spread != other.spread || one.symbol != other.symbol || one.variable != other.variable) return false;
+  const auto difference = static_cast<std::uint64_t>(walk.offset_for(one, pair.first)) - walk.offset_for(other, pair.second);
+  if (one.spread == Spread::Follows) return one == other && difference != 0;
+  return one.spread == Spread::Tabled && std::countr_zero(difference) < std::min<int>(8 * first.bytes, 32);
+}
+
+}  // namespace
+
+std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& module, const Walk& walk, const Touch& touch) {
+  const Value& address = touch.address;
+  if (address.variable == kNone || address.symbol != 0 || touch.bytes == 0) return std::nullopt;
+  const isa::Variable& variable = module.variables[address.variable];
+  if (variable.size == 0 || !variable.is_defined) return std::nullopt;
+  const auto is_outside = [&](std::int64_t entry) {
+    const auto offset = static_cast<std::uint64_t>(address.offset) + entry;
+    return offset >= variable.size || touch.bytes > variable.size - offset;
+  };
+  if (!is_outside(walk.threads[address.table].least) && !is_outside(walk.threads[address.table].most)) return std::nullopt;
+  const ThreadSet& active = walk.threads_at(touch.step);
+  const std::int64_t* entries = walk.threads.entries(address.table);
+  for (std::uint32_t thread = 0; thread < walk.threads.count; ++thread) {
+    if (active[thread] && is_outside(entries[thread])) return thread;
+  }
+  return std::nullopt;
+}
+
+Overlaps::Overlaps(const isa::Module& module, const Walk& walk)
+    : module_(module), walk_(walk), threads_(kNone), work_left_(kFreeWork + kWorkPerStep * std::ssize(walk.steps)) {}
+
+bool Overlaps::covers_variable(const Touch& touch) const {
+  const Value& address = touch.address;
+  const std::uint64_t size = module_.variables[address.variable].size;
+  return address.symbol == 0 && address.table == 0 && address.offset == 0 && size > 0 && touch.bytes >= size;
+}
+
+bool Overlaps::is_conflict(const Touch& first, const Touch& second, ThreadPair pair, Pairs pairs) const {
+  if (pairs == Pairs::Any) return true;
+  const std::uint32_t group = pairs == Pairs::OfTwoWarps ? kWarpSize : 1;
+  if (pair.first / group == pair.second / group) return false;
+  if (first.access == isa::Access::Write && second.access == isa::Access::Write) return store_different_values(walk_, first, second, pair);
+  const bool second_wrote_it_too = first.access == isa::Access::Write && walk_.threads_at(first.step)[pair.second] &&
+                                   walk_.offset_for(first.address, pair.first) == walk_.offset_for(first.address, pair.second);
+  return !second_wrote_it_too;
+}
+
+// Marks each cell in [begin, end) with the lowest and the highest thread of the first access, and looks up the second.
+std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& second, Pairs pairs, std::int64_t begin, std::int64_t end) {
+  const auto zero_bits = [&](const Touch& touch) {
+    return std::min<int>(std::countr_zero<std::uint64_t>(touch.address.offset | touch.bytes), walk_.threads[touch.address.table].zero_bits);
+  };
+  const int shift = std::min(zero_bits(first), zero_bits(second));
+  owners_.assign((end - begin) >> shift, {kNone, kNone});
+  work_left_ -= 2 * threads_ + std::ssize(owners_) / 8;
+  std::optional<ThreadPair> found;
+  const auto for_each_cell = [&](const Touch& touch, const auto& visit) {
+    const ThreadSet& active = walk_.threads_at(touch.step);
+    for (std::uint32_t thread = 0; thread < threads_ && !found && work_left_ > 0; ++thread) {
+      if (!active[thread]) continue;
+      const std::int64_t offset = walk_.offset_for(touch.address, thread);
+      const std::int64_t last = (std::min(offset + touch.bytes, end) - begin) >> shift;
+      for (std::int64_t cell = (std::max(offset, begin) - begin) >> shift; cell < last; ++cell, --work_left_) visit(owners_[cell], thread);
+    }
+  };
+  for_each_cell(first, [](ThreadPair& owners, std::uint32_t thread) { owners = {std::min(owners.first, thread), thread}; });
+  for_each_cell(second, [&](const ThreadPair& owners, std::uint32_t thread) {
+    for (const std::uint32_t owner : {owners.first, owners.second}) {
+      if (!found && owner != kNone && is_conflict(first, second, {owner, thread}, pairs)) found = {owner, thread};
+    }
+  });
+  return found;
+}
+
+std::optional<ThreadPair> Overlaps::find(const Touch& first, const Touch& second, Pairs pairs) {
+  const Value& one = first.address;
+  const Value& other = second.address;
+  if (one.variable != other.variable || one.variable == kNone) return std::nullopt;
+  if (pairs == Pairs::Any && (covers_variable(first) || covers_variable(second)))
+    return ThreadPair{first_of(walk_.threads_at(first.step)), first_of(walk_.threads_at(second.step))};
+  if (one.symbol != other.symbol || work_left_ <= 0) return std::nullopt;
+  if (one.spread != Spread::Tabled || other.spread != Spread::Tabled) {
+    // An unknown address is still the same for one thread.
+    const std::uint32_t both = pairs == Pairs::Any && one == other ? first_of(walk_.threads_at(first.step) & walk_.threads_at(second.step)) : kNone;
+    return both == kNone ? std::nullopt : std::optional(ThreadPair{both, both});
+  }
+
+  const Threads::Table& one_table = walk_.threads[one.table];
+  const Threads::Table& other_table = walk_.threads[other.table];
+  for (const std::int64_t number : {one.offset, other.offset, one_table.least, one_table.most, other_table.least, other_table.most}) {
+    if (number < -kFarthest || number > kFarthest) return std::nullopt;
+  }
+  const std::int64_t begin = std::max(one.offset + one_table.least, other.offset + other_table.least);
+  const std::int64_t end = std::min(one.offset + one_table.most + first.bytes, other.offset + other_table.most + second.bytes);
+  if (begin >= end || end - begin > kFarthest) return std::nullopt;
+
+  // Unrolled code asks the same again and again, at other offsets.
+  std::uint64_t key = mix(static_cast<std::uint64_t>(pairs), one.offset - other.offset);
+  for (const Touch* touch : {&first, &second}) {
+    key = mix(key + touch->address.table, walk_.conditions[walk_.steps[touch->step].condition].threads);
+    key = mix(key + touch->bytes, static_cast<std::uint64_t>(touch->access));
+    if (first.access == second.access) key = mix(key, touch->stored.hash());
+  }
+  if (threads_ == kNone) threads_ = likely_threads(module_, walk_);
+  const auto [answer, is_new] = answers_.try_emplace(key);
+  if (is_new) answer->second = search(first, second, pairs, begin, end);
+  return answer->second;
+}
+
+}  // namespace ptxkit::lint

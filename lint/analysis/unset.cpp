@@ -1,0 +1,194 @@
+// Each register has the condition under which it holds nothing. A write takes its own condition out of that.
+#include "analysis/unset.h"
+
+#include <algorithm>
+
+namespace ptxkit::lint {
+namespace {
+
+using isa::Op;
+using isa::Operand;
+
+// Compilers feed these undefined values on purpose, as parts that are not kept.
+bool may_drop_input(const isa::Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::Selp: case Op::Slct: case Op::Prmt: case Op::Bfi: case Op::And: case Op::Or: case Op::Lop3:
+    case Op::ShfL: case Op::ShfR: case Op::CvtPack: case Op::Call: case Op::Other:
+      return true;
+    case Op::Mov: case Op::Cvt: case Op::Setp:
+      return instruction.operands.count - (instruction.has_guard ? 1 : 0) > (instruction.op == Op::Setp ? 3 : 2);
+    default: return false;
+  }
+}
+
+class UnsetAnalysis {
+ public:
+  UnsetAnalysis(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk)
+      : module_(module), function_(function), flow_(flow), loops_(loops), walk_(walk), conditions_(walk.conditions),
+        states_(function.registers.count + 1) {
+    for (const Operand& parameter : slice(module.operands, function.parameters)) {
+      if (parameter.kind == isa::OperandKind::Register) states_[parameter.id].unset = kNever;
+    }
+  }
+
+  std::vector<UnsetUse> run() {
+    auto meeting = walk_.meetings.begin();
+    for (step_ = 0; step_ < walk_.steps.size(); ++step_) {
+      const Step& step = walk_.steps[step_];
+      const bool is_meeting = meeting != walk_.meetings.end() && meeting->step == step_;
+      if (step.is_instruction()) visit(walk_.body[step.instruction], step.condition, !is_meeting || meeting++->accumulates);
+      if (step.kind == Step::Kind::SkipsTrips) skip_trips(step);
+      if (step.kind == Step::Kind::ReachesEnd) check_results(step.condition);
+    }
+    return std::move(uses_);
+  }
+
+ private:
+  struct State {
+    Condition unset = kAlways;
+    Condition written = kNever;  // A write that is not yet taken out of `unset`. Most never need to be.
+    // If the register was written, but from one that was not: that read.
+    std::uint32_t read_step = kNone;
+    const Operand* read = nullptr;
+  };
+
+  // The last state is that of the result in `.param` space.
+  State* state_of(const Operand& operand) {
+    if (operand.kind == isa::OperandKind::Register) return &states_[operand.id];
+    const bool is_result = operand.kind == isa::OperandKind::Variable && module_.variables[operand.id].role == isa::Variable::Role::Result;
+    return is_result ? &states_.back() : nullptr;
+  }
+
+  void settle(State& state) {
+    const Condition written = std::exchange(state.written, kNever);
+    if (written == kNever || state.unset == kNever) return;
+    Condition left = conditions_.outlive(state.unset, written);
+    if (left == kNever && conditions_[written].threads != conditions_[state.unset].threads &&
+        conditions_.relate(state.unset, written).only_second == kNever)
+      left = conditions_.narrow(state.unset, ~conditions_.threads_of(written), conditions_[written].instruction);
+    state.unset = left;
+  }
+
+  void write(State& state, Condition condition) {
+    if (state.unset == kNever) return;
+    if (state.written != kNever) {
+      if (conditions_.is_ancestor(state.written, condition)) return;
+      settle(state);
+    }
+    state.written = condition;
+  }
+
+  // The condition under which a read finds nothing.
+  Condition unset_under(State& state, Condition condition) {
+    if (state.unset == kNever || (state.written != kNever && conditions_.is_ancestor(state.written, condition))) return kNever;
+    settle(state);
+    if (state.unset == kNever) return kNever;
+    const Conditions::Relation relation = conditions_.relate(state.unset, condition);
+    if (!relation.can_both_hold()) return kNever;
+    const auto [narrower, other] = relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
+    return conditions_.narrow(narrower, ThreadSet(conditions_.threads_of(other)), conditions_[other].instruction);
+  }
+
+  // The condition of the instruction's block, under which its guard is read.
+  [[nodiscard]] Condition before_guard(Condition condition) const {
+    while (conditions_[condition].instruction == walk_.steps[step_].instruction) condition = conditions_[condition].parent;
+    return condition;
+  }
+
+  static std::optional<UnsetUse::Sink> sink_of(const isa::Instruction& instruction, const Operand& operand) {
+    const Op op = instruction.op;
+    if (operand.has(Operand::kAddress) || operand.has(Operand::kIndex)) return UnsetUse::Sink::Address;
+    // Arguments and spilled structs have padding.
+    const bool stores = (op == Op::St && instruction.signature->space() != Space::Param && instruction.signature->space() != Space::Local) ||
+                        op == Op::Atom || op == Op::Red || op == Op::Stmatrix || op == Op::WmmaStoreD;
+    if (operand.position == Operand::kGuard || op == Op::BrxIdx) return is_arithmetic(op) ? std::nullopt : std::optional(UnsetUse::Sink::Guard);
+    return stores ? std::optional(UnsetUse::Sink::Store) : std::nullopt;
+  }
+
+  // A shuffle takes the value of another lane, for which the guard may well have held.
+  [[nodiscard]] bool is_carried(const isa::Instruction& instruction, const Operand& operand, Condition unset, Condition condition) const {
+    if (instruction.op != Op::Shfl) return operand.position == Operand::kGuard || !may_drop_input(instruction);
+    if (conditions_[unset].threads != conditions_[condition].threads) return false;
+    return !instruction.signature->has(isa::Mod::Idx) || conditions_[unset].varying_facts == conditions_[condition].varying_facts;
+  }
+
+  void visit(const isa::Instruction& instruction, Condition condition, bool reads_accumulators) {
+    const std::span<const Operand> operands = module_.operands_of(instruction);
+    State carried{kNever};
+    for (const Operand& operand : operands) {
+      if (operand.kind != isa::OperandKind::Register) {
+        if (State* result = state_of(operand); result != nullptr) write(*result, operand.has(Operand::kAddress) ? condition : kAlways);
+        continue;
+      }
+      State& state = states_[operand.id];
+      if (!reads(operand.access) || state.written == condition || state.unset == kNever) continue;
+      if (operand.writes_register() && !reads_accumulators) continue;
+      const Condition unset = unset_under(state, operand.position == Operand::kGuard ? before_guard(condition) : condition);
+      if (unset == kNever) continue;
+      const State source = state.read != nullptr ? State{unset, kNever, state.read_step, state.read} : State{unset, kNever, step_, &operand};
+      if (const auto sink = sink_of(instruction, operand)) {
+        if (walk_.steps[step_].kind == Step::Kind::Certain) uses_.push_back({*sink, step_, source.read_step, source.read, unset});
+      } else if (carried.unset == kNever && is_carried(instruction, operand, unset, condition) &&
+                 (state.read != nullptr || walk_.steps[step_].kind == Step::Kind::Certain)) {
+        carried = source;
+      }
+    }
+    for (const Operand& operand : operands) {
+      if (!operand.writes_register()) continue;
+      if (carried.unset != kNever) {
+        states_[operand.id] = carried;
+      } else {
+        write(states_[operand.id], condition);
+      }
+    }
+    if (instruction.op == Op::Ret && walk_.steps[step_].kind == Step::Kind::Certain) check_results(condition);
+  }
+
+  void check_results(Condition condition) {
+    for (const Operand& result : slice(module_.operands, function_.results)) {
+      State& state = *state_of(result);
+      const Condition unset = state.read == nullptr ? unset_under(state, condition) : kNever;
+      if (unset != kNever) uses_.push_back({UnsetUse::Sink::Return, step_, step_, &result, unset});
+    }
+  }
+
+  // Any write of the loop may happen on a later trip. But a sum that started from nothing stays worthless.
+  void skip_trips(const Step& step) {
+    const auto is_sum_of_nothing = [&](const State& state) {
+      if (state.read == nullptr) return false;
+      const State& first = states_[state.read->id];
+      return first.read == state.read && first.written == kNever;
+    };
+    for (std::uint32_t rank = loops_.rank[step.instruction]; rank < loops_.end[step.instruction]; ++rank) {
+      const Range block = flow_.blocks[loops_.order[rank]];
+      for (const isa::Instruction& instruction : walk_.body.subspan(block.first, block.count)) {
+        for (const Operand& operand : module_.operands_of(instruction)) {
+          State* state = operand.writes_register() || operand.kind == isa::OperandKind::Variable ? state_of(operand) : nullptr;
+          if (state == nullptr || is_sum_of_nothing(*state)) continue;
+          // What was written within the loop is no reason to think that the rest is unset.
+          if (state->written != kNever && conditions_.is_ancestor(step.condition, state->written)) state->written = kNever;
+          write(*state, step.condition);
+        }
+      }
+    }
+  }
+
+  const isa::Module& module_;
+  const isa::Function& function_;
+  const isa::ControlFlow& flow_;
+  const isa::Loops& loops_;
+  const Walk& walk_;
+  Conditions& conditions_;
+  std::vector<State> states_;
+  std::vector<UnsetUse> uses_;
+  std::uint32_t step_ = 0;
+};
+
+}  // namespace
+
+std::vector<UnsetUse> find_unset_uses(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                                      const isa::Loops& loops, Walk& walk) {
+  return UnsetAnalysis(module, function, flow, loops, walk).run();
+}
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,49 @@
+// Integer arithmetic on Values. Sums and multiples are taken not to wrap around, as addresses and indices do not.
+#pragma once
+
+#include "analysis/walk/value.h"
+
+namespace ptxkit::lint {
+
+class Arithmetic {
+ public:
+  Arithmetic(const isa::Module& module, Threads& threads) : module_(module), threads_(threads) {}
+
+  /// The result of an instruction that has one, on the operands that it reads.
+  Value evaluate(const isa::Signature& signature, std::span<const Value> inputs);
+  Value add(const Value& a, const Value& b);
+  Value compare(const isa::Signature& signature, Value a, Value b);
+  /// For each thread, `a` if `choice` is not 0 and else `b`.
+  Value select(const Value& choice, const Value& a, const Value& b);
+  /// One of the two, by a choice that varies as `choice` does.
+  [[nodiscard]] Value either(const Value& choice, const Value& a, const Value& b) const;
+  /// The low bits that are 0 in all that is added to the variable's address.
+  [[nodiscard]] unsigned zero_bits_of(const Value& value) const;
+
+  /// An unknown function of the inputs.
+  static Value unknown_of(std::uint64_t function, std::span<const Value> inputs);
+
+ private:
+  Value scale(const Value& value, std::int64_t factor);
+  Value widen(const Value& value, Type from);
+  Value multiply(const isa::Signature& signature, const Value& a, const Value& b);
+  std::optional<Value> on_known(const isa::Signature& signature, std::span<const Value> inputs);
+  std::optional<Value> on_address(const isa::Signature& signature, std::span<const Value> inputs);
+  std::optional<Value> on_unknown(const isa::Signature& signature, std::span<const Value> inputs);
+
+  template <typename Function>
+  Value each_thread(std::uint64_t key, std::span<const Value> inputs, const Function& function);
+
+  const isa::Module& module_;
+  Threads& threads_;
+};
+
+/// A number as the walk keeps one of this type: its bits, extended by their sign.
+constexpr std::int64_t canonical(std::uint64_t bits, Type type) {
+  const unsigned spare = bits_of(type) > 1 && bits_of(type) < 64 ? 64 - bits_of(type) : 0;
+  return static_cast<std::int64_t>(bits << spare) >> spare;
+}
+
+constexpr bool is_whole_number(Type type) { return (is_integer(type) || class_of(type) == TypeClass::Bits) && bits_of(type) <= 64; }
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,244 @@
+#include "analysis/walk/executor.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ptxkit::lint {
+
+using isa::Mod;
+using isa::Op;
+using isa::Operand;
+using isa::OperandKind;
+
+Value Executor::special(const Operand& operand) {
+  using enum isa::Special;
+  Threads& threads = walk_.threads;
+  const auto which = static_cast<isa::Special>(operand.id);
+  const auto axis = static_cast<unsigned>(operand.value);
+  const std::uint64_t key = mix(14, operand.id * 64 + axis);
+  const auto tabulate = [&](const auto& number) {
+    const auto numbers = threads.tabulate(key, number);
+    return numbers ? Value::of(*numbers) : Value::unknown(key);
+  };
+  const bool is_sampled = threads.knowledge == Threads::Knowledge::Sampled;
+  if (which == Tid && axis < 3) return tabulate([&](std::uint32_t thread) { return threads.index_along(axis, thread); });
+  if (which == LaneId && !is_sampled) return tabulate([](std::uint32_t thread) { return thread % kWarpSize; });
+  if (which == NTid && axis < 3 && threads.knowledge == Threads::Knowledge::Required) return {.offset = threads.shape[axis]};
+  if (which >= Clock && which <= Pm7Wide) return fresh();
+  const bool is_uniform = which != Tid && which != LaneId && which != WarpId && (which < LanemaskEq || which > LanemaskGt);
+  Value value = Value::unknown(key, is_uniform ? Spread::Tabled : Spread::Unknown);
+  if (which == CtaId) value.flags = Value::kOfGrid;
+  return value;
+}
+
+Value Executor::read(const Operand& operand, Type type) {
+  switch (operand.kind) {
+    case OperandKind::Register: {
+      if (operand.has(Operand::kSelected)) return fresh();
+      const Value value = registers_.read(operand.id, condition_);
+      if (operand.has(Operand::kNegated)) return type == Type::Pred ? negated(value) : fresh();
+      return operand.value == 0 || operand.has(Operand::kIndex) ? value : arithmetic_.add(value, {.offset = operand.value});
+    }
+    case OperandKind::Constant:
+      return {.offset = type == Type::Pred ? (operand.value != 0) != operand.has(Operand::kNegated) : canonical(operand.value, type)};
+    case OperandKind::Special: return special(operand);
+    case OperandKind::Variable: {
+      // Taking the address of a function's parameter moves it to local memory.
+      const isa::Variable& variable = module_.variables[operand.id];
+      if (variable.space == Space::Param && variable.role != isa::Variable::Role::KernelParameter && !operand.has(Operand::kAddress))
+        return fresh();
+      return {.offset = operand.value, .variable = operand.id, .space = variable.space};
+    }
+    default: return Value::unknown(mix(15, operand.id), Spread::Tabled);
+  }
+}
+
+Value Executor::read_position(std::uint8_t position) {
+  return read(module_.operands_at(*instruction_, position).front(), instruction_->signature->operands[position].type);
+}
+
+Value Executor::read_address(const Operand& operand) {
+  const Value base = read(operand);
+  const Operand* index = &operand + 1;
+  if (&operand == &operands_.back() || !index->has(Operand::kIndex)) return base;
+  static const isa::Signature multiply_add{.op = Op::MadLo, .types = {Type::S64}};
+  return arithmetic_.evaluate(multiply_add, std::array{read(*index), Value{.offset = index->value}, base});
+}
+
+// Several results are different unknowns.
+void Executor::write_all(Value value) {
+  for (const Operand& operand : operands_) {
+    if (!operand.writes_register()) continue;
+    registers_.write(operand.id, value, condition_);
+    value.symbol += 2;
+  }
+}
+
+// ---- Predicates --------------------------------------------------------------------------------------------------------
+
+Value Executor::negated(Value predicate) {
+  if (predicate.is_known()) return arithmetic_.select(predicate, {.offset = 0}, {.offset = 1});
+  predicate.offset ^= 1;
+  return predicate;
+}
+
+Value Executor::both(const Value& a, const Value& b) {
+  if (a.is_constant() || (a.is_known() && b.is_known())) return arithmetic_.select(a, b, {});
+  if (b.is_constant() || a == b) return b == Value{} ? b : a;
+  Value result = Arithmetic::unknown_of(16, a.hash() < b.hash() ? std::array{a, b} : std::array{b, a});
+  // Its negation varies in no way that one table tells.
+  if (!result.is_uniform()) result.depend_on(Value::unknown(0));
+  result.conjunction = static_cast<std::uint32_t>(conjunctions_.size());
+  conjunctions_.emplace_back(a, b);
+  return result;
+}
+
+Value Executor::combine(Op op, const Value& a, const Value& b) {
+  if (op == Op::And) return both(a, b);
+  if (op == Op::Or) return negated(both(negated(a), negated(b)));
+  if (b.is_constant()) return b.offset != 0 ? negated(a) : a;
+  return a.is_known() && b.is_known() ? arithmetic_.select(a, negated(b), b) : Arithmetic::unknown_of(17, std::array{a, b});
+}
+
+Condition Executor::assume(Condition condition, const Value& predicate, std::uint32_t instruction, int depth) {
+  constexpr int kDeepestConjunction = 4;
+  Conditions& conditions = walk_.conditions;
+  if (condition == kNever) return kNever;
+  if (predicate.is_constant()) return predicate.offset != 0 ? condition : kNever;
+  if (predicate.is_known()) return conditions.narrow(condition, walk_.threads.where({predicate.offset, predicate.table}), instruction);
+  if (predicate.conjunction != kNone && predicate.offset == 0 && depth < kDeepestConjunction) {
+    const auto& [a, b] = conjunctions_[predicate.conjunction];
+    return assume(assume(condition, a, instruction, depth + 1), b, instruction, depth + 1);
+  }
+  const Variation variation = predicate.is_uniform()                 ? Variation::None
+                              : predicate.spread == Spread::Unknown  ? Variation::Unknown
+                              : !predicate.has(Value::kThreshold)    ? Variation::ByThread
+                              : predicate.has(Value::kOfGrid)        ? Variation::GridBound
+                                                                     : Variation::Bound;
+  return conditions.narrow(condition, {predicate.symbol << 2 | 2 | (predicate.offset & 1), variation, predicate.table, predicate.has(Value::kByWarps)}, instruction);
+}
+
+Condition Executor::under_guard(std::uint32_t instruction, Condition condition, bool holds) {
+  condition_ = condition;
+  const Value guard = read(module_.operands_of(walk_.body[instruction]).back(), Type::Pred);
+  return assume(condition, holds ? guard : negated(guard), instruction);
+}
+
+void Executor::compare() {
+  const isa::Signature& signature = *instruction_->signature;
+  const bool has_two = operands_[1].has(Operand::kSecond);
+  const std::span<const Operand> inputs = operands_.subspan(has_two ? 2 : 1);
+  const Value test = arithmetic_.compare(signature, read(inputs[0], signature.type()), read(inputs[1], signature.type()));
+  const Value other = inputs.size() > 2 ? read(inputs[2], Type::Pred) : Value{.offset = 1};
+  const Op op = signature.has(Mod::Or) ? Op::Or : signature.has(Mod::Xor) ? Op::Xor : Op::And;
+  if (operands_[0].writes_register()) registers_.write(operands_[0].id, combine(op, test, other), condition_);
+  if (has_two && operands_[1].writes_register()) {
+    const bool is_packed = !is_whole_number(signature.type()) && signature.type() != Type::F32 && signature.type() != Type::F64;
+    registers_.write(operands_[1].id, is_packed ? fresh() : combine(op, negated(test), other), condition_);
+  }
+}
+
+// ---- Numbers -----------------------------------------------------------------------------------------------------------
+
+void Executor::compute() {
+  constexpr std::size_t kMostInputs = 4;
+  const isa::Signature& signature = *instruction_->signature;
+  const Op op = signature.op;
+  const bool has_one_result = operands_.size() > 1 && operands_[0].writes_register() && !operands_[1].writes_register();
+  if (!has_one_result || operands_.size() > kMostInputs + 1 || (op >= Op::Addc && op <= Op::MadcHi)) return write_all(fresh());
+
+  std::array<Value, kMostInputs> storage;
+  const std::span<Value> inputs = std::span(storage).first(operands_.size() - 1);
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    const Operand& operand = operands_[at + 1];
+    inputs[at] = read(operand, signature.operands[operand.position].type);
+  }
+  const Value result = op == Op::Selp                     ? arithmetic_.select(inputs[2], inputs[0], inputs[1])
+                       : signature.type() != Type::Pred   ? arithmetic_.evaluate(signature, inputs)
+                       : op == Op::Not                    ? negated(inputs[0])
+                                                          : combine(op, inputs[0], inputs[1]);
+  registers_.write(operands_[0].id, result, condition_);
+}
+
+void Executor::move() {
+  const isa::Signature& signature = *instruction_->signature;
+  const std::size_t count = signature.vector_size;
+  if (operands_.size() == 2 * count) {
+    std::array<Value, 4> values;
+    for (std::size_t at = 0; at < count; ++at) values[at] = read(operands_[count + at], signature.type());
+    for (std::size_t at = 0; at < count; ++at) {
+      if (operands_[at].writes_register()) registers_.write(operands_[at].id, values[at], condition_);
+    }
+    return;
+  }
+  // Packing and unpacking. A descriptor's address is in its low word.
+  const Value first = read(*std::ranges::find(operands_, 1, &Operand::position));
+  if (first.has(Value::kDescriptor) && operands_[1].position == 1) return write_all(first);
+  const bool is_indexed = operands_.back().has(Operand::kIndex);
+  write_all(is_indexed ? read_address(operands_[1]) : fresh());
+}
+
+void Executor::forget_writes(Range instructions, Condition condition, bool may_stay_uniform) {
+  for (const isa::Instruction& instruction : walk_.body.subspan(instructions.first, instructions.count)) {
+    for (const Operand& operand : module_.operands_of(instruction)) {
+      if (operand.writes_register()) registers_.forget(operand.id, fresh().symbol, condition, may_stay_uniform);
+    }
+  }
+}
+
+// ---- Meetings ----------------------------------------------------------------------------------------------------------
+
+// Any one lane of each warp will do.
+Value Executor::elected() {
+  const ThreadSet& active = walk_.conditions.threads_of(condition_);
+  bool is_taken = false;
+  const auto first = walk_.threads.tabulate(mix(20, walk_.conditions[condition_].threads), [&](std::uint32_t thread) {
+    is_taken &= thread % kWarpSize != 0;
+    return active[thread] && !std::exchange(is_taken, true);
+  });
+  return first && walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.count > 1 ? Value::of(*first) : fresh();
+}
+
+void Executor::meet() {
+  const Op op = instruction_->op;
+  const isa::Signature& signature = *instruction_->signature;
+  Meeting meeting{static_cast<std::uint32_t>(walk_.steps.size() - 1)};
+  const std::uint8_t last = operands_.empty() ? 0 : operands_.back().position;
+  if (op == Op::BarSync || op == Op::BarArrive || op == Op::BarRed) {
+    const std::uint8_t first = op == Op::BarRed ? 1 : 0;
+    meeting.barrier = read_position(first);
+    const auto count = module_.operands_at(*instruction_, first + 1);
+    if (!count.empty() && !(op == Op::BarRed && last == first + 1)) meeting.members = read(count.front(), Type::U32);
+  } else if (op == Op::BarWarp || op == Op::Elect || (op >= Op::Shfl && op <= Op::Redux)) {
+    if (op != Op::BarWarp && !signature.has(Mod::Sync)) return write_all(fresh());
+    meeting.members = read(operands_.back(), Type::U32);
+  }
+  if (op == Op::WgmmaMma) meeting.accumulates = read_position(signature.has(Mod::Sparse) ? 5 : 3) == Value{.offset = 1};
+  walk_.meetings.push_back(meeting);
+
+  // Compilers broadcast a warp's index to show that it is uniform.
+  const std::size_t source = op == Op::Shfl && operands_[1].has(Operand::kSecond) ? 2 : 1;
+  const Value sent = op == Op::Shfl && signature.has(Mod::Idx) ? read(operands_[source], Type::B32) : fresh();
+  const bool is_unchanged = sent.spread == Spread::Tabled && !walk_.threads.differ(sent.table, walk_.threads.all, true) &&
+                            (sent.table == 0 || walk_.threads.knowledge != Threads::Knowledge::Sampled);
+  write_all(op == Op::BarRed ? Value::unknown(fresh().symbol, Spread::Tabled) : fresh());
+  if (is_unchanged && operands_[0].writes_register()) registers_.write(operands_[0].id, sent, condition_);
+  if (op == Op::Elect && operands_[1].writes_register()) registers_.write(operands_[1].id, elected(), condition_);
+}
+
+void Executor::execute() {
+  const Step& step = walk_.steps.back();
+  instruction_ = &walk_.body[step.instruction];
+  operands_ = module_.operands_of(*instruction_).first(instruction_->operands.count - (instruction_->has_guard ? 1 : 0));
+  condition_ = step.condition;
+  const Op op = instruction_->op;
+  if (op == Op::Mov) return move();
+  if (op == Op::Setp) return compare();
+  if (op <= Op::CvtPack) return compute();
+  if (op == Op::Cvta || op == Op::CvtaTo || op == Op::Isspacep) return convert_address();
+  if (op == Op::Call) return write_all(fresh());
+  use_memory();
+  if (isa::is_meeting(op)) meet();
+}
+
+}  // namespace ptxkit::lint

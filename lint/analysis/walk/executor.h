@@ -1,0 +1,59 @@
+// What one instruction does to the registers of a walk, and what it adds to the record.
+#pragma once
+
+#include "analysis/walk/registers.h"
+#include "analysis/walk/walk.h"
+
+namespace ptxkit::lint {
+
+class Executor {
+ public:
+  Executor(const isa::Module& module, const isa::Function& function, Walk& walk)
+      : module_(module),
+        walk_(walk),
+        arithmetic_(module, walk.threads),
+        registers_(function.registers.count, walk.threads, walk.conditions, arithmetic_) {}
+
+  /// Runs the last step of the walk.
+  void execute();
+
+  /// `condition`, narrowed to where the instruction's guard holds or does not.
+  Condition under_guard(std::uint32_t instruction, Condition condition, bool holds);
+
+  void forget_writes(Range instructions, Condition condition, bool may_stay_uniform);
+
+ private:
+  Value read(const isa::Operand& operand, Type type = Type::B64);
+  Value read_position(std::uint8_t position);
+  Value read_address(const isa::Operand& operand);
+  Value special(const isa::Operand& operand);
+  Value fresh() { return Value::unknown(mix(13, ++fresh_symbols_)); }
+  void write_all(Value value);
+
+  void compute();
+  void move();
+  void compare();
+  void convert_address();
+  void use_memory();
+  void meet();
+  Value elected();
+
+  Value both(const Value& a, const Value& b);
+  Value combine(isa::Op op, const Value& a, const Value& b);
+  Value negated(Value predicate);
+  Condition assume(Condition condition, const Value& predicate, std::uint32_t instruction, int depth = 0);
+
+  const isa::Module& module_;
+  Walk& walk_;
+  Arithmetic arithmetic_;
+  Registers registers_;
+  std::vector<std::pair<Value, Value>> conjunctions_;
+  std::uint64_t fresh_symbols_ = 0;
+
+  // Of the step being run.
+  const isa::Instruction* instruction_ = nullptr;
+  std::span<const isa::Operand> operands_;  ///< Without the guard.
+  Condition condition_ = kAlways;
+};
+
+}  // namespace ptxkit::lint

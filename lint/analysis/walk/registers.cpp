@@ -1,0 +1,43 @@
+#include "analysis/walk/registers.h"
+
+namespace ptxkit::lint {
+
+Value Registers::resolve(const Slot& slot, Condition condition) {
+  const Value& older = older_[slot.older].value;
+  if (conditions_.is_ancestor(slot.condition, condition) || slot.value == older) return slot.value;
+  const Conditions::Relation relation = conditions_.relate(slot.condition, condition);
+  if (relation.contradict) return older;
+
+  const ThreadSet& writers = conditions_.threads_of(slot.condition);
+  const ThreadSet& readers = conditions_.threads_of(condition);
+  const bool wrote_all = conditions_[slot.condition].threads == conditions_[condition].threads || (readers & ~writers).none();
+  if (!wrote_all && (readers & writers).none()) return older;
+  if (relation.only_first == kNever && wrote_all) return slot.value;
+  if (relation.only_first == kNever && slot.value.symbol == older.symbol) {
+    const auto choice = threads_.tabulate(mix(12, conditions_[slot.condition].threads),
+                                          [&](std::uint32_t thread) { return writers[thread]; });
+    if (choice) return arithmetic_.select(Value::of(*choice), slot.value, older);
+  }
+  const bool is_uniform = wrote_all && relation.first_worst == Variation::None;
+  return arithmetic_.either(Value::unknown(slot.condition * 2, is_uniform ? Spread::Tabled : Spread::Unknown), slot.value, older);
+}
+
+void Registers::keep_older(Slot& slot, Condition next) {
+  if (conditions_.is_ancestor(next, slot.condition)) return;
+  if (slot.older == kNone) {
+    older_.push_back(slot);
+    slot.older = static_cast<std::uint32_t>(older_.size() - 1);
+    return;
+  }
+  const Condition both = conditions_.common_ancestor(older_[slot.older].condition, slot.condition);
+  older_[slot.older] = {resolve(slot, both), both};
+}
+
+void Registers::forget(std::uint32_t id, std::uint64_t symbol, Condition condition, bool may_stay_uniform) {
+  const Value last = read(id, condition);
+  Value any = Value::unknown(symbol, may_stay_uniform && last.is_uniform() ? Spread::Tabled : Spread::Unknown);
+  any.point_like(last);
+  write(id, any, condition);
+}
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,127 @@
+#include "analysis/walk/threads.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace ptxkit::lint {
+namespace {
+
+// What the tables of one function may take: a fixed amount, and more in proportion to its length, up to 64 MiB.
+constexpr std::size_t kFreeEntries = 300'000;
+constexpr std::size_t kEntriesPerInstruction = 32;
+constexpr std::size_t kMostEntries = 8'000'000;
+
+struct ThreadUse {
+  std::array<bool, 3> reads_axis{};
+  bool has_shared_memory = false;
+};
+
+ThreadUse thread_use_of(const isa::Module& module, const isa::Function& function) {
+  ThreadUse use;
+  for (const isa::Instruction& instruction : module.body(function)) {
+    if (instruction.op != isa::Op::Mov && instruction.op != isa::Op::Cvt) continue;
+    for (const isa::Operand& operand : module.operands_of(instruction)) {
+      if (operand.kind != isa::OperandKind::Special) continue;
+      const auto which = static_cast<isa::Special>(operand.id);
+      if (which == isa::Special::Tid && operand.value < 3) use.reads_axis[operand.value] = true;
+      if (which == isa::Special::LaneId || which == isa::Special::WarpId) use.reads_axis[0] = true;
+    }
+  }
+  use.has_shared_memory = std::ranges::any_of(slice(module.references, function.references), [&](const isa::Operand& each) {
+    return each.kind == isa::OperandKind::Variable && module.variables[each.id].space == Space::Shared;
+  });
+  return use;
+}
+
+bool fits_a_block(const isa::Extent& shape) {
+  return std::ranges::all_of(shape, [](std::uint32_t size) { return size >= 1 && size <= kMostThreads; }) &&
+         shape[0] * shape[1] * shape[2] <= kMostThreads;
+}
+
+}  // namespace
+
+std::uint32_t first_of(const ThreadSet& threads) {
+  for (std::uint32_t thread = 0; thread < kMostThreads; ++thread) {
+    if (threads[thread]) return thread;
+  }
+  return kNone;
+}
+
+ThreadSet whole_warps(const ThreadSet& threads) {
+  ThreadSet warps;
+  for (ThreadSet warp(UINT32_MAX); warp.any(); warp <<= kWarpSize) {
+    if ((warp & threads).any()) warps |= warp;
+  }
+  return warps;
+}
+
+Threads::Threads(const isa::Module& module, const isa::Function& function)
+    : entries_left_(std::min(kFreeEntries + kEntriesPerInstruction * function.instructions.count, kMostEntries)) {
+  const auto& [reads_axis, has_shared_memory] = thread_use_of(module, function);
+  const bool is_row = !reads_axis[1] && !reads_axis[2];
+  const isa::LaunchBounds& bounds = function.bounds;
+  if (bounds.required_block && fits_a_block(*bounds.required_block)) {
+    knowledge = Knowledge::Required;
+    shape = *bounds.required_block;
+  } else if (bounds.max_block && fits_a_block(*bounds.max_block) && (is_row || (*bounds.max_block)[1] > 1)) {
+    knowledge = Knowledge::Allowed;
+    shape = *bounds.max_block;
+  } else if (is_row) {
+    shape[0] = !reads_axis[0] ? 1 : has_shared_memory ? kMostThreads : 4 * kWarpSize;
+  } else {
+    knowledge = Knowledge::Sampled;
+    shape = {kWarpSize, reads_axis[1] ? 2U : 1U, reads_axis[2] ? 2U : 1U};
+  }
+  count = shape[0] * shape[1] * shape[2];
+  for (std::uint32_t thread = 0; thread < count; ++thread)
+    all[thread] = knowledge != Knowledge::Sampled || thread % kWarpSize < (reads_axis[0] ? 2 : 1);
+  entries_.resize(count);
+  scratch_.resize(count);
+}
+
+Threads::Numbers Threads::keep_scratch() {
+  const auto offset = static_cast<std::uint64_t>(scratch_.front());
+  Table table{.first = static_cast<std::uint32_t>(entries_.size())};
+  std::uint64_t bits = 0;
+  for (std::int64_t& entry : scratch_) {
+    bits |= entry = static_cast<std::int64_t>(entry - offset);
+    table.least = std::min(table.least, entry);
+    table.most = std::max(table.most, entry);
+  }
+  if (bits == 0) return {static_cast<std::int64_t>(offset)};
+  table.zero_bits = std::countr_zero(bits);
+  entries_.insert(entries_.end(), scratch_.begin(), scratch_.end());
+  tables_.push_back(table);
+  return {static_cast<std::int64_t>(offset), static_cast<TableId>(tables_.size() - 1)};
+}
+
+ThreadSet Threads::where(Numbers numbers) const {
+  ThreadSet found;
+  const std::int64_t* entry = entries(numbers.table);
+  for (std::uint32_t thread = 0; thread < count; ++thread) found[thread] = entry[thread] != -numbers.offset;
+  return found;
+}
+
+bool Threads::differ(TableId id, const ThreadSet& among, bool within_warp) const {
+  const std::int64_t* entry = entries(id);
+  for (std::uint32_t thread = 0, previous = kNone; thread < count; ++thread) {
+    if (!among[thread]) continue;
+    const bool is_comparable = previous != kNone && (!within_warp || previous / kWarpSize == thread / kWarpSize);
+    if (is_comparable && entry[previous] != entry[thread]) return true;
+    previous = thread;
+  }
+  return false;
+}
+
+std::uint32_t Threads::index_along(unsigned axis, std::uint32_t thread) const {
+  return axis == 0 ? thread % shape[0] : axis == 1 ? thread / shape[0] % shape[1] : thread / shape[0] / shape[1];
+}
+
+std::string Threads::describe(std::uint32_t thread) const {
+  if (count == shape[0]) return fmt::format("thread {}", thread);
+  return fmt::format("thread ({}, {}, {})", index_along(0, thread), index_along(1, thread), index_along(2, thread));
+}
+
+}  // namespace ptxkit::lint

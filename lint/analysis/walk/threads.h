@@ -1,0 +1,90 @@
+// The threads of one block, and numbers that are known for each of them.
+#pragma once
+
+#include <bitset>
+#include <unordered_map>
+
+#include "ptxkit/isa/module.h"
+
+namespace ptxkit::lint {
+
+inline constexpr std::uint32_t kWarpSize = 32;
+inline constexpr std::uint32_t kMostThreads = 1024;
+
+using ThreadSet = std::bitset<kMostThreads>;
+
+/// The lowest thread of a set, or kNone.
+std::uint32_t first_of(const ThreadSet& threads);
+/// All threads of the warps that have one in the set.
+ThreadSet whole_warps(const ThreadSet& threads);
+
+/// Names a number for each thread. Table 0 is all zeros, and no other is constant.
+using TableId = std::uint32_t;
+
+constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
+  const std::uint64_t product = (seed * 0x9E3779B97F4A7C15 + value + 1) * 0xD6E8FEB86659FD93;
+  return (product ^ product >> 32) * 0xD6E8FEB86659FD93;
+}
+
+class Threads {
+ public:
+  enum class Knowledge : std::uint8_t {
+    Required,  ///< By `.reqntid`.
+    Allowed,   ///< By `.maxntid`.
+    Guessed,   ///< A row of as many as could matter; only the first is sure to exist.
+    Sampled,   ///< The shape is unknown, so two along each axis, with each row in a warp of its own.
+  };
+
+  struct Table {
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+    std::uint8_t zero_bits = 64;  ///< The low bits that are 0 in every entry.
+    std::uint32_t first = 0;      ///< In the array of all entries.
+  };
+
+  /// A number for each thread: thread 0's, and a table of the differences from it.
+  struct Numbers {
+    std::int64_t offset = 0;
+    TableId table = 0;
+  };
+
+  Threads(const isa::Module& module, const isa::Function& function);
+
+  [[nodiscard]] const Table& operator[](TableId id) const { return tables_[id]; }
+  [[nodiscard]] const std::int64_t* entries(TableId id) const { return entries_.data() + tables_[id].first; }
+
+  /// Calls `number(thread)` for each, unless that was done for this `key` before. Gives nothing once memory is used up.
+  template <typename Number>
+  std::optional<Numbers> tabulate(std::uint64_t key, const Number& number) {
+    if (const auto found = made_.find(key); found != made_.end()) return found->second;
+    if (entries_left_ < count) return std::nullopt;
+    entries_left_ -= count;
+    for (std::uint32_t thread = 0; thread < count; ++thread) scratch_[thread] = number(thread);
+    return made_[key] = keep_scratch();
+  }
+
+  /// The threads whose number is not 0.
+  [[nodiscard]] ThreadSet where(Numbers numbers) const;
+  /// Whether two threads of the set differ in a table: any two, or two of one warp.
+  [[nodiscard]] bool differ(TableId id, const ThreadSet& among, bool within_warp) const;
+
+  [[nodiscard]] std::uint32_t index_along(unsigned axis, std::uint32_t thread) const;
+  /// "thread 5", or "thread (1, 2, 0)".
+  [[nodiscard]] std::string describe(std::uint32_t thread) const;
+
+  Knowledge knowledge = Knowledge::Guessed;
+  isa::Extent shape{1, 1, 1};
+  std::uint32_t count = 1;
+  ThreadSet all;
+
+ private:
+  Numbers keep_scratch();
+
+  std::vector<Table> tables_{1};
+  std::vector<std::int64_t> entries_;
+  std::vector<std::int64_t> scratch_;
+  std::unordered_map<std::uint64_t, Numbers> made_;
+  std::size_t entries_left_;
+};
+
+}  // namespace ptxkit::lint

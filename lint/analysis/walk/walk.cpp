@@ -1,0 +1,209 @@
+// The order of a walk: blocks in their loops' order, and each loop again while it is worth it.
+#include "analysis/walk/walk.h"
+
+#include <algorithm>
+
+#include "analysis/walk/executor.h"
+
+namespace ptxkit::lint {
+namespace {
+
+using Path = Conditions::Path;
+
+// Further trips may cost this many steps, and one more for every few instructions.
+constexpr std::int64_t kSpareSteps = 6000;
+constexpr std::int64_t kInstructionsPerSpareStep = 4;
+// Enough to see two buffers take turns.
+constexpr std::uint32_t kMostUnknownTrips = 3;
+// Past this multiple of its length, as in very deep nests, the rest of a function is not walked.
+constexpr std::int64_t kMostWorkPerInstruction = 16;
+
+class Walker {
+ public:
+  Walker(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk)
+      : module_(module),
+        flow_(flow),
+        loops_(loops),
+        walk_(walk),
+        executor_(module, function, walk),
+        incoming_(flow.blocks.size()),
+        spare_steps_(kSpareSteps + std::ssize(walk.body) / kInstructionsPerSpareStep),
+        work_left_(4 * kSpareSteps + kMostWorkPerInstruction * std::ssize(walk.body)) {}
+
+  void run() {
+    incoming_[0] = {kAlways, walk_.conditions[kAlways].weight};
+    for (std::uint32_t rank = 0; (rank < loops_.order.size() || !open_.empty()) && --work_left_ > 0;) {
+      if (!open_.empty() && rank == loops_.end[open_.back().header]) {
+        rank = end_trip(open_.back());
+        continue;
+      }
+      const std::uint32_t block = loops_.order[rank++];
+      if (loops_.innermost[block] == block && (open_.empty() || open_.back().header != block)) enter_loop(block);
+      if (const Path path = std::exchange(incoming_[block], {}); path.condition != kNever) run_block(block, path);
+    }
+  }
+
+ private:
+  struct OpenLoop {
+    std::uint32_t header;
+    Condition entry;
+    Step::Kind outer_kind;
+    std::uint32_t trips = 1;
+    bool is_last_trip = false;
+    // Of the present trip.
+    Condition condition = kNever;
+    std::uint32_t exit = kNone;  // A block outside that it reached.
+    std::size_t first_step = 0;
+    std::size_t skips_before = 0;
+  };
+
+  void enter_loop(std::uint32_t header) {
+    OpenLoop& loop = open_.emplace_back(OpenLoop{header, incoming_[header].condition, kind_});
+    if (kind_ == Step::Kind::AnyTrip && loop.entry != kNever) skip_trips(loop, false);
+    start_trip(loop);
+  }
+
+  void start_trip(OpenLoop& loop) {
+    loop.condition = incoming_[loop.header].condition;
+    loop.exit = kNone;
+    loop.first_step = walk_.steps.size();
+    loop.skips_before = skips_;
+  }
+
+  // Makes the loop's registers stand for any later trip.
+  void skip_trips(OpenLoop& loop, bool may_stay_uniform) {
+    const Condition entry = loop.entry == kNever ? kAlways : loop.entry;
+    for (std::uint32_t rank = loops_.rank[loop.header]; rank < loops_.end[loop.header]; ++rank) {
+      const Range instructions = flow_.blocks[loops_.order[rank]];
+      executor_.forget_writes(instructions, entry, may_stay_uniform);
+      work_left_ -= instructions.count;
+    }
+    walk_.steps.push_back({loop.header, entry, Step::Kind::SkipsTrips});
+    loop.is_last_trip = true;
+    kind_ = Step::Kind::AnyTrip;
+  }
+
+  // Returns the rank to go on with.
+  std::uint32_t end_trip(OpenLoop& loop) {
+    const Path again = incoming_[loop.header];
+    if (again.condition != kNever && !loop.is_last_trip) {
+      const Conditions& conditions = walk_.conditions;
+      const Condition before = loop.condition == kNever ? kAlways : loop.condition;
+      const bool is_certain = conditions[again.condition].last_fact == conditions[before].last_fact;
+      const bool matters = last_notable_step_ >= static_cast<std::int64_t>(loop.first_step);
+      const auto cost = static_cast<std::int64_t>(walk_.steps.size() - loop.first_step);
+      if (matters && cost <= spare_steps_ && (is_certain || loop.trips < kMostUnknownTrips)) {
+        spare_steps_ -= cost;
+        if (!is_certain) kind_ = Step::Kind::LaterTrip;
+      } else {
+        const bool agrees = conditions[again.condition].varying_facts == conditions[before].varying_facts &&
+                            conditions[again.condition].threads == conditions[before].threads;
+        skip_trips(loop, agrees);
+        // A trip that ran all of the loop and found its exit needs no other.
+        if (!matters && loop.exit != kNone && skips_ == loop.skips_before) return end_trip(loop);
+      }
+      ++loop.trips;
+      start_trip(loop);
+      return loops_.rank[loop.header];
+    }
+    // What would go round again leaves too, some time.
+    incoming_[loop.header] = {};
+    const std::uint32_t end = loops_.end[loop.header];
+    const std::uint32_t exit = loop.exit;
+    kind_ = loop.outer_kind;
+    open_.pop_back();
+    if (exit != kNone) flow_into(exit, again);
+    return end;
+  }
+
+  void flow_into(std::uint32_t block, Path path) {
+    if (path.condition == kNever) {
+      ++skips_;
+      return;
+    }
+    incoming_[block] = walk_.conditions.join(incoming_[block], path);
+    if (open_.empty() || loops_.contains(open_.back().header, block)) return;
+    // Prefer the way on to one that ends in a trap or a return.
+    std::uint32_t& exit = open_.back().exit;
+    if (exit == kNone || flow_.successors[block].size() >= flow_.successors[exit].size()) exit = block;
+  }
+
+  // Returns false for a call that does not come back.
+  bool run_instruction(std::uint32_t at, Condition condition) {
+    const std::size_t touches = walk_.touches.size();
+    const std::size_t meetings = walk_.meetings.size();
+    walk_.steps.push_back({at, condition, kind_});
+    executor_.execute();
+    const isa::Instruction& instruction = walk_.body[at];
+    const auto is_notable = [](const Touch& touch) { return touch.address.variable != kNone && touch.address.space != Space::Param; };
+    if (walk_.meetings.size() > meetings || (walk_.touches.size() > touches && is_notable(walk_.touches[touches])))
+      last_notable_step_ = std::ssize(walk_.steps) - 1;
+    if (instruction.op != isa::Op::Call || instruction.has_guard) return true;
+    const isa::Operand& callee = module_.operands_at(instruction, isa::Operand::kCallee).front();
+    return callee.kind != isa::OperandKind::Function || module_.functions[callee.id].name != "__assertfail";
+  }
+
+  void run_block(std::uint32_t block, Path path) {
+    const Range range = flow_.blocks[block];
+    work_left_ -= range.count;
+    if (range.count == 0) walk_.steps.push_back({range.first, path.condition, Step::Kind::ReachesEnd});
+    Condition last = path.condition;
+    for (std::uint32_t at = range.first; at < range.end(); ++at) {
+      last = walk_.body[at].has_guard ? executor_.under_guard(at, path.condition, true) : path.condition;
+      if (last == kNever) ++skips_;
+      if (last != kNever && !run_instruction(at, last)) return;
+    }
+    if (range.count > 0) leave_block(block, path, last);
+  }
+
+  // `taken` is the condition of the block's last instruction.
+  void leave_block(std::uint32_t block, Path path, Condition taken) {
+    std::span<const std::uint32_t> targets = flow_.successors[block];
+    const std::uint32_t at = flow_.blocks[block].end() - 1;
+    const isa::Instruction& last = walk_.body[at];
+    if (last.has_guard && last.op >= isa::Op::Bra && last.op <= isa::Op::Trap && (last.op != isa::Op::Call || never_returns(last))) {
+      const auto [jump, fall] = walk_.conditions.split(path, taken, executor_.under_guard(at, path.condition, false));
+      flow_into(targets.back(), fall);
+      targets = targets.first(targets.size() - 1);
+      path = jump;
+    }
+    for (; targets.size() > 1 && path.condition != kNever; targets = targets.subspan(1)) {
+      const std::uint64_t choice = mix(walk_.steps.size(), targets.size()) << 2 | 2;
+      const auto side = [&](std::uint64_t negation) {
+        return walk_.conditions.narrow(path.condition, {choice | negation, Variation::Unknown}, at);
+      };
+      const auto [chosen, rest] = walk_.conditions.split(path, side(0), side(1));
+      flow_into(targets.front(), chosen);
+      path = rest;
+    }
+    if (!targets.empty()) flow_into(targets.front(), path);
+  }
+
+  [[nodiscard]] bool never_returns(const isa::Instruction& call) const {
+    const isa::Operand& callee = module_.operands_at(call, isa::Operand::kCallee).front();
+    return callee.kind == isa::OperandKind::Function && module_.functions[callee.id].never_returns;
+  }
+
+  const isa::Module& module_;
+  const isa::ControlFlow& flow_;
+  const isa::Loops& loops_;
+  Walk& walk_;
+  Executor executor_;
+  std::vector<Path> incoming_;
+  std::vector<OpenLoop> open_;
+  Step::Kind kind_ = Step::Kind::Certain;
+  std::size_t skips_ = 0;  // Instructions and edges that were known not to be taken.
+  std::int64_t last_notable_step_ = -1;
+  std::int64_t spare_steps_;
+  std::int64_t work_left_;
+};
+
+}  // namespace
+
+Walk::Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops)
+    : body(module.body(function)), threads(module, function), conditions(threads.all) {
+  steps.reserve(2 * body.size());
+  Walker(module, function, flow, loops, *this).run();
+}
+
+}  // namespace ptxkit::lint

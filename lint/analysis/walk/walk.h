@@ -1,0 +1,69 @@
+// Runs a function in the abstract, for all threads of a block at once, and records what it does.
+//
+// What depends on the thread's index alone is known for each thread; parameters and loaded data are symbols. Both sides of
+// an unknown branch are walked. A loop is walked trip by trip while that is cheap and could show something, and then once
+// more for all later trips together. So the work is proportional to the function's length, and a finding has a witness.
+#pragma once
+
+#include "analysis/walk/conditions.h"
+#include "ptxkit/isa/loops.h"
+
+namespace ptxkit::lint {
+
+/// One run of one instruction.
+struct Step {
+  enum class Kind : std::uint8_t {
+    Certain,
+    LaterTrip,    ///< Of a loop whose count is unknown.
+    AnyTrip,      ///< It stands for all the trips that are not walked one by one.
+    SkipsTrips,   ///< No instruction: trips of the loop whose header block is `instruction` are left out here.
+    ReachesEnd,   ///< No instruction: the path runs off the end of the body.
+  };
+
+  std::uint32_t instruction;
+  Condition condition;
+  Kind kind;
+
+  [[nodiscard]] bool is_instruction() const { return kind <= Kind::AnyTrip; }
+};
+
+/// An address that a step uses.
+struct Touch {
+  std::uint32_t step = 0;
+  const isa::Operand* operand = nullptr;
+  Space space = Space::Generic;  ///< That the instruction names.
+  isa::Access access = isa::Access::None;
+  std::uint32_t bytes = 0;      ///< At least; 0 if no memory is moved.
+  std::uint32_t alignment = 1;  ///< That it needs.
+  Value address;
+  Value stored = Value::unknown(0);
+};
+
+/// A barrier or a warp-wide operation.
+struct Meeting {
+  std::uint32_t step = 0;
+  std::optional<Value> barrier;  ///< Its number; nothing for a warp's.
+  std::optional<Value> members;  ///< A barrier's count of threads, or a mask of lanes. Nothing for all.
+  bool accumulates = true;  ///< False for a wgmma that may ignore what its accumulators hold.
+
+};
+
+struct Walk {
+  Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops);
+
+  [[nodiscard]] const isa::Instruction& instruction_at(std::uint32_t step) const { return body[steps[step].instruction]; }
+  [[nodiscard]] const ThreadSet& threads_at(std::uint32_t step) const { return conditions.threads_of(steps[step].condition); }
+  /// The offset of a Tabled address for one thread.
+  [[nodiscard]] std::int64_t offset_for(const Value& address, std::uint32_t thread) const {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(address.offset) + threads.entries(address.table)[thread]);
+  }
+
+  std::span<const isa::Instruction> body;
+  Threads threads;
+  Conditions conditions;
+  std::vector<Step> steps;
+  std::vector<Touch> touches;  ///< In the order of their steps, like the next.
+  std::vector<Meeting> meetings;
+};
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,97 @@
+#include <bit>
+
+#include "context.h"
+#include "rules/registry.h"
+
+namespace ptxkit::lint {
+namespace {
+
+constexpr std::uint32_t kDynamicSharedAlignment = 16;
+
+// Shared memory that the launch sizes starts at least this aligned.
+std::uint32_t sure_alignment(const isa::Variable& variable) {
+  const bool is_dynamic = variable.space == Space::Shared && !variable.is_defined;
+  return is_dynamic ? std::max(variable.alignment, kDynamicSharedAlignment) : variable.alignment;
+}
+
+void check_alignment(FunctionContext& context, const Touch& touch) {
+  const Walk& walk = context.walk();
+  const Value& address = touch.address;
+  const std::uint32_t size = touch.alignment;
+  const std::string what = fmt::format("this access needs an address that is a multiple of {}", size);
+  const ThreadSet& active = walk.threads_at(touch.step);
+  const bool is_tabled = address.spread == Spread::Tabled;
+  const bool has_all_threads = walk.conditions[walk.steps[touch.step].condition].worst <= Variation::Bound;
+  const bool varies = is_tabled && walk.threads[address.table].zero_bits < std::countr_zero(size);
+  const auto remainder = [&](std::uint32_t thread) { return (is_tabled ? walk.offset_for(address, thread) : address.offset) & (size - 1); };
+  const auto find_thread = [&](std::int64_t expected) {
+    for (std::uint32_t thread = 0; thread < walk.threads.count; ++thread) {
+      if (active[thread] && remainder(thread) != expected) return thread;
+    }
+    return kNone;
+  };
+  if (varies && !has_all_threads) return;
+  Finding finding{.span = touch.operand->span, .help = "the kernel stops with a misaligned address; fix the offset, or use narrower accesses"};
+
+  if (address.zero_bits < std::countr_zero(size)) {
+    // Whatever the unknown base is, it cannot be right for two threads that disagree.
+    const std::uint32_t first = varies ? first_of(active) : kNone;
+    const std::uint32_t other = varies ? find_thread(remainder(first)) : kNone;
+    if (other == kNone || walk.conditions[walk.steps[touch.step].condition].varying_facts > 1) return;
+    finding.message = fmt::format("{}, but those of {} and {} are {} bytes apart", what, walk.threads.describe(first), walk.threads.describe(other), walk.offset_for(address, other) - walk.offset_for(address, first));
+    return context.report_step(touch.step, std::move(finding));
+  }
+  const isa::Variable* variable = address.variable == kNone ? nullptr : &context.module.variables[address.variable];
+  if (variable != nullptr) finding.notes.push_back({context.module.syntax_of(*variable).name, fmt::format("aligned to {}", counted(variable->alignment, "byte"))});
+  if (const std::uint32_t thread = varies || (address.offset & (size - 1)) != 0 ? find_thread(0) : kNone; thread != kNone) {
+    finding.message = fmt::format("{}, but {} is {} past one", what, varies ? fmt::format("that of {}", walk.threads.describe(thread)) : "this", counted(remainder(thread), "byte"));
+  } else if (variable != nullptr && sure_alignment(*variable) < size) {
+    finding.message = fmt::format("{}, but {} is declared with less alignment", what, quote(demangled(context.module.name_of(*variable))));
+    finding.help = fmt::format("it works only while the array happens to lie well; declare it with .align {}", size);
+  } else {
+    return;
+  }
+  context.report_step(touch.step, std::move(finding));
+}
+
+void check_misaligned_access(FunctionContext& context) {
+  const Walk& walk = context.walk();
+  for (const Touch& touch : walk.touches) {
+    if (touch.alignment <= 1 || touch.space == Space::Param) continue;
+    const Value& address = touch.address;
+    const int needed = std::countr_zero(touch.alignment);
+    const bool varies = address.spread == Spread::Tabled && walk.threads[address.table].zero_bits < needed;
+    const bool may_be_off = address.zero_bits >= needed &&
+        ((address.offset & (touch.alignment - 1)) != 0 || (address.variable != kNone && context.module.variables[address.variable].alignment < touch.alignment));
+    if (varies || may_be_off) check_alignment(context, touch);
+  }
+}
+
+}  // namespace
+
+const Rule kMisalignedAccess{
+    .name = "misaligned-access",
+    .summary = "an address that is no multiple of its access's size",
+    .explanation = R"(Finds an access whose address is wrong for its size: by its offset, by the distance between two threads' addresses, or
+because its array is declared with less alignment than the access needs. A pointer parameter is judged only if it says
+`.ptr .align`.
+
+Found:
+```ptx
+.visible .entry clear() {
+    .shared .align 4 .f32 tile[4];
+    st.shared.v4.f32 [tile], {0.0, 0.0, 0.0, 0.0};
+}
+```
+Better:
+```ptx
+.visible .entry clear() {
+    .shared .align 16 .f32 tile[4];
+    st.shared.v4.f32 [tile], {0.0, 0.0, 0.0, 0.0};
+}
+```
+)",
+    .check_function = check_misaligned_access,
+};
+
+}  // namespace ptxkit::lint

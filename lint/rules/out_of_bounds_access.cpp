@@ -1,0 +1,65 @@
+#include "context.h"
+#include "rules/registry.h"
+
+namespace ptxkit::lint {
+namespace {
+
+// Whether a thread that the walk has at this step is sure to get there, for some input.
+bool is_sure_to_come(const Walk& walk, const Touch& touch, std::uint32_t thread) {
+  const Step& step = walk.steps[touch.step];
+  const Conditions::Node& condition = walk.conditions[step.condition];
+  if (step.kind != Step::Kind::Certain || condition.worst > (touch.address.table == 0 ? Variation::Bound : Variation::GridBound)) return false;
+  if (walk.threads.knowledge <= Threads::Knowledge::Allowed || thread == 0) return true;
+  // With no declared size, a guard on the thread's index tells which threads are expected.
+  const ThreadSet& active = walk.threads_at(touch.step);
+  return walk.threads.knowledge == Threads::Knowledge::Guessed && condition.last_fact == kNever && (active >> walk.threads.count / 2).none();
+}
+
+void check_out_of_bounds_access(FunctionContext& context) {
+  const Walk& walk = context.walk();
+  for (const Touch& touch : walk.touches) {
+    const std::optional<std::uint32_t> thread = first_thread_out_of_bounds(context.module, walk, touch);
+    if (!thread || !is_sure_to_come(walk, touch, *thread)) continue;
+    const isa::Variable& variable = context.module.variables[touch.address.variable];
+    Finding finding{.span = touch.operand->span,
+                    .message = fmt::format("{} {} {} at offset {} of {}, which has {}", walk.threads.describe(*thread), writes(touch.access) ? "writes" : "reads",
+                                           counted(touch.bytes, "byte"), walk.offset_for(touch.address, *thread), quote(demangled(context.module.name_of(variable))), counted(variable.size, "byte")),
+                    .help = "guard the access, or make the array larger",
+                    .notes = context.evidence_for(walk.steps[touch.step].condition, kAlways, "this lets it through")};
+    finding.notes.push_back({context.module.syntax_of(variable).name, "declared here"});
+    context.report_step(touch.step, std::move(finding));
+  }
+}
+
+}  // namespace
+
+const Rule kOutOfBoundsAccess{
+    .name = "out-of-bounds-access",
+    .summary = "an access past the end of a declared array",
+    .explanation = R"(Finds an access outside a declared array, by a thread that can reach it. The offset must follow from constants, the
+thread's index and counted loops. The threads are those of `.reqntid` or `.maxntid`; with neither, thread 0 and those that a
+guard names.
+
+Found:
+```ptx
+.visible .entry fill() .reqntid 64 {
+    .shared .u32 tile[64];
+    .reg .u32 %i;
+    mov.u32       %i, %tid.x;
+    st.shared.u32 tile[%i+1], %i;
+}
+```
+Better:
+```ptx
+.visible .entry fill() .reqntid 64 {
+    .shared .u32 tile[65];
+    .reg .u32 %i;
+    mov.u32       %i, %tid.x;
+    st.shared.u32 tile[%i+1], %i;
+}
+```
+)",
+    .check_function = check_out_of_bounds_access,
+};
+
+}  // namespace ptxkit::lint
