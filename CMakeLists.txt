@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(ptxkit VERSION 0.1.0 DESCRIPTION "A toolchain for NVIDIA PTX" LANGUAGES CXX)
 
 option(PTXKIT_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PTXKIT_STATIC_PTXLINT "Link ptxlint statically, so that it starts sooner" OFF)
 option(PTXKIT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

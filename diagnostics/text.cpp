@@ -32,6 +32,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 std::string_view without_parameters(std::string_view signature) {
+  // A function's own variable goes by its name alone.
+  if (const std::string_view last = signature.substr(signature.rfind(')') + 1); last.starts_with("::")) return last.substr(2);
   int depth = 0;
   for (std::size_t at = signature.rfind(')') + 1; at-- > 0;) {
     if (signature[at] == ')') ++depth;
@@ -105,11 +107,9 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
-  for (std::size_t begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, begin);
-    pieces.push_back(text.substr(begin, end - begin));
-    begin = text.find_first_not_of(separators, end);
-  }
+  const auto is_separator = [&](char letter) { return std::ranges::count(separators, letter) > 0; };
+  for (const auto* begin = text.begin(); (begin = std::find_if_not(begin, text.end(), is_separator)) != text.end();)
+    begin += pieces.emplace_back(begin, std::find_if(begin, text.end(), is_separator)).size();
   return pieces;
 }
 

@@ -1,4 +1,4 @@
-find_package(tomlplusplus REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 ptxkit_library(lint
   SOURCES
@@ -7,7 +7,8 @@ ptxkit_library(lint
     analysis/memory_hazards.cpp analysis/overlap.cpp analysis/pressure.cpp analysis/register_hazards.cpp
     analysis/unset.cpp
     analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
-    analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/threads.cpp analysis/walk/walk.cpp
+    analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/relevance.cpp
+    analysis/walk/threads.cpp analysis/walk/walk.cpp
     ptxas/assembler.cpp ptxas/process.cpp
     rules/address_space_mismatch.cpp rules/divergent_barrier.cpp rules/double_precision_use.cpp
     rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/local_memory_use.cpp rules/misaligned_access.cpp
@@ -16,4 +17,5 @@ ptxkit_library(lint
     rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp rules/unused_value.cpp
     rules/verbose.cpp
   PUBLIC ptxkit::isa
-  PRIVATE tomlplusplus::tomlplusplus Threads::Threads)
+  PRIVATE Threads::Threads)
+target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR})

@@ -59,6 +59,7 @@ class ModuleContext {
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
+  
 };
 
 class FunctionContext {
@@ -90,8 +91,16 @@ class FunctionContext {
   [[nodiscard]] Span name_span() const { return module.syntax_of(function).name; }
   /// The function's name for people, in quotes.
   [[nodiscard]] std::string name() const { return quote(demangled(function.name)); }
+  /// Likewise that of a register, and that of the variable which an address points into.
+  [[nodiscard]] std::string name_of(const isa::Operand& operand) const {
+    return quote(split(module.tree->text(operand.span), "[]+-!| \t\r\n").front());
+  }
+  [[nodiscard]] std::string name_of(const Value& address) const {
+    return quote(demangled(module.name_of(module.variables[address.variable])));
+  }
 
   ModuleContext& file;
+
   const isa::Module& module;
   const isa::Function& function;
   const std::span<const isa::Instruction> body;

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <set>
 #include <thread>
@@ -147,7 +149,7 @@ int lint_paths(const Arguments& arguments) {
 }
 
 int run(int count, char** words) {
-  CLI::App app("Checks PTX as ptxas would, and finds what makes kernels slow.", std::string(kProgram));
+  CLI::App app("Checks PTX as ptxas would, and finds the bugs and the slow code that it lets through.", std::string(kProgram));
   Arguments arguments;
   declare_options(app, arguments);
   try {
@@ -158,7 +160,7 @@ int run(int count, char** words) {
 
   if (arguments.lists_rules) {
     for (const lint::Rule* rule : lint::all_rules()) {
-      write(stdout, fmt::format("{:<22}{:<7}{}\n", rule->name, lint::name_of(rule->default_level), rule->summary));
+      write(stdout, fmt::format("{:<25}{:<7}{}\n", rule->name, lint::name_of(rule->default_level), rule->summary));
     }
   } else if (app.count("--explain") > 0) {
     write(stdout, lint::explain(arguments.explain));
@@ -172,5 +174,9 @@ int run(int count, char** words) {
 }  // namespace ptxkit::tools
 
 int main(int count, char** words) {
+  // Each function's analyses free what the next one needs. Handing that back to the system costs a tenth of a run.
+  constexpr int kKeptBytes = 16 << 20;
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes / 4);
   return ptxkit::tools::finish(ptxkit::tools::kProgram, [&] { return ptxkit::tools::run(count, words); });
 }

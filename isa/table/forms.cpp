@@ -1,5 +1,7 @@
 // Reads the rows' modifiers, gates and conditions into Forms, once.
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "ptxkit/diagnostics/text.h"
 #include "table/row.h"
@@ -70,42 +72,62 @@ Form read_row(const Row& row) {
   return form;
 }
 
-std::vector<Form> read_table() {
+// A file uses few of the opcodes, and reading them all would take longer than linting most files.
+struct Opcode {
+  Op op = Op::Other;
+  std::vector<const Row*> rows;
+  std::once_flag is_read;
   std::vector<Form> forms;
+};
+
+using Opcodes = std::map<std::string_view, Opcode>;
+
+Opcodes list_opcodes() {
+  Opcodes opcodes;
   for (const Rows rows : {integer_rows(), floating_rows(), compare_rows(), convert_rows(), memory_rows(), atomic_rows(),
                           async_copy_rows(), control_rows(), synchronization_rows(), matrix_rows(), wgmma_rows(),
                           tcgen05_rows(), texture_rows(), video_rows()}) {
     for (const Row& row : rows) {
-      const Form form = read_row(row);
-      for (const std::string_view name : split(row.names, "|")) forms.emplace_back(form).name = name;
+      for (const std::string_view name : split(row.names, "|")) opcodes[name].rows.push_back(&row);
     }
   }
-  std::ranges::stable_sort(forms, {}, &Form::name);
-
   const auto assign = [&](Op op, std::string_view names) {
-    for (const std::string_view name : split(names, "|")) {
-      const auto [first, last] = std::equal_range(forms.begin(), forms.end(), Form{.name = name},
-                                                  [](const Form& a, const Form& b) { return a.name < b.name; });
-      std::for_each(first, last, [&](Form& form) { form.op = op; });
-    }
+    for (const std::string_view name : split(names, "|")) opcodes.at(name).op = op;
   };
 #define PTXKIT_ASSIGN(op, names) assign(Op::op, names);
   PTXKIT_OPCODES(PTXKIT_ASSIGN)
 #undef PTXKIT_ASSIGN
-  return forms;
+  return opcodes;
+}
+
+Opcodes& opcodes() {
+  static Opcodes all = list_opcodes();
+  return all;
 }
 
 }  // namespace
 
-std::span<const Form> all_forms() {
-  static const std::vector<Form> forms = read_table();
-  return forms;
+std::span<const Form> forms_named(std::string_view name) {
+  const auto found = opcodes().find(name);
+  if (found == opcodes().end()) return {};
+  Opcode& opcode = found->second;
+  std::call_once(opcode.is_read, [&] {
+    for (const Row* row : opcode.rows) {
+      Form& form = opcode.forms.emplace_back(read_row(*row));
+      form.name = found->first;
+      form.op = opcode.op;
+    }
+  });
+  return opcode.forms;
 }
 
-std::span<const Form> forms_named(std::string_view name) {
-  const std::span<const Form> forms = all_forms();
-  return {std::ranges::lower_bound(forms, name, {}, &Form::name),
-          std::ranges::upper_bound(forms, name, {}, &Form::name)};
+std::span<const Form> all_forms() {
+  static const std::vector<Form> all = [] {
+    std::vector<Form> forms;
+    for (const auto& [name, opcode] : opcodes()) std::ranges::copy(forms_named(name), std::back_inserter(forms));
+    return forms;
+  }();
+  return all;
 }
 
 bool has_word(const Signature& signature, std::string_view alternatives) {

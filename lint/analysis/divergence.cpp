@@ -7,14 +7,8 @@ namespace {
 
 using isa::Op;
 
-constexpr std::size_t kMostOpen = 16;
+constexpr std::size_t kMostOpen = 8;
 constexpr std::size_t kMostFactsSearched = 24;
-
-ThreadSet in_every_warp(std::uint32_t lanes) {
-  ThreadSet threads;
-  for (std::uint32_t warp = 0; warp < kMostThreads / kWarpSize; ++warp) threads = threads << kWarpSize | ThreadSet(lanes);
-  return threads;
-}
 
 class DivergenceAnalysis {
  public:
@@ -49,17 +43,17 @@ class DivergenceAnalysis {
     if (!is_constant || (!is_partial && names_all)) return;
 
     const ThreadSet& came = conditions_.threads_of(condition);
-    const ThreadSet members = names_all ? walk_.threads.all : in_every_warp(meeting.members->offset) & walk_.threads.all;
+    const ThreadSet members = names_all ? walk_.threads.all : ThreadSet(meeting.members->offset) & walk_.threads.all;
     const bool knows_lanes = walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.count > 1;
     if (!names_all && !knows_lanes) return;
-    if (const std::uint32_t stranger = names_all ? kNone : first_of(came & ~members);
+    if (const std::uint32_t stranger = names_all ? kNone : (came & ~members).first();
         stranger != kNone && conditions_[condition].last_fact == kNever && (stranger < kWarpSize || walk_.threads.knowledge != Threads::Knowledge::Guessed))
       found_.push_back({Divergence::Kind::NotAMember, meeting.step, kNone, stranger});
-    const bool repeats = !open_.empty() && walk_.steps[open_.back().meeting->step].condition == condition &&
+    const bool repeats = !open_.empty() && conditions_[walk_.steps[open_.back().meeting->step].condition].last_split == conditions_[condition].last_split &&
                          open_.back().meeting->barrier == meeting.barrier && open_.back().meeting->members == meeting.members;
     if (repeats) return;
     if (open_.size() == kMostOpen) open_.erase(open_.begin());
-    open_.push_back({&meeting, members & whole_warps(came) & ~came});
+    open_.push_back({&meeting, members & came.whole_warps() & ~came});
   }
 
   // A barrier with a count, and a number that no other instruction uses.
@@ -78,7 +72,7 @@ class DivergenceAnalysis {
       if (std::ranges::count(walk_.body, Op::Call, &isa::Instruction::op) > 0) counted_alone_->fill(kNone);
     }
     const bool is_alone = (*counted_alone_)[meeting.barrier->offset % counted_alone_->size()] == walk_.steps[meeting.step].instruction;
-    const auto coming = static_cast<std::uint32_t>(whole_warps(is_alone ? walk_.threads_at(meeting.step) : walk_.threads.all).count());
+    const auto coming = static_cast<std::uint32_t>((is_alone ? walk_.threads_at(meeting.step) : walk_.threads.all).whole_warps().count());
     if (coming < meeting.members->offset && walk_.steps[meeting.step].kind == Step::Kind::Certain)
       found_.push_back({Divergence::Kind::TooFew, meeting.step, kNone, coming});
   }
@@ -93,7 +87,7 @@ class DivergenceAnalysis {
       if (node.fact.variation == Variation::None || node.fact.variation == Variation::Unknown || conditions_.has_fact(later, node.fact)) continue;
       const ThreadSet& among = conditions_.threads_of(condition);
       if (walk_.threads.differ(node.fact.table, among, true) && !node.fact.keeps_warps_whole) return Split::ByLane;
-      if (walk_.threads.differ(node.fact.table, among, false)) split = Split::ByWarp;
+      if (walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.differ(node.fact.table, among, false)) split = Split::ByWarp;
     }
     return split;
   }
@@ -104,29 +98,33 @@ class DivergenceAnalysis {
     const isa::Instruction& instruction = walk_.instruction_at(meeting.step);
     const Condition before = walk_.steps[meeting.step].condition;
     const Condition now = walk_.steps[step].condition;
-    if (conditions_.is_ancestor(before, now)) return false;
-    const Conditions::Relation relation = conditions_.relate(before, now);
+    if (conditions_.is_ancestor(conditions_[before].last_split, now)) return false;
     const ThreadSet& came = conditions_.threads_of(before);
     const ThreadSet& going_on = conditions_.threads_of(now);
+    if (here == nullptr && (open.missing_lanes & going_on).none()) return false;
     const Split by_facts = split_by_facts(before, now);
+    if (by_facts == Split::None && came == going_on) return false;
+    const Conditions::Relation relation = conditions_.relate(before, now);
     // Blocks that take the other side of a uniform branch never come here.
     if (relation.contradict && by_facts == Split::None) return false;
-    if (relation.second_worst == Variation::Unknown) return false;
+    // A fact that the walk cannot follow may be just what keeps the threads together.
+    if (std::max(relation.first_worst, relation.second_worst) == Variation::Unknown) return false;
 
     const bool has_all_lanes = !meeting.members || meeting.barrier || static_cast<std::uint32_t>(meeting.members->offset) == UINT32_MAX;
     const bool is_other_side = relation.contradict || (came & going_on).none();
     const bool is_aligned = instruction.signature->has(isa::Mod::Aligned);
     const bool is_same_kind = here != nullptr && here->barrier == meeting.barrier && (meeting.barrier || walk_.instruction_at(step).op == instruction.op);
-    const std::uint32_t lane = first_of(open.missing_lanes & going_on);
+    const std::uint32_t lane = (open.missing_lanes & going_on).first();
     const bool splits_lanes = lane != kNone || (by_facts == Split::ByLane && has_all_lanes);
     // Two sides may each have their own copy, unless a warp is split and the instruction is `.aligned`.
     if (is_other_side && is_same_kind && !(is_aligned && splits_lanes)) return has_sides_ = true;
-    if (splits_lanes && (is_aligned || (here != nullptr && !has_sides_))) {
+    // Sizes are often multiples of the block, so a split that depends on them counts only if the rest wait somewhere too.
+    if (splits_lanes && ((is_aligned && lane != kNone) || (here != nullptr && (is_aligned || !has_sides_)))) {
       found_.push_back({Divergence::Kind::Bypassed, meeting.step, step, lane});
       return true;
     }
     if (!meeting.barrier || meeting.members || !is_same_kind || has_sides_) return false;
-    const std::uint32_t thread = first_of(going_on & ~came);
+    const std::uint32_t thread = (going_on & ~came).first();
     const bool exists = walk_.threads.knowledge != Threads::Knowledge::Guessed || thread <= kMostThreads / 8;
     if ((thread == kNone || !exists) && by_facts == Split::None) return false;
     found_.push_back({Divergence::Kind::Bypassed, meeting.step, step, thread});

@@ -73,11 +73,14 @@ class MemoryHazards {
       if (is_race && earlier.access == isa::Access::Write && later.access == isa::Access::Write &&
           (earlier.stored.symbol != later.stored.symbol || later.stored.spread == Spread::Unknown))
         continue;
+      // An index that moves on from trip to trip may not have so far to go.
+      const bool has_drifted = later.address.symbol != 0 && later.address.offset != earlier.address.offset && walk_.steps[step_].kind != Step::Kind::Certain;
+      if (is_race && has_drifted) continue;
       const bool is_in_step = pending.is_ordered_in_warp || module_.platform.target.sm < kIndependentLanesFrom;
       std::optional<ThreadPair> threads = overlaps_.find(earlier, later, !is_race ? Overlaps::Pairs::Any : is_in_step ? Overlaps::Pairs::OfTwoWarps : Overlaps::Pairs::OfTwoThreads);
       // With no wait anywhere, no read of the array can be meant for anything else.
       if (!threads && &list == &copies_ && !ever_waits_ && later.access == isa::Access::Read && earlier.address.symbol != later.address.symbol)
-        threads = {first_of(walk_.threads_at(earlier.step)), first_of(walk_.threads_at(step_))};
+        threads = {walk_.threads_at(earlier.step).first(), walk_.threads_at(step_).first()};
       if (!threads || !conditions_.relate(pending.condition, condition_).can_both_hold()) continue;
       const auto is_sure = [&](Condition condition, const Touch& touch) { return has_all_threads(condition) || (!is_race && touch.address.is_uniform()); };
       if ((is_race || threads->first != threads->second) && !(is_sure(pending.condition, earlier) && is_sure(condition_, later))) continue;
@@ -91,7 +94,7 @@ class MemoryHazards {
     const isa::Instruction& instruction = walk_.instruction_at(step_);
     const Op op = instruction.op;
     const Pending now{step_, condition_, &touch};
-    // Operands in other blocks' memory have addresses that the walk does not follow.
+    
     for (const List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_}) check(*list, touch, Hazard::Kind::PendingCopy);
     if (is_bulk_copy(op) || op == Op::WgmmaMma) {
       if (touch.access == isa::Access::Read) check(unfenced_, touch, Hazard::Kind::UnfencedMemory);

@@ -8,8 +8,8 @@ namespace {
 
 // No shared memory is larger, so an offset past this is garbage.
 constexpr std::int64_t kFarthest = 1 << 20;
-constexpr std::int64_t kWorkPerStep = 64;
-constexpr std::int64_t kFreeWork = 200'000;
+constexpr std::int64_t kWorkPerStep = 8;
+constexpr std::int64_t kFreeWork = 40'000;
 
 // Without a declared size, the block is taken to be as large as its arrays allow, or else one warp.
 std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
@@ -18,7 +18,7 @@ std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
   std::uint32_t count = threads.count;
   bool is_bounded = threads.knowledge == Threads::Knowledge::Allowed;
   for (const Touch& touch : walk.touches) {
-    if (touch.address.space != Space::Shared || touch.address.table == 0) continue;
+    if (touch.address.space != Space::Shared || touch.address.table == 0 || touch.bytes == 0) continue;
     const std::optional<std::uint32_t> outside = first_thread_out_of_bounds(module, walk, touch);
     is_bounded |= outside.has_value();
     if (outside > 1U) count = std::min(count, *outside);
@@ -50,7 +50,8 @@ std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& modul
   if (!is_outside(walk.threads[address.table].least) && !is_outside(walk.threads[address.table].most)) return std::nullopt;
   const ThreadSet& active = walk.threads_at(touch.step);
   const std::int64_t* entries = walk.threads.entries(address.table);
-  for (std::uint32_t thread = 0; thread < walk.threads.count; ++thread) {
+  const std::uint32_t end = active.end();
+  for (std::uint32_t thread = active.first(); thread < end; ++thread) {
     if (active[thread] && is_outside(entries[thread])) return thread;
   }
   return std::nullopt;
@@ -82,16 +83,19 @@ std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& seco
   };
   const int shift = std::min(zero_bits(first), zero_bits(second));
   owners_.assign((end - begin) >> shift, {kNone, kNone});
-  work_left_ -= 2 * threads_ + std::ssize(owners_) / 8;
+  work_left_ -= std::ssize(owners_) / 4;
   std::optional<ThreadPair> found;
   const auto for_each_cell = [&](const Touch& touch, const auto& visit) {
     const ThreadSet& active = walk_.threads_at(touch.step);
-    for (std::uint32_t thread = 0; thread < threads_ && !found && work_left_ > 0; ++thread) {
-      if (!active[thread]) continue;
-      const std::int64_t offset = walk_.offset_for(touch.address, thread);
-      const std::int64_t last = (std::min(offset + touch.bytes, end) - begin) >> shift;
-      for (std::int64_t cell = (std::max(offset, begin) - begin) >> shift; cell < last; ++cell, --work_left_) visit(owners_[cell], thread);
-    }
+    const std::int64_t* entries = walk_.threads.entries(touch.address.table);
+    const std::int64_t start = touch.address.offset - begin;
+    const std::int64_t cells = std::ssize(owners_);
+    const std::int64_t width = touch.bytes >> shift;
+    work_left_ -= threads_ * std::min(width, cells);
+    if (work_left_ > 0) active.for_each_below(threads_, [&](std::uint32_t thread) {
+      const std::int64_t cell = (start + entries[thread]) >> shift;
+      for (std::int64_t at = std::max<std::int64_t>(cell, 0); at < std::min(cell + width, cells); ++at) visit(owners_[at], thread);
+    });
   };
   for_each_cell(first, [](ThreadPair& owners, std::uint32_t thread) { owners = {std::min(owners.first, thread), thread}; });
   for_each_cell(second, [&](const ThreadPair& owners, std::uint32_t thread) {
@@ -107,11 +111,11 @@ std::optional<ThreadPair> Overlaps::find(const Touch& first, const Touch& second
   const Value& other = second.address;
   if (one.variable != other.variable || one.variable == kNone) return std::nullopt;
   if (pairs == Pairs::Any && (covers_variable(first) || covers_variable(second)))
-    return ThreadPair{first_of(walk_.threads_at(first.step)), first_of(walk_.threads_at(second.step))};
+    return ThreadPair{walk_.threads_at(first.step).first(), walk_.threads_at(second.step).first()};
   if (one.symbol != other.symbol || work_left_ <= 0) return std::nullopt;
   if (one.spread != Spread::Tabled || other.spread != Spread::Tabled) {
     // An unknown address is still the same for one thread.
-    const std::uint32_t both = pairs == Pairs::Any && one == other ? first_of(walk_.threads_at(first.step) & walk_.threads_at(second.step)) : kNone;
+    const std::uint32_t both = pairs == Pairs::Any && one == other ? (walk_.threads_at(first.step) & walk_.threads_at(second.step)).first() : kNone;
     return both == kNone ? std::nullopt : std::optional(ThreadPair{both, both});
   }
 
@@ -123,6 +127,11 @@ std::optional<ThreadPair> Overlaps::find(const Touch& first, const Touch& second
   const std::int64_t begin = std::max(one.offset + one_table.least, other.offset + other_table.least);
   const std::int64_t end = std::min(one.offset + one_table.most + first.bytes, other.offset + other_table.most + second.bytes);
   if (begin >= end || end - begin > kFarthest) return std::nullopt;
+
+  // Interleaved accesses differ within the stride that both have.
+  const std::int64_t stride = std::int64_t{1} << std::min<int>({one_table.zero_bits, other_table.zero_bits, std::countr_zero<std::uint64_t>(kFarthest)});
+  const std::int64_t distance = (other.offset - one.offset) & (stride - 1);
+  if (distance >= first.bytes && distance + second.bytes <= stride) return std::nullopt;
 
   // Unrolled code asks the same again and again, at other offsets.
   std::uint64_t key = mix(static_cast<std::uint64_t>(pairs), one.offset - other.offset);

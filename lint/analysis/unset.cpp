@@ -1,4 +1,4 @@
-// Each register has the condition under which it holds nothing. A write takes its own condition out of that.
+// A read looks for a way to itself that goes round the conditions of all the register's writes.
 #include "analysis/unset.h"
 
 #include <algorithm>
@@ -8,6 +8,9 @@ namespace {
 
 using isa::Op;
 using isa::Operand;
+
+constexpr std::size_t kMostWrites = 3;
+constexpr unsigned kMostWays = 3;
 
 // Compilers feed these undefined values on purpose, as parts that are not kept.
 bool may_drop_input(const isa::Instruction& instruction) {
@@ -36,7 +39,9 @@ class UnsetAnalysis {
     for (step_ = 0; step_ < walk_.steps.size(); ++step_) {
       const Step& step = walk_.steps[step_];
       const bool is_meeting = meeting != walk_.meetings.end() && meeting->step == step_;
-      if (step.is_instruction()) visit(walk_.body[step.instruction], step.condition, !is_meeting || meeting++->accumulates);
+      const bool reads_accumulators = !is_meeting || meeting++->accumulates;
+      // The other trips may rely on how earlier ones went. Their writes count when the loop is skipped.
+      if (step.kind == Step::Kind::Certain) visit(walk_.body[step.instruction], step.condition, reads_accumulators);
       if (step.kind == Step::Kind::SkipsTrips) skip_trips(step);
       if (step.kind == Step::Kind::ReachesEnd) check_results(step.condition);
     }
@@ -46,7 +51,8 @@ class UnsetAnalysis {
  private:
   struct State {
     Condition unset = kAlways;
-    Condition written = kNever;  // A write that is not yet taken out of `unset`. Most never need to be.
+    // The writes since. They are weighed against a read only if none is plainly before it, which is rare.
+    std::array<Condition, kMostWrites> written{kNever, kNever, kNever};
     // If the register was written, but from one that was not: that read.
     std::uint32_t read_step = kNone;
     const Operand* read = nullptr;
@@ -59,34 +65,60 @@ class UnsetAnalysis {
     return is_result ? &states_.back() : nullptr;
   }
 
-  void settle(State& state) {
-    const Condition written = std::exchange(state.written, kNever);
-    if (written == kNever || state.unset == kNever) return;
-    Condition left = conditions_.outlive(state.unset, written);
-    if (left == kNever && conditions_[written].threads != conditions_[state.unset].threads &&
-        conditions_.relate(state.unset, written).only_second == kNever)
-      left = conditions_.narrow(state.unset, ~conditions_.threads_of(written), conditions_[written].instruction);
-    state.unset = left;
+  [[nodiscard]] bool is_plainly_written(const State& state, Condition condition) const {
+    return state.unset == kNever || std::ranges::any_of(state.written, [&](Condition written) {
+             return written != kNever && conditions_.is_ancestor(written, condition);
+           });
   }
 
   void write(State& state, Condition condition) {
-    if (state.unset == kNever) return;
-    if (state.written != kNever) {
-      if (conditions_.is_ancestor(state.written, condition)) return;
-      settle(state);
+    if (state.written.front() == kNever) {
+      state.written.front() = condition;
+      return;
     }
-    state.written = condition;
+    if (is_plainly_written(state, condition)) return;
+    // The two sides of a branch make up for what came before it.
+    for (std::size_t at = kMostWrites; at-- > 0;) {
+      if (state.written[at] != kNever && conditions_.are_all_of_parent(state.written[at], condition)) condition = conditions_[condition].parent;
+    }
+    std::ranges::replace_if(state.written, [&](Condition each) { return each != kNever && conditions_.is_ancestor(condition, each); }, kNever);
+    if (state.written.end() == std::ranges::find(state.written, kNever)) {
+      // With so many, take it to be written wherever they all lie.
+      for (Condition& each : state.written) condition = conditions_.common_ancestor(condition, std::exchange(each, kNever));
+    }
+    *std::ranges::find(state.written, kNever) = condition;
+    std::ranges::sort(state.written);
+  }
+
+  // A way within `path` that goes round all the writes.
+  Condition way_round(Condition path, std::span<const Condition> writes) {
+    if (path == kNever || writes.empty() || writes.front() == kNever) return path;
+    const Condition written = writes.front();
+    if (conditions_[written].threads != conditions_[path].threads) {
+      const Condition others = conditions_.narrow(path, ~conditions_.threads_of(written), conditions_[conditions_[written].last_split].instruction);
+      if (const Condition way = way_round(others, writes.subspan(1)); way != kNever) return way;
+    }
+    for (unsigned followed = 0; followed < kMostWays; ++followed) {
+      const Condition round = conditions_.outlive(path, written, followed);
+      const Condition way = way_round(round, writes.subspan(1));
+      if (way != kNever || round == kNever || round == path) return way;
+    }
+    return kNever;
   }
 
   // The condition under which a read finds nothing.
   Condition unset_under(State& state, Condition condition) {
-    if (state.unset == kNever || (state.written != kNever && conditions_.is_ancestor(state.written, condition))) return kNever;
-    settle(state);
-    if (state.unset == kNever) return kNever;
-    const Conditions::Relation relation = conditions_.relate(state.unset, condition);
-    if (!relation.can_both_hold()) return kNever;
-    const auto [narrower, other] = relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
-    return conditions_.narrow(narrower, ThreadSet(conditions_.threads_of(other)), conditions_[other].instruction);
+    if (is_plainly_written(state, condition)) return kNever;
+    Condition path = condition;
+    if (state.unset != kAlways) {
+      const Conditions::Relation relation = conditions_.relate(state.unset, condition);
+      if (!relation.can_both_hold()) return kNever;
+      const auto [narrower, other] = relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
+      path = conditions_.narrow(narrower, ThreadSet(conditions_.threads_of(other)), conditions_[other].instruction);
+    }
+    path = way_round(path, state.written);
+    if (path == kNever) write(state, condition);
+    return path;
   }
 
   // The condition of the instruction's block, under which its guard is read.
@@ -121,15 +153,14 @@ class UnsetAnalysis {
         continue;
       }
       State& state = states_[operand.id];
-      if (!reads(operand.access) || state.written == condition || state.unset == kNever) continue;
+      if (!reads(operand.access) || state.written.front() == condition || state.unset == kNever) continue;
       if (operand.writes_register() && !reads_accumulators) continue;
       const Condition unset = unset_under(state, operand.position == Operand::kGuard ? before_guard(condition) : condition);
       if (unset == kNever) continue;
-      const State source = state.read != nullptr ? State{unset, kNever, state.read_step, state.read} : State{unset, kNever, step_, &operand};
+      const State source{.unset = unset, .read_step = state.read != nullptr ? state.read_step : step_, .read = state.read != nullptr ? state.read : &operand};
       if (const auto sink = sink_of(instruction, operand)) {
-        if (walk_.steps[step_].kind == Step::Kind::Certain) uses_.push_back({*sink, step_, source.read_step, source.read, unset});
-      } else if (carried.unset == kNever && is_carried(instruction, operand, unset, condition) &&
-                 (state.read != nullptr || walk_.steps[step_].kind == Step::Kind::Certain)) {
+        uses_.push_back({*sink, step_, source.read_step, source.read, unset});
+      } else if (carried.unset == kNever && is_carried(instruction, operand, unset, condition) ) {
         carried = source;
       }
     }
@@ -141,7 +172,7 @@ class UnsetAnalysis {
         write(states_[operand.id], condition);
       }
     }
-    if (instruction.op == Op::Ret && walk_.steps[step_].kind == Step::Kind::Certain) check_results(condition);
+    if (instruction.op == Op::Ret ) check_results(condition);
   }
 
   void check_results(Condition condition) {
@@ -157,7 +188,7 @@ class UnsetAnalysis {
     const auto is_sum_of_nothing = [&](const State& state) {
       if (state.read == nullptr) return false;
       const State& first = states_[state.read->id];
-      return first.read == state.read && first.written == kNever;
+      return first.read == state.read && first.written.front() == kNever;
     };
     for (std::uint32_t rank = loops_.rank[step.instruction]; rank < loops_.end[step.instruction]; ++rank) {
       const Range block = flow_.blocks[loops_.order[rank]];
@@ -165,8 +196,6 @@ class UnsetAnalysis {
         for (const Operand& operand : module_.operands_of(instruction)) {
           State* state = operand.writes_register() || operand.kind == isa::OperandKind::Variable ? state_of(operand) : nullptr;
           if (state == nullptr || is_sum_of_nothing(*state)) continue;
-          // What was written within the loop is no reason to think that the rest is unset.
-          if (state->written != kNever && conditions_.is_ancestor(step.condition, state->written)) state->written = kNever;
           write(*state, step.condition);
         }
       }

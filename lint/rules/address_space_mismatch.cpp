@@ -15,6 +15,8 @@ void check_address_space_mismatch(FunctionContext& context) {
     const Value& address = touch.address;
     if (!address.is_address() || address.has(Value::kDescriptor) || address.space == Space::Param) continue;
     const isa::Op op = walk.instruction_at(touch.step).op;
+    // What works on shared memory alone takes either kind of address.
+    if (touch.space == Space::Generic && op >= isa::Op::CpAsyncArrive) continue;
     const bool is_generic = address.has(Value::kGeneric);
     const bool needs_generic = op == isa::Op::CvtaTo || touch.space == Space::Generic;
     const bool has_right_space = touch.space == Space::Generic || touch.space == address.space;

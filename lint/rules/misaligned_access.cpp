@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "context.h"
@@ -6,12 +7,20 @@
 namespace ptxkit::lint {
 namespace {
 
-constexpr std::uint32_t kDynamicSharedAlignment = 16;
-
-// Shared memory that the launch sizes starts at least this aligned.
-std::uint32_t sure_alignment(const isa::Variable& variable) {
-  const bool is_dynamic = variable.space == Space::Shared && !variable.is_defined;
-  return is_dynamic ? std::max(variable.alignment, kDynamicSharedAlignment) : variable.alignment;
+// A variable may be sure to lie better than it declares.
+std::uint64_t sure_alignment(const FunctionContext& context, const isa::Variable& variable) {
+  constexpr std::uint64_t kGlobal = 256;  // CUDA promises it.
+  constexpr std::uint64_t kSharedWindow = 1024;
+  constexpr std::uint64_t kDynamicShared = 16;
+  if (variable.space != Space::Shared) return variable.space == Space::Global ? kGlobal : 1;
+  // C++ casts its shared arrays freely. That works while no array before them can have an awkward size.
+  if (variable.is_defined && !context.module.name_of(variable).starts_with("_Z")) return 1;
+  std::uint64_t offsets = kSharedWindow;
+  for (const isa::Operand& each : slice(context.module.references, context.function.references)) {
+    const isa::Variable* other = each.kind == isa::OperandKind::Variable ? &context.module.variables[each.id] : &variable;
+    if (other != &variable && other->space == Space::Shared) offsets |= other->size;
+  }
+  return std::max(offsets & -offsets, variable.is_defined ? 1 : kDynamicShared);
 }
 
 void check_alignment(FunctionContext& context, const Touch& touch) {
@@ -35,7 +44,7 @@ void check_alignment(FunctionContext& context, const Touch& touch) {
 
   if (address.zero_bits < std::countr_zero(size)) {
     // Whatever the unknown base is, it cannot be right for two threads that disagree.
-    const std::uint32_t first = varies ? first_of(active) : kNone;
+    const std::uint32_t first = varies ? active.first() : kNone;
     const std::uint32_t other = varies ? find_thread(remainder(first)) : kNone;
     if (other == kNone || walk.conditions[walk.steps[touch.step].condition].varying_facts > 1) return;
     finding.message = fmt::format("{}, but those of {} and {} are {} bytes apart", what, walk.threads.describe(first), walk.threads.describe(other), walk.offset_for(address, other) - walk.offset_for(address, first));
@@ -45,8 +54,8 @@ void check_alignment(FunctionContext& context, const Touch& touch) {
   if (variable != nullptr) finding.notes.push_back({context.module.syntax_of(*variable).name, fmt::format("aligned to {}", counted(variable->alignment, "byte"))});
   if (const std::uint32_t thread = varies || (address.offset & (size - 1)) != 0 ? find_thread(0) : kNone; thread != kNone) {
     finding.message = fmt::format("{}, but {} is {} past one", what, varies ? fmt::format("that of {}", walk.threads.describe(thread)) : "this", counted(remainder(thread), "byte"));
-  } else if (variable != nullptr && sure_alignment(*variable) < size) {
-    finding.message = fmt::format("{}, but {} is declared with less alignment", what, quote(demangled(context.module.name_of(*variable))));
+  } else if (variable != nullptr && variable->alignment < size && sure_alignment(context, *variable) < size) {
+    finding.message = fmt::format("{}, but {} is declared with less alignment", what, context.name_of(address));
     finding.help = fmt::format("it works only while the array happens to lie well; declare it with .align {}", size);
   } else {
     return;
@@ -75,6 +84,8 @@ const Rule kMisalignedAccess{
     .explanation = R"(Finds an access whose address is wrong for its size: by its offset, by the distance between two threads' addresses, or
 because its array is declared with less alignment than the access needs. A pointer parameter is judged only if it says
 `.ptr .align`.
+
+A shared array from CUDA C++ is not held to its declaration while the sizes of the kernel's other arrays keep it aligned.
 
 Found:
 ```ptx

@@ -15,10 +15,9 @@ void check_missing_async_wait(FunctionContext& context) {
   for (const Hazard& hazard : context.hazards()) {
     if (hazard.kind != Hazard::Kind::PendingCopy && hazard.kind != Hazard::Kind::PendingProduct) continue;
     const bool is_write = writes(hazard.later != nullptr ? hazard.later->access : hazard.operand->access);
-    const std::string data = hazard.later != nullptr ? demangled(context.module.name_of(context.module.variables[hazard.later->address.variable]))
-                                                     : std::string(context.module.tree->text(hazard.operand->span));
+    const std::string data = hazard.later != nullptr ? context.name_of(hazard.later->address) : context.name_of(*hazard.operand);
     Finding finding{.span = hazard.operand->span,
-                    .message = fmt::format("{} is {} while {} may still be using it", quote(data), is_write ? "written" : "read",
+                    .message = fmt::format("{} is {} while {} may still be using it", data, is_write ? "written" : "read",
                                            hazard.kind == Hazard::Kind::PendingCopy ? "an asynchronous copy" : "a wgmma"),
                     .help = advice_for(walk.instruction_at(hazard.earlier_step)),
                     .notes = context.evidence_for(hazard.path, walk.steps[hazard.earlier_step].condition, "the path that this opens has no wait")};

@@ -10,10 +10,10 @@ void check_missing_fence(FunctionContext& context) {
     Finding finding{.span = hazard.operand->span};
     if (hazard.kind == Hazard::Kind::UnfencedMemory) {
       finding.message = fmt::format("this reads {} through the asynchronous proxy, with no proxy fence since it was stored",
-                                    quote(demangled(context.module.name_of(context.module.variables[hazard.later->address.variable]))));
+                                    context.name_of(hazard.later->address));
       finding.help = "it may see the old bytes; each thread that stores needs fence.proxy.async before the barrier";
     } else if (hazard.kind == Hazard::Kind::UnfencedRegister) {
-      finding.message = fmt::format("this wgmma uses {}, with no wgmma.fence since it was written", quote(context.module.tree->text(hazard.operand->span)));
+      finding.message = fmt::format("this wgmma uses {}, with no wgmma.fence since it was written", context.name_of(*hazard.operand));
       finding.help = "put wgmma.fence after the last write of its accumulators and of an A in registers";
     } else {
       continue;

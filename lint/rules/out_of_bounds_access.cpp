@@ -9,10 +9,12 @@ bool is_sure_to_come(const Walk& walk, const Touch& touch, std::uint32_t thread)
   const Step& step = walk.steps[touch.step];
   const Conditions::Node& condition = walk.conditions[step.condition];
   if (step.kind != Step::Kind::Certain || condition.worst > (touch.address.table == 0 ? Variation::Bound : Variation::GridBound)) return false;
+  // Unrolled loops test for indices that their counts never reach.
+  if (touch.address.table == 0 && condition.has_uniform_bound) return false;
   if (walk.threads.knowledge <= Threads::Knowledge::Allowed || thread == 0) return true;
   // With no declared size, a guard on the thread's index tells which threads are expected.
   const ThreadSet& active = walk.threads_at(touch.step);
-  return walk.threads.knowledge == Threads::Knowledge::Guessed && condition.last_fact == kNever && (active >> walk.threads.count / 2).none();
+  return walk.threads.knowledge == Threads::Knowledge::Guessed && condition.last_fact == kNever && active.end() <= walk.threads.count / 2;
 }
 
 void check_out_of_bounds_access(FunctionContext& context) {
@@ -23,7 +25,7 @@ void check_out_of_bounds_access(FunctionContext& context) {
     const isa::Variable& variable = context.module.variables[touch.address.variable];
     Finding finding{.span = touch.operand->span,
                     .message = fmt::format("{} {} {} at offset {} of {}, which has {}", walk.threads.describe(*thread), writes(touch.access) ? "writes" : "reads",
-                                           counted(touch.bytes, "byte"), walk.offset_for(touch.address, *thread), quote(demangled(context.module.name_of(variable))), counted(variable.size, "byte")),
+                                           counted(touch.bytes, "byte"), walk.offset_for(touch.address, *thread), context.name_of(touch.address), counted(variable.size, "byte")),
                     .help = "guard the access, or make the array larger",
                     .notes = context.evidence_for(walk.steps[touch.step].condition, kAlways, "this lets it through")};
     finding.notes.push_back({context.module.syntax_of(variable).name, "declared here"});

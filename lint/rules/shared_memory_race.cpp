@@ -13,12 +13,12 @@ void check_shared_memory_race(FunctionContext& context) {
   for (const Hazard& hazard : context.hazards()) {
     if (hazard.kind != Hazard::Kind::Race) continue;
     const auto [first, second] = hazard.threads;
-    const isa::Variable& variable = context.module.variables[hazard.later->address.variable];
+    
     const bool is_same_warp = first / kWarpSize == second / kWarpSize && walk.threads.knowledge != Threads::Knowledge::Sampled;
     const bool is_earlier_trip = hazard.earlier_step != hazard.later_step && walk.steps[hazard.earlier_step].instruction >= walk.steps[hazard.later_step].instruction;
     Finding finding{.span = hazard.operand->span,
                     .message = fmt::format("{} {} bytes of {} that {} {}, with no barrier between", walk.threads.describe(second), verb_for(*hazard.later),
-                                           quote(demangled(context.module.name_of(variable))), walk.threads.describe(first), verb_for(*hazard.earlier)),
+                                           context.name_of(hazard.later->address), walk.threads.describe(first), verb_for(*hazard.earlier)),
                     .help = hazard.earlier_step == hazard.later_step ? "which value stays is left to chance; let one thread write, or use an atomic"
                             : is_same_warp ? "the lanes of a warp need not run in step; put bar.sync between the two, or bar.warp.sync if no other warp takes part"
                                            : "put bar.sync between the two",

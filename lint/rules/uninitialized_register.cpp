@@ -14,7 +14,7 @@ void check_uninitialized_register(FunctionContext& context) {
   for (const UnsetUse& use : context.unset_uses()) {
     if (use.sink == UnsetUse::Sink::Return) continue;
     const std::span<const std::uint32_t> writers = context.definitions().of(use.read->id);
-    const std::string name = quote(context.module.tree->text(use.read->span));
+    const std::string name = context.name_of(*use.read);
     Finding finding{
         .span = use.read->span,
         .message = name + (writers.empty() ? " is read, but never written" : " may be read before it is written"),

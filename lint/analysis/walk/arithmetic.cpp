@@ -319,6 +319,8 @@ Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
                               : unknown_of(is_equality ? 7 : class_of(type) == TypeClass::Signed ? 8 : 9, std::array{a, b});
   result.offset = is_negated ? 1 : 0;
   if (!is_equality && a.spread == Spread::Tabled && b.spread == Spread::Tabled) result.flags |= Value::kThreshold;
+  // Only a grid's own index is sure to pass a bound for whole blocks; a bound that has the block's index may be a tile's rest.
+  if ((a.table == 0 ? a : b).has(Value::kOfGrid)) result.flags &= ~Value::kOfGrid;
   const auto is_by_warps = [](const Value& side) { return side.zero_bits >= std::countr_zero(kWarpSize) && side.offset % kWarpSize == 0; };
   if (result.has(Value::kThreshold) && b.table == 0 && is_by_warps(a) && is_by_warps(b)) result.flags |= Value::kByWarps;
   return result;

@@ -6,7 +6,7 @@ namespace ptxkit::lint {
 namespace {
 
 // How far a search for a fact goes. Past it, conditions count as unrelated.
-constexpr std::size_t kMostFacts = 24;
+constexpr std::size_t kMostFacts = 16;
 
 }  // namespace
 
@@ -21,11 +21,13 @@ Condition Conditions::add(Condition parent, const Fact& fact, std::uint32_t thre
                     .instruction = instruction,
                     .parent = parent,
                     .last_fact = fact.identity != 0 ? id : above.last_fact,
-                    .jump = jumps_twice ? far.jump : parent,
+                    .last_split = fact.variation != Variation::None || threads != above.threads ? id : above.last_split,
+.jump = jumps_twice ? far.jump : parent,
                     .depth = above.depth + 1,
                     .threads = threads,
                     .varying_facts = above.varying_facts + (fact.variation != Variation::None ? 1 : 0),
-                    .worst = std::max(above.worst, fact.variation)});
+                    .worst = std::max(above.worst, fact.variation),
+.has_uniform_bound = above.has_uniform_bound || (fact.is_bound && fact.variation == Variation::None)});
   return id;
 }
 
@@ -94,9 +96,14 @@ Condition Conditions::ancestor_at(Condition condition, std::uint32_t depth) cons
   return condition;
 }
 
-bool Conditions::is_ancestor(Condition ancestor, Condition condition) const {
-  return ancestor == condition || ancestor == kAlways ||
-         (ancestor < condition && ancestor_at(condition, nodes_[ancestor].depth) == ancestor);
+void Conditions::index() {
+  subtrees_.assign(nodes_.size(), {0, 1});
+  for (std::size_t id = nodes_.size(); --id > 0;) {
+    Range& parent = subtrees_[nodes_[id].parent];
+    subtrees_[id].first = parent.count;
+    parent.count += subtrees_[id].count;
+  }
+  for (std::size_t id = 1; id < nodes_.size(); ++id) subtrees_[id].first += subtrees_[nodes_[id].parent].first;
 }
 
 Condition Conditions::common_ancestor(Condition first, Condition second) const {
@@ -139,12 +146,16 @@ Conditions::Relation Conditions::relate(Condition first, Condition second) const
   return relation;
 }
 
-Condition Conditions::outlive(Condition pending, Condition ending) {
+Condition Conditions::outlive(Condition pending, Condition ending, unsigned facts_followed) {
   if (is_ancestor(ending, pending)) return kNever;
   const Relation relation = relate(pending, ending);
   if (relation.contradict) return pending;
   if (relation.only_first != kNever || relation.only_second == kNever) return kNever;
   const Node bypassed = nodes_[relation.only_second];
+  if (facts_followed > 0) {
+    const Condition followed = narrow(pending, bypassed.fact, bypassed.instruction);
+    return followed == kNever ? kNever : outlive(followed, ending, facts_followed - 1);
+  }
   Fact opposite = bypassed.fact;
   opposite.identity ^= 1;
   return narrow(pending, opposite, bypassed.instruction);

@@ -115,7 +115,7 @@ Condition Executor::assume(Condition condition, const Value& predicate, std::uin
                               : !predicate.has(Value::kThreshold)    ? Variation::ByThread
                               : predicate.has(Value::kOfGrid)        ? Variation::GridBound
                                                                      : Variation::Bound;
-  return conditions.narrow(condition, {predicate.symbol << 2 | 2 | (predicate.offset & 1), variation, predicate.table, predicate.has(Value::kByWarps)}, instruction);
+  return conditions.narrow(condition, {predicate.symbol << 2 | 2 | (predicate.offset & 1), variation, predicate.table, predicate.has(Value::kThreshold), predicate.has(Value::kByWarps)}, instruction);
 }
 
 Condition Executor::under_guard(std::uint32_t instruction, Condition condition, bool holds) {
@@ -181,7 +181,7 @@ void Executor::move() {
 void Executor::forget_writes(Range instructions, Condition condition, bool may_stay_uniform) {
   for (const isa::Instruction& instruction : walk_.body.subspan(instructions.first, instructions.count)) {
     for (const Operand& operand : module_.operands_of(instruction)) {
-      if (operand.writes_register()) registers_.forget(operand.id, fresh().symbol, condition, may_stay_uniform);
+      if (operand.writes_register() && registers_.is_followed(operand.id)) registers_.forget(operand.id, fresh().symbol, condition, may_stay_uniform);
     }
   }
 }
@@ -232,6 +232,8 @@ void Executor::execute() {
   operands_ = module_.operands_of(*instruction_).first(instruction_->operands.count - (instruction_->has_guard ? 1 : 0));
   condition_ = step.condition;
   const Op op = instruction_->op;
+  const auto is_followed = [&](const Operand& operand) { return operand.writes_register() && registers_.is_followed(operand.id); };
+  if (op <= Op::CvtPack && !is_followed(operands_[0]) && (operands_[1].position > 0 || std::ranges::none_of(operands_, is_followed))) return;
   if (op == Op::Mov) return move();
   if (op == Op::Setp) return compare();
   if (op <= Op::CvtPack) return compute();

@@ -12,7 +12,7 @@ class Executor {
       : module_(module),
         walk_(walk),
         arithmetic_(module, walk.threads),
-        registers_(function.registers.count, walk.threads, walk.conditions, arithmetic_) {}
+        registers_(find_relevance(module, function), walk.threads, walk.conditions, arithmetic_) {}
 
   /// Runs the last step of the walk.
   void execute();

@@ -2,9 +2,19 @@
 
 namespace ptxkit::lint {
 
+Registers::Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions, Arithmetic& arithmetic)
+    : slot_of_(relevance.size()), threads_(threads), conditions_(conditions), arithmetic_(arithmetic) {
+  std::uint32_t followed = 0;
+  for (std::size_t id = 0; id < relevance.size(); ++id) slot_of_[id] = relevance[id] == Relevance::None ? 0 : ++followed;
+  slots_.resize(followed + 1);
+}
+
 Value Registers::resolve(const Slot& slot, Condition condition) {
   const Value& older = older_[slot.older].value;
   if (conditions_.is_ancestor(slot.condition, condition) || slot.value == older) return slot.value;
+  // Nothing is lost, and the search is saved.
+  if (slot.value.spread == Spread::Unknown && older.spread == Spread::Unknown && !older.is_address())
+    return Value::unknown(mix(slot.value.hash(), older.hash()));
   const Conditions::Relation relation = conditions_.relate(slot.condition, condition);
   if (relation.contradict) return older;
 

@@ -4,23 +4,27 @@
 
 #include "analysis/walk/arithmetic.h"
 #include "analysis/walk/conditions.h"
+#include "analysis/walk/relevance.h"
 
 namespace ptxkit::lint {
 
 class Registers {
  public:
-  Registers(std::size_t count, Threads& threads, const Conditions& conditions, Arithmetic& arithmetic)
-      : slots_(count), threads_(threads), conditions_(conditions), arithmetic_(arithmetic) {}
+  Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions, Arithmetic& arithmetic);
+
+  /// The others are never written, and so stay unknown.
+  [[nodiscard]] bool is_followed(std::uint32_t id) const { return slot_of_[id] != 0; }
 
   /// Where nothing was written, any value is right.
   [[nodiscard]] Value read(std::uint32_t id, Condition condition) {
-    const Slot& slot = slots_[id];
+    const Slot& slot = slots_[slot_of_[id]];
     if (slot.condition == kNever) return Value::unknown(mix(0, id));
     return slot.older == kNone || slot.condition == condition ? slot.value : resolve(slot, condition);
   }
 
   void write(std::uint32_t id, const Value& value, Condition condition) {
-    Slot& slot = slots_[id];
+    if (!is_followed(id)) return;
+    Slot& slot = slots_[slot_of_[id]];
     if (slot.condition != kNever && slot.condition != condition) keep_older(slot, condition);
     slot.value = value;
     slot.condition = condition;
@@ -39,6 +43,7 @@ class Registers {
   Value resolve(const Slot& slot, Condition condition);
   void keep_older(Slot& slot, Condition next);
 
+  std::vector<std::uint32_t> slot_of_;
   std::vector<Slot> slots_;
   std::vector<Slot> older_;
   Threads& threads_;

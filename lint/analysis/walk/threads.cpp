@@ -42,21 +42,6 @@ bool fits_a_block(const isa::Extent& shape) {
 
 }  // namespace
 
-std::uint32_t first_of(const ThreadSet& threads) {
-  for (std::uint32_t thread = 0; thread < kMostThreads; ++thread) {
-    if (threads[thread]) return thread;
-  }
-  return kNone;
-}
-
-ThreadSet whole_warps(const ThreadSet& threads) {
-  ThreadSet warps;
-  for (ThreadSet warp(UINT32_MAX); warp.any(); warp <<= kWarpSize) {
-    if ((warp & threads).any()) warps |= warp;
-  }
-  return warps;
-}
-
 Threads::Threads(const isa::Module& module, const isa::Function& function)
     : entries_left_(std::min(kFreeEntries + kEntriesPerInstruction * function.instructions.count, kMostEntries)) {
   const auto& [reads_axis, has_shared_memory] = thread_use_of(module, function);
@@ -72,11 +57,12 @@ Threads::Threads(const isa::Module& module, const isa::Function& function)
     shape[0] = !reads_axis[0] ? 1 : has_shared_memory ? kMostThreads : 4 * kWarpSize;
   } else {
     knowledge = Knowledge::Sampled;
-    shape = {kWarpSize, reads_axis[1] ? 2U : 1U, reads_axis[2] ? 2U : 1U};
+    // Code that reads all three indices is usually written for any shape, and launched with a row.
+    shape = {kWarpSize, reads_axis[2] ? 1U : 2U, 1};
   }
   count = shape[0] * shape[1] * shape[2];
   for (std::uint32_t thread = 0; thread < count; ++thread)
-    all[thread] = knowledge != Knowledge::Sampled || thread % kWarpSize < (reads_axis[0] ? 2 : 1);
+    all.set(thread, knowledge != Knowledge::Sampled || thread % kWarpSize < (reads_axis[0] ? 2 : 1));
   entries_.resize(count);
   scratch_.resize(count);
 }
@@ -100,7 +86,7 @@ Threads::Numbers Threads::keep_scratch() {
 ThreadSet Threads::where(Numbers numbers) const {
   ThreadSet found;
   const std::int64_t* entry = entries(numbers.table);
-  for (std::uint32_t thread = 0; thread < count; ++thread) found[thread] = entry[thread] != -numbers.offset;
+  for (std::uint32_t thread = 0; thread < count; ++thread) found.set(thread, static_cast<std::uint64_t>(entry[thread]) + numbers.offset != 0);
   return found;
 }
 

@@ -1,22 +1,11 @@
 // The threads of one block, and numbers that are known for each of them.
 #pragma once
 
-#include <bitset>
 #include <unordered_map>
 
-#include "ptxkit/isa/module.h"
+#include "analysis/walk/thread_set.h"
 
 namespace ptxkit::lint {
-
-inline constexpr std::uint32_t kWarpSize = 32;
-inline constexpr std::uint32_t kMostThreads = 1024;
-
-using ThreadSet = std::bitset<kMostThreads>;
-
-/// The lowest thread of a set, or kNone.
-std::uint32_t first_of(const ThreadSet& threads);
-/// All threads of the warps that have one in the set.
-ThreadSet whole_warps(const ThreadSet& threads);
 
 /// Names a number for each thread. Table 0 is all zeros, and no other is constant.
 using TableId = std::uint32_t;
@@ -32,7 +21,7 @@ class Threads {
     Required,  ///< By `.reqntid`.
     Allowed,   ///< By `.maxntid`.
     Guessed,   ///< A row of as many as could matter; only the first is sure to exist.
-    Sampled,   ///< The shape is unknown, so two along each axis, with each row in a warp of its own.
+    Sampled,   ///< The shape is unknown, so two rows of two, with each row in a warp of its own.
   };
 
   struct Table {

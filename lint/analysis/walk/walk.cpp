@@ -11,10 +11,10 @@ namespace {
 using Path = Conditions::Path;
 
 // Further trips may cost this many steps, and one more for every few instructions.
-constexpr std::int64_t kSpareSteps = 6000;
+constexpr std::int64_t kSpareSteps = 3000;
 constexpr std::int64_t kInstructionsPerSpareStep = 4;
-// Enough to see two buffers take turns.
-constexpr std::uint32_t kMostUnknownTrips = 3;
+// Two trips are enough to see two buffers take turns. Only a counted loop with trips this short is followed further.
+constexpr std::int64_t kShortTrip = 48;
 // Past this multiple of its length, as in very deep nests, the rest of a function is not walked.
 constexpr std::int64_t kMostWorkPerInstruction = 16;
 
@@ -28,7 +28,7 @@ class Walker {
         executor_(module, function, walk),
         incoming_(flow.blocks.size()),
         spare_steps_(kSpareSteps + std::ssize(walk.body) / kInstructionsPerSpareStep),
-        work_left_(4 * kSpareSteps + kMostWorkPerInstruction * std::ssize(walk.body)) {}
+        work_left_(8 * kSpareSteps + kMostWorkPerInstruction * std::ssize(walk.body)) {}
 
   void run() {
     incoming_[0] = {kAlways, walk_.conditions[kAlways].weight};
@@ -54,7 +54,7 @@ class Walker {
     Condition condition = kNever;
     std::uint32_t exit = kNone;  // A block outside that it reached.
     std::size_t first_step = 0;
-    std::size_t skips_before = 0;
+    
   };
 
   void enter_loop(std::uint32_t header) {
@@ -67,7 +67,7 @@ class Walker {
     loop.condition = incoming_[loop.header].condition;
     loop.exit = kNone;
     loop.first_step = walk_.steps.size();
-    loop.skips_before = skips_;
+    
   }
 
   // Makes the loop's registers stand for any later trip.
@@ -92,17 +92,18 @@ class Walker {
       const bool is_certain = conditions[again.condition].last_fact == conditions[before].last_fact;
       const bool matters = last_notable_step_ >= static_cast<std::int64_t>(loop.first_step);
       const auto cost = static_cast<std::int64_t>(walk_.steps.size() - loop.first_step);
-      if (matters && cost <= spare_steps_ && (is_certain || loop.trips < kMostUnknownTrips)) {
+      const bool is_worth_it = loop.trips == 1 ? repeating_loops_ == 0 || (is_certain && cost <= kShortTrip) : is_certain && cost <= kShortTrip;
+      if (matters && is_worth_it && cost <= spare_steps_) {
         spare_steps_ -= cost;
         if (!is_certain) kind_ = Step::Kind::LaterTrip;
       } else {
         const bool agrees = conditions[again.condition].varying_facts == conditions[before].varying_facts &&
                             conditions[again.condition].threads == conditions[before].threads;
         skip_trips(loop, agrees);
-        // A trip that ran all of the loop and found its exit needs no other.
-        if (!matters && loop.exit != kNone && skips_ == loop.skips_before) return end_trip(loop);
+        // One more trip finds the way out, or shows what a trip leaves for the next.
+        if (loop.exit != kNone && (!matters || repeating_loops_ > 0)) return end_trip(loop);
       }
-      ++loop.trips;
+      repeating_loops_ += ++loop.trips == 2 ? 1 : 0;
       start_trip(loop);
       return loops_.rank[loop.header];
     }
@@ -110,17 +111,17 @@ class Walker {
     incoming_[loop.header] = {};
     const std::uint32_t end = loops_.end[loop.header];
     const std::uint32_t exit = loop.exit;
+    if (kind_ == Step::Kind::LaterTrip && loop.outer_kind == Step::Kind::Certain && loop.entry != kNever)
+      walk_.steps.push_back({loop.header, loop.entry, Step::Kind::SkipsTrips});
     kind_ = loop.outer_kind;
+    repeating_loops_ -= loop.trips > 1 ? 1 : 0;
     open_.pop_back();
     if (exit != kNone) flow_into(exit, again);
     return end;
   }
 
   void flow_into(std::uint32_t block, Path path) {
-    if (path.condition == kNever) {
-      ++skips_;
-      return;
-    }
+    if (path.condition == kNever) return;
     incoming_[block] = walk_.conditions.join(incoming_[block], path);
     if (open_.empty() || loops_.contains(open_.back().header, block)) return;
     // Prefer the way on to one that ends in a trap or a return.
@@ -150,7 +151,7 @@ class Walker {
     Condition last = path.condition;
     for (std::uint32_t at = range.first; at < range.end(); ++at) {
       last = walk_.body[at].has_guard ? executor_.under_guard(at, path.condition, true) : path.condition;
-      if (last == kNever) ++skips_;
+      
       if (last != kNever && !run_instruction(at, last)) return;
     }
     if (range.count > 0) leave_block(block, path, last);
@@ -192,7 +193,7 @@ class Walker {
   std::vector<Path> incoming_;
   std::vector<OpenLoop> open_;
   Step::Kind kind_ = Step::Kind::Certain;
-  std::size_t skips_ = 0;  // Instructions and edges that were known not to be taken.
+  std::size_t repeating_loops_ = 0;  // Those of the open ones that are past their first trip.
   std::int64_t last_notable_step_ = -1;
   std::int64_t spare_steps_;
   std::int64_t work_left_;
@@ -204,6 +205,7 @@ Walk::Walk(const isa::Module& module, const isa::Function& function, const isa::
     : body(module.body(function)), threads(module, function), conditions(threads.all) {
   steps.reserve(2 * body.size());
   Walker(module, function, flow, loops, *this).run();
+  conditions.index();
 }
 
 }  // namespace ptxkit::lint

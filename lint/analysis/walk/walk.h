@@ -16,7 +16,7 @@ struct Step {
     Certain,
     LaterTrip,    ///< Of a loop whose count is unknown.
     AnyTrip,      ///< It stands for all the trips that are not walked one by one.
-    SkipsTrips,   ///< No instruction: trips of the loop whose header block is `instruction` are left out here.
+    SkipsTrips,   ///< No instruction: trips of the loop whose header block is `instruction` may be left out here.
     ReachesEnd,   ///< No instruction: the path runs off the end of the body.
   };
 
