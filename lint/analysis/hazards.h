@@ -32,6 +32,7 @@ struct Pending {
   Condition condition;
   const Touch* touch = nullptr;
   std::uint32_t commits = 0;  ///< Since it started.
+  std::uint32_t last_commit = 0;
   std::uint32_t last_wait = kNone;
   bool is_ordered_in_warp = false;
 };
@@ -51,6 +52,31 @@ std::vector<Pending> end_pending(std::vector<Pending>& list, Conditions& conditi
     return is_over;
   });
   return ended;
+}
+
+inline void commit(std::vector<Pending>& list, std::uint32_t step) {
+  for (Pending& each : list) {
+    ++each.commits;
+    each.last_commit = step;
+  }
+}
+
+/// A `wait_group` that leaves `left_pending` groups; -1 also waits for what is in no group.
+inline std::vector<Pending> wait_for(std::vector<Pending>& list, Walk& walk, std::uint32_t step, std::int64_t left_pending) {
+  return end_pending(list, walk.conditions, walk.steps[step].condition, [&](Pending& each) {
+    if (each.commits <= left_pending) each.last_wait = step;
+    return each.commits > left_pending;
+  });
+}
+
+/// At a GoesRound step, drops what the trips that are left out might have ended: what this loop waits for or ages, and
+/// what only some trips start, since those are seldom the last.
+inline void doubt_across_trips(std::vector<Pending>& list, const Conditions& conditions, const Step& step) {
+  std::erase_if(list, [&](const Pending& each) {
+    const std::uint32_t loop = step.instruction;
+    if (each.last_wait != kNone && each.last_wait >= loop) return true;
+    return each.step < loop ? each.last_commit >= loop : conditions.relate(each.condition, step.condition).only_first != kNever;
+  });
 }
 
 std::vector<Hazard> find_memory_hazards(const isa::Module& module, Walk& walk);

@@ -36,7 +36,9 @@ class MemoryHazards {
     for (step_ = 0; step_ < walk_.steps.size(); ++step_) {
       const Step& step = walk_.steps[step_];
       condition_ = step.condition;
-      if (step.kind == Step::Kind::SkipsTrips) skip_trips();
+      if (step.kind == Step::Kind::GoesRound) {
+        for (List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_}) doubt_across_trips(*list, conditions_, step);
+      }
       if (!step.is_instruction() || is_arithmetic(walk_.body[step.instruction].op)) continue;
       while (touch != walk_.touches.end() && touch->step < step_) ++touch;
       for (; touch != walk_.touches.end() && touch->step == step_; ++touch) {
@@ -133,28 +135,14 @@ class MemoryHazards {
   }
 
   List wait(List& list, const isa::Instruction& instruction) {
-    const std::int64_t left_pending = instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value;
-    return end_pending(list, conditions_, condition_, [&](Pending& each) {
-      if (each.commits <= left_pending) each.last_wait = step_;
-      return each.commits > left_pending;
-    });
-  }
-
-  static void commit(List& list) {
-    for (Pending& each : list) ++each.commits;
-  }
-
-  // The trips that are left out may wait for what is pending now.
-  void skip_trips() {
-    for (List* list : {&copies_, &bulk_stores_, &products_})
-      std::erase_if(*list, [](const Pending& each) { return each.last_wait != kNone; });
+    return wait_for(list, walk_, step_, instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value);
   }
 
   void synchronize(const isa::Instruction& instruction) {
     switch (instruction.op) {
-      case Op::CpAsyncCommit: return commit(copies_);
-      case Op::CpBulkCommit: return commit(bulk_stores_);
-      case Op::WgmmaCommit: return commit(products_);
+      case Op::CpAsyncCommit: return commit(copies_, step_);
+      case Op::CpBulkCommit: return commit(bulk_stores_, step_);
+      case Op::WgmmaCommit: return commit(products_, step_);
       case Op::CpAsyncWait:
       case Op::CpAsyncWaitAll:
         // Other threads still need a barrier to see it.
@@ -181,7 +169,7 @@ class MemoryHazards {
   static constexpr int kIndependentLanesFrom = 70;
 
   const isa::Module& module_;
-  const Walk& walk_;
+  Walk& walk_;
   Conditions& conditions_;
   Overlaps overlaps_;
   bool has_flags_ = false;  // Threads may be ordered through them.

@@ -19,7 +19,7 @@ class RegisterHazards {
   std::vector<Hazard> run() {
     for (step_ = 0; step_ < walk_.steps.size(); ++step_) {
       const Step& step = walk_.steps[step_];
-      if (step.kind == Step::Kind::SkipsTrips) std::erase_if(products_, [](const Pending& each) { return each.last_wait != kNone; });
+      if (step.kind == Step::Kind::GoesRound) doubt_across_trips(products_, walk_.conditions, step);
       if (step.is_instruction()) visit(walk_.body[step.instruction], step.condition);
     }
     return std::move(hazards_);
@@ -38,15 +38,8 @@ class RegisterHazards {
       case Op::WgmmaMma: return start_product(operands, condition);
       case Op::Call: products_.clear(); [[fallthrough]];
       case Op::WgmmaFence: last_fence_ = step_; return;
-      case Op::WgmmaCommit:
-        for (Pending& each : products_) ++each.commits;
-        return;
-      case Op::WgmmaWait:
-        end_pending(products_, walk_.conditions, condition, [&](Pending& each) {
-          if (each.commits <= operands.front().value) each.last_wait = step_;
-          return each.commits > operands.front().value;
-        });
-        return;
+      case Op::WgmmaCommit: return commit(products_, step_);
+      case Op::WgmmaWait: wait_for(products_, walk_, step_, operands.front().value); return;
       default: break;
     }
     // Compilers copy accumulators freely, and ptxas gives both names one register.

@@ -317,6 +317,8 @@ Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
   const bool is_zero_test = !is_equality && class_of(type) != TypeClass::Signed && b == Value{.offset = 1};
   Value result = is_zero_test ? unknown_of(7, std::array{a, Value{}})
                               : unknown_of(is_equality ? 7 : class_of(type) == TypeClass::Signed ? 8 : 9, std::array{a, b});
+  // If both sides vary, they may well do so together.
+  if (!a.is_uniform() && !b.is_uniform()) result.depend_on(Value::unknown(0));
   result.offset = is_negated ? 1 : 0;
   if (!is_equality && a.spread == Spread::Tabled && b.spread == Spread::Tabled) result.flags |= Value::kThreshold;
   // Only a grid's own index is sure to pass a bound for whole blocks; a bound that has the block's index may be a tile's rest.

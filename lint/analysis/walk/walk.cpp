@@ -48,6 +48,7 @@ class Walker {
     std::uint32_t header;
     Condition entry;
     Step::Kind outer_kind;
+    std::uint32_t entry_step;
     std::uint32_t trips = 1;
     bool is_last_trip = false;
     // Of the present trip.
@@ -58,7 +59,7 @@ class Walker {
   };
 
   void enter_loop(std::uint32_t header) {
-    OpenLoop& loop = open_.emplace_back(OpenLoop{header, incoming_[header].condition, kind_});
+    OpenLoop& loop = open_.emplace_back(OpenLoop{header, incoming_[header].condition, kind_, static_cast<std::uint32_t>(walk_.steps.size())});
     if (kind_ == Step::Kind::AnyTrip && loop.entry != kNever) skip_trips(loop, false);
     start_trip(loop);
   }
@@ -99,6 +100,7 @@ class Walker {
       } else {
         const bool agrees = conditions[again.condition].varying_facts == conditions[before].varying_facts &&
                             conditions[again.condition].threads == conditions[before].threads;
+        walk_.steps.push_back({loop.entry_step, again.condition, Step::Kind::GoesRound});
         skip_trips(loop, agrees);
         // One more trip finds the way out, or shows what a trip leaves for the next.
         if (loop.exit != kNone && (!matters || repeating_loops_ > 0)) return end_trip(loop);
@@ -108,6 +110,7 @@ class Walker {
       return loops_.rank[loop.header];
     }
     // What would go round again leaves too, some time.
+    if (again.condition != kNever) walk_.steps.push_back({loop.entry_step, again.condition, Step::Kind::GoesRound});
     incoming_[loop.header] = {};
     const std::uint32_t end = loops_.end[loop.header];
     const std::uint32_t exit = loop.exit;

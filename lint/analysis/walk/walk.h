@@ -17,6 +17,7 @@ struct Step {
     LaterTrip,    ///< Of a loop whose count is unknown.
     AnyTrip,      ///< It stands for all the trips that are not walked one by one.
     SkipsTrips,   ///< No instruction: trips of the loop whose header block is `instruction` may be left out here.
+    GoesRound,  ///< No instruction: the path would go round again. `instruction` is the first step of the loop.
     ReachesEnd,   ///< No instruction: the path runs off the end of the body.
   };
 
