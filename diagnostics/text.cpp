@@ -33,7 +33,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string_view without_parameters(std::string_view signature) {
   // A function's own variable goes by its name alone.
-  if (const std::string_view last = signature.substr(signature.rfind(')') + 1); last.starts_with("::")) return last.substr(2);
+  if (const std::string_view last = signature.substr(signature.rfind(')') + 1); last.starts_with("::"))
+    return last.substr(2);
   int depth = 0;
   for (std::size_t at = signature.rfind(')') + 1; at-- > 0;) {
     if (signature[at] == ')') ++depth;

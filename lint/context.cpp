@@ -51,7 +51,8 @@ const isa::Loops& FunctionContext::loops() { return loops_ ? *loops_ : loops_.em
 Walk& FunctionContext::walk() { return walk_ ? *walk_ : walk_.emplace(module, function, control_flow(), loops()); }
 
 const std::vector<UnsetUse>& FunctionContext::unset_uses() {
-  return unset_uses_ ? *unset_uses_ : unset_uses_.emplace(find_unset_uses(module, function, control_flow(), loops(), walk()));
+  return unset_uses_ ? *unset_uses_
+                     : unset_uses_.emplace(find_unset_uses(module, function, control_flow(), loops(), walk()));
 }
 
 const std::vector<Hazard>& FunctionContext::hazards() {
@@ -73,12 +74,14 @@ void FunctionContext::report_step(std::uint32_t step, Finding finding) {
   report(std::move(finding));
 }
 
-std::vector<Finding::Evidence> FunctionContext::evidence_for(Condition condition, Condition reference, std::string_view message) {
+std::vector<Finding::Evidence> FunctionContext::evidence_for(Condition condition, Condition reference,
+                                                             std::string_view message) {
   constexpr std::size_t kMostNotes = 3;
   const Conditions& conditions = walk().conditions;
   const Condition common = conditions.common_ancestor(condition, reference);
   std::vector<Finding::Evidence> notes;
-  for (std::size_t seen = 0; condition != common && seen < kMostNotes; condition = conditions[condition].parent, ++seen) {
+  for (std::size_t seen = 0; condition != common && seen < kMostNotes;
+       condition = conditions[condition].parent, ++seen) {
     const Span span = span_of(body[conditions[condition].instruction]);
     if (std::ranges::none_of(notes, [&](const Finding::Evidence& note) { return note.span.begin == span.begin; }))
       notes.insert(notes.begin(), {span, std::string(message)});

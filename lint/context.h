@@ -59,7 +59,6 @@ class ModuleContext {
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
-  
 };
 
 class FunctionContext {

@@ -149,7 +149,8 @@ int lint_paths(const Arguments& arguments) {
 }
 
 int run(int count, char** words) {
-  CLI::App app("Checks PTX as ptxas would, and finds the bugs and the slow code that it lets through.", std::string(kProgram));
+  CLI::App app("Checks PTX as ptxas would, and finds the bugs and the slow code that it lets through.",
+               std::string(kProgram));
   Arguments arguments;
   declare_options(app, arguments);
   try {

@@ -28,7 +28,7 @@ class DivergenceAnalysis {
   // A meeting that perhaps not all came to.
   struct Open {
     const Meeting* meeting;
-    ThreadSet missing_lanes;  // Known not to have come, though their warp did.
+    ThreadSet missing_lanes;    // Known not to have come, though their warp did.
     Condition judged = kNever;  // It is harmless for work under this.
   };
 
@@ -39,7 +39,8 @@ class DivergenceAnalysis {
     const bool is_constant = !meeting.members || meeting.members->is_constant();
     if (meeting.barrier && meeting.members && is_constant) check_count(meeting);
     const bool is_partial = conditions_[condition].threads != 0 || conditions_[condition].varying_facts > 0;
-    const bool names_all = meeting.barrier || !meeting.members || static_cast<std::uint32_t>(meeting.members->offset) == UINT32_MAX;
+    const bool names_all =
+        meeting.barrier || !meeting.members || static_cast<std::uint32_t>(meeting.members->offset) == UINT32_MAX;
     if (!is_constant || (!is_partial && names_all)) return;
 
     const ThreadSet& came = conditions_.threads_of(condition);
@@ -47,10 +48,14 @@ class DivergenceAnalysis {
     const bool knows_lanes = walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.count > 1;
     if (!names_all && !knows_lanes) return;
     if (const std::uint32_t stranger = names_all ? kNone : (came & ~members).first();
-        stranger != kNone && conditions_[condition].last_fact == kNever && (stranger < kWarpSize || walk_.threads.knowledge != Threads::Knowledge::Guessed))
+        stranger != kNone && conditions_[condition].last_fact == kNever &&
+        (stranger < kWarpSize || walk_.threads.knowledge != Threads::Knowledge::Guessed))
       found_.push_back({Divergence::Kind::NotAMember, meeting.step, kNone, stranger});
-    const bool repeats = !open_.empty() && conditions_[walk_.steps[open_.back().meeting->step].condition].last_split == conditions_[condition].last_split &&
-                         open_.back().meeting->barrier == meeting.barrier && open_.back().meeting->members == meeting.members;
+    const bool repeats = !open_.empty() &&
+                         conditions_[walk_.steps[open_.back().meeting->step].condition].last_split ==
+                             conditions_[condition].last_split &&
+                         open_.back().meeting->barrier == meeting.barrier &&
+                         open_.back().meeting->members == meeting.members;
     if (repeats) return;
     if (open_.size() == kMostOpen) open_.erase(open_.begin());
     open_.push_back({&meeting, members & came.whole_warps() & ~came});
@@ -66,13 +71,16 @@ class DivergenceAnalysis {
         for (std::size_t number = 0; number < counted_alone_->size(); ++number) {
           if (each.barrier->is_constant() && each.barrier->offset != static_cast<std::int64_t>(number)) continue;
           std::uint32_t& user = (*counted_alone_)[number];
-          user = user == kNone || user == walk_.steps[each.step].instruction ? walk_.steps[each.step].instruction : kNone - 1;
+          user = user == kNone || user == walk_.steps[each.step].instruction ? walk_.steps[each.step].instruction
+                                                                             : kNone - 1;
         }
       }
       if (std::ranges::count(walk_.body, Op::Call, &isa::Instruction::op) > 0) counted_alone_->fill(kNone);
     }
-    const bool is_alone = (*counted_alone_)[meeting.barrier->offset % counted_alone_->size()] == walk_.steps[meeting.step].instruction;
-    const auto coming = static_cast<std::uint32_t>((is_alone ? walk_.threads_at(meeting.step) : walk_.threads.all).whole_warps().count());
+    const bool is_alone =
+        (*counted_alone_)[meeting.barrier->offset % counted_alone_->size()] == walk_.steps[meeting.step].instruction;
+    const auto coming = static_cast<std::uint32_t>(
+        (is_alone ? walk_.threads_at(meeting.step) : walk_.threads.all).whole_warps().count());
     if (coming < meeting.members->offset && walk_.steps[meeting.step].kind == Step::Kind::Certain)
       found_.push_back({Divergence::Kind::TooFew, meeting.step, kNone, coming});
   }
@@ -81,13 +89,17 @@ class DivergenceAnalysis {
   [[nodiscard]] Split split_by_facts(Condition condition, Condition later) const {
     Split split = Split::None;
     Condition fact = conditions_[condition].last_fact;
-    for (std::size_t seen = 0; fact != kNever && seen < kMostFactsSearched && !conditions_.is_ancestor(fact, later); ++seen) {
+    for (std::size_t seen = 0; fact != kNever && seen < kMostFactsSearched && !conditions_.is_ancestor(fact, later);
+         ++seen) {
       const Conditions::Node& node = conditions_[fact];
       fact = conditions_[node.parent].last_fact;
-      if (node.fact.variation == Variation::None || node.fact.variation == Variation::Unknown || conditions_.has_fact(later, node.fact)) continue;
+      if (node.fact.variation == Variation::None || node.fact.variation == Variation::Unknown ||
+          conditions_.has_fact(later, node.fact))
+        continue;
       const ThreadSet& among = conditions_.threads_of(condition);
       if (walk_.threads.differ(node.fact.table, among, true) && !node.fact.keeps_warps_whole) return Split::ByLane;
-      if (walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.differ(node.fact.table, among, false)) split = Split::ByWarp;
+      if (walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.differ(node.fact.table, among, false))
+        split = Split::ByWarp;
     }
     return split;
   }
@@ -110,15 +122,18 @@ class DivergenceAnalysis {
     // A fact that the walk cannot follow may be just what keeps the threads together.
     if (std::max(relation.first_worst, relation.second_worst) == Variation::Unknown) return false;
 
-    const bool has_all_lanes = !meeting.members || meeting.barrier || static_cast<std::uint32_t>(meeting.members->offset) == UINT32_MAX;
+    const bool has_all_lanes =
+        !meeting.members || meeting.barrier || static_cast<std::uint32_t>(meeting.members->offset) == UINT32_MAX;
     const bool is_other_side = relation.contradict || (came & going_on).none();
     const bool is_aligned = instruction.signature->has(isa::Mod::Aligned);
-    const bool is_same_kind = here != nullptr && here->barrier == meeting.barrier && (meeting.barrier || walk_.instruction_at(step).op == instruction.op);
+    const bool is_same_kind = here != nullptr && here->barrier == meeting.barrier &&
+                              (meeting.barrier || walk_.instruction_at(step).op == instruction.op);
     const std::uint32_t lane = (open.missing_lanes & going_on).first();
     const bool splits_lanes = lane != kNone || (by_facts == Split::ByLane && has_all_lanes);
     // Two sides may each have their own copy, unless a warp is split and the instruction is `.aligned`.
     if (is_other_side && is_same_kind && !(is_aligned && splits_lanes)) return has_sides_ = true;
-    // Sizes are often multiples of the block, so a split that depends on them counts only if the rest wait somewhere too.
+    // Sizes are often multiples of the block, so a split that depends on them counts only if the rest wait somewhere
+    // too.
     if (splits_lanes && ((is_aligned && lane != kNone) || (here != nullptr && (is_aligned || !has_sides_)))) {
       found_.push_back({Divergence::Kind::Bypassed, meeting.step, step, lane});
       return true;

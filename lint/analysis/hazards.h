@@ -39,14 +39,16 @@ struct Pending {
 
 /// Ends those that `is_ended`, on the paths that run under `condition`. Returns the ones that are over on all paths.
 template <typename IsEnded>
-std::vector<Pending> end_pending(std::vector<Pending>& list, Conditions& conditions, Condition condition, const IsEnded& is_ended) {
+std::vector<Pending> end_pending(std::vector<Pending>& list, Conditions& conditions, Condition condition,
+                                 const IsEnded& is_ended) {
   std::vector<Pending> ended;
   std::pair<Condition, Condition> last{kNever, kNever};
   std::erase_if(list, [&](Pending& each) {
     if (!is_ended(each)) return false;
     if (last.first != each.condition) last = {each.condition, conditions.outlive(each.condition, condition)};
     // If only some threads go round it, they may be just those that have no need of it.
-    const bool is_over = last.second == kNever || conditions[last.second].varying_facts > conditions[each.condition].varying_facts;
+    const bool is_over =
+        last.second == kNever || conditions[last.second].varying_facts > conditions[each.condition].varying_facts;
     if (is_over) ended.push_back(each);
     each.condition = last.second;
     return is_over;
@@ -62,7 +64,8 @@ inline void commit(std::vector<Pending>& list, std::uint32_t step) {
 }
 
 /// A `wait_group` that leaves `left_pending` groups; -1 also waits for what is in no group.
-inline std::vector<Pending> wait_for(std::vector<Pending>& list, Walk& walk, std::uint32_t step, std::int64_t left_pending) {
+inline std::vector<Pending> wait_for(std::vector<Pending>& list, Walk& walk, std::uint32_t step,
+                                     std::int64_t left_pending) {
   return end_pending(list, walk.conditions, walk.steps[step].condition, [&](Pending& each) {
     if (each.commits <= left_pending) each.last_wait = step;
     return each.commits > left_pending;
@@ -75,7 +78,8 @@ inline void doubt_across_trips(std::vector<Pending>& list, const Conditions& con
   std::erase_if(list, [&](const Pending& each) {
     const std::uint32_t loop = step.instruction;
     if (each.last_wait != kNone && each.last_wait >= loop) return true;
-    return each.step < loop ? each.last_commit >= loop : conditions.relate(each.condition, step.condition).only_first != kNever;
+    return each.step < loop ? each.last_commit >= loop
+                            : conditions.relate(each.condition, step.condition).only_first != kNever;
   });
 }
 

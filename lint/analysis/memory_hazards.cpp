@@ -1,4 +1,5 @@
-// Keeps lists of the shared-memory accesses that are not yet ordered, complete or fenced, and holds each new one to them.
+// Keeps lists of the shared-memory accesses that are not yet ordered, complete or fenced, and holds each new one to
+// them.
 #include <algorithm>
 
 #include "analysis/hazards.h"
@@ -21,7 +22,8 @@ bool is_bulk_copy(Op op) { return op == Op::CpBulk || op == Op::CpBulkTensor; }
 
 class MemoryHazards {
  public:
-  MemoryHazards(const isa::Module& module, Walk& walk) : module_(module), walk_(walk), conditions_(walk.conditions), overlaps_(module, walk) {
+  MemoryHazards(const isa::Module& module, Walk& walk)
+      : module_(module), walk_(walk), conditions_(walk.conditions), overlaps_(module, walk) {
     for (const isa::Instruction& instruction : walk.body) {
       const Op op = instruction.op;
       has_flags_ |= op == Op::Atom || (op == Op::Ld && is_atomic(instruction));
@@ -37,12 +39,14 @@ class MemoryHazards {
       const Step& step = walk_.steps[step_];
       condition_ = step.condition;
       if (step.kind == Step::Kind::GoesRound) {
-        for (List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_}) doubt_across_trips(*list, conditions_, step);
+        for (List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_})
+          doubt_across_trips(*list, conditions_, step);
       }
       if (!step.is_instruction() || is_arithmetic(walk_.body[step.instruction].op)) continue;
       while (touch != walk_.touches.end() && touch->step < step_) ++touch;
       for (; touch != walk_.touches.end() && touch->step == step_; ++touch) {
-        if (touch->address.space == Space::Shared && touch->address.variable != kNone && touch->bytes > 0) visit(*touch);
+        if (touch->address.space == Space::Shared && touch->address.variable != kNone && touch->bytes > 0)
+          visit(*touch);
       }
       if (meeting != walk_.meetings.end() && meeting->step == step_) meet(*meeting++);
       synchronize(walk_.body[step.instruction]);
@@ -63,31 +67,44 @@ class MemoryHazards {
   }
 
   // Whether the threads that the walk has for a step may all be there together.
-  [[nodiscard]] bool has_all_threads(Condition condition) const { return conditions_[condition].worst <= Variation::Bound; }
+  [[nodiscard]] bool has_all_threads(Condition condition) const {
+    return conditions_[condition].worst <= Variation::Bound;
+  }
 
   void check(const List& list, const Touch& later, Hazard::Kind kind) {
     const bool is_race = kind == Hazard::Kind::Race;
     if (is_race && !has_all_threads(condition_)) return;
     for (const Pending& pending : list) {
       const Touch& earlier = *pending.touch;
-      if (earlier.address.variable != later.address.variable || (!writes(earlier.access) && !writes(later.access))) continue;
+      if (earlier.address.variable != later.address.variable || (!writes(earlier.access) && !writes(later.access)))
+        continue;
       if (is_race && is_atomic(walk_.instruction_at(earlier.step)) && is_atomic(walk_.instruction_at(step_))) continue;
       if (is_race && earlier.access == isa::Access::Write && later.access == isa::Access::Write &&
           (earlier.stored.symbol != later.stored.symbol || later.stored.spread == Spread::Unknown))
         continue;
       // An index that moves on from trip to trip may not have so far to go.
-      const bool has_drifted = later.address.symbol != 0 && later.address.offset != earlier.address.offset && walk_.steps[step_].kind != Step::Kind::Certain;
+      const bool has_drifted = later.address.symbol != 0 && later.address.offset != earlier.address.offset &&
+                               walk_.steps[step_].kind != Step::Kind::Certain;
       if (is_race && has_drifted) continue;
       const bool is_in_step = pending.is_ordered_in_warp || module_.platform.target.sm < kIndependentLanesFrom;
-      std::optional<ThreadPair> threads = overlaps_.find(earlier, later, !is_race ? Overlaps::Pairs::Any : is_in_step ? Overlaps::Pairs::OfTwoWarps : Overlaps::Pairs::OfTwoThreads);
+      std::optional<ThreadPair> threads = overlaps_.find(earlier, later,
+                                                         !is_race     ? Overlaps::Pairs::Any
+                                                         : is_in_step ? Overlaps::Pairs::OfTwoWarps
+                                                                      : Overlaps::Pairs::OfTwoThreads);
       // With no wait anywhere, no read of the array can be meant for anything else.
-      if (!threads && &list == &copies_ && !ever_waits_ && later.access == isa::Access::Read && earlier.address.symbol != later.address.symbol)
+      if (!threads && &list == &copies_ && !ever_waits_ && later.access == isa::Access::Read &&
+          earlier.address.symbol != later.address.symbol)
         threads = {walk_.threads_at(earlier.step).first(), walk_.threads_at(step_).first()};
       if (!threads || !conditions_.relate(pending.condition, condition_).can_both_hold()) continue;
-      const auto is_sure = [&](Condition condition, const Touch& touch) { return has_all_threads(condition) || (!is_race && touch.address.is_uniform()); };
-      if ((is_race || threads->first != threads->second) && !(is_sure(pending.condition, earlier) && is_sure(condition_, later))) continue;
+      const auto is_sure = [&](Condition condition, const Touch& touch) {
+        return has_all_threads(condition) || (!is_race && touch.address.is_uniform());
+      };
+      if ((is_race || threads->first != threads->second) &&
+          !(is_sure(pending.condition, earlier) && is_sure(condition_, later)))
+        continue;
       const bool is_product = kind == Hazard::Kind::PendingCopy && &list == &products_;
-      hazards_.push_back({is_product ? Hazard::Kind::PendingProduct : kind, earlier.step, step_, later.operand, pending.condition, &earlier, &later, *threads, pending.last_wait});
+      hazards_.push_back({is_product ? Hazard::Kind::PendingProduct : kind, earlier.step, step_, later.operand,
+                          pending.condition, &earlier, &later, *threads, pending.last_wait});
       return;
     }
   }
@@ -96,12 +113,14 @@ class MemoryHazards {
     const isa::Instruction& instruction = walk_.instruction_at(step_);
     const Op op = instruction.op;
     const Pending now{step_, condition_, &touch};
-    
-    for (const List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_}) check(*list, touch, Hazard::Kind::PendingCopy);
+
+    for (const List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_})
+      check(*list, touch, Hazard::Kind::PendingCopy);
     if (is_bulk_copy(op) || op == Op::WgmmaMma) {
       if (touch.access == isa::Access::Read) check(unfenced_, touch, Hazard::Kind::UnfencedMemory);
       const bool has_mbarrier = instruction.signature->space() == Space::Shared;
-      if (op == Op::WgmmaMma || !has_mbarrier || writes(touch.access)) add(op == Op::WgmmaMma ? products_ : has_mbarrier ? bulk_loads_ : bulk_stores_, now);
+      if (op == Op::WgmmaMma || !has_mbarrier || writes(touch.access))
+        add(op == Op::WgmmaMma ? products_ : has_mbarrier ? bulk_loads_ : bulk_stores_, now);
       return;
     }
     check(writes_, touch, Hazard::Kind::Race);
@@ -124,7 +143,8 @@ class MemoryHazards {
       forget_accesses();
     } else {
       for (List* list : {&reads_, &writes_}) {
-        for (auto each = list->rbegin(); each != list->rend() && !each->is_ordered_in_warp; ++each) each->is_ordered_in_warp = true;
+        for (auto each = list->rbegin(); each != list->rend() && !each->is_ordered_in_warp; ++each)
+          each->is_ordered_in_warp = true;
       }
     }
   }
@@ -135,7 +155,8 @@ class MemoryHazards {
   }
 
   List wait(List& list, const isa::Instruction& instruction) {
-    return wait_for(list, walk_, step_, instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value);
+    return wait_for(list, walk_, step_,
+                    instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value);
   }
 
   void synchronize(const isa::Instruction& instruction) {
@@ -162,7 +183,9 @@ class MemoryHazards {
         for (List* list : {&copies_, &bulk_loads_, &bulk_stores_, &products_, &unfenced_}) list->clear();
         return forget_accesses();
       default:
-        if ((instruction.op == Op::Fence && has_flags_) || (instruction.op != Op::Fence && instruction.signature->has(Mod::Ordered))) forget_accesses();
+        if ((instruction.op == Op::Fence && has_flags_) ||
+            (instruction.op != Op::Fence && instruction.signature->has(Mod::Ordered)))
+          forget_accesses();
     }
   }
 

@@ -14,7 +14,8 @@ constexpr std::int64_t kFreeWork = 40'000;
 // Without a declared size, the block is taken to be as large as its arrays allow, or else one warp.
 std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
   const Threads& threads = walk.threads;
-  if (threads.knowledge == Threads::Knowledge::Required || threads.knowledge == Threads::Knowledge::Sampled) return threads.count;
+  if (threads.knowledge == Threads::Knowledge::Required || threads.knowledge == Threads::Knowledge::Sampled)
+    return threads.count;
   std::uint32_t count = threads.count;
   bool is_bounded = threads.knowledge == Threads::Knowledge::Allowed;
   for (const Touch& touch : walk.touches) {
@@ -30,15 +31,19 @@ std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
 bool store_different_values(const Walk& walk, const Touch& first, const Touch& second, ThreadPair pair) {
   const Value& one = first.stored;
   const Value& other = second.stored;
-  if (first.bytes != second.bytes || one.spread != other.spread || one.symbol != other.symbol || one.variable != other.variable) return false;
-  const auto difference = static_cast<std::uint64_t>(walk.offset_for(one, pair.first)) - walk.offset_for(other, pair.second);
+  if (first.bytes != second.bytes || one.spread != other.spread || one.symbol != other.symbol ||
+      one.variable != other.variable)
+    return false;
+  const auto difference =
+      static_cast<std::uint64_t>(walk.offset_for(one, pair.first)) - walk.offset_for(other, pair.second);
   if (one.spread == Spread::Follows) return one == other && difference != 0;
   return one.spread == Spread::Tabled && std::countr_zero(difference) < std::min<int>(8 * first.bytes, 32);
 }
 
 }  // namespace
 
-std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& module, const Walk& walk, const Touch& touch) {
+std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& module, const Walk& walk,
+                                                        const Touch& touch) {
   const Value& address = touch.address;
   if (address.variable == kNone || address.symbol != 0 || touch.bytes == 0) return std::nullopt;
   const isa::Variable& variable = module.variables[address.variable];
@@ -47,7 +52,8 @@ std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& modul
     const auto offset = static_cast<std::uint64_t>(address.offset) + entry;
     return offset >= variable.size || touch.bytes > variable.size - offset;
   };
-  if (!is_outside(walk.threads[address.table].least) && !is_outside(walk.threads[address.table].most)) return std::nullopt;
+  if (!is_outside(walk.threads[address.table].least) && !is_outside(walk.threads[address.table].most))
+    return std::nullopt;
   const ThreadSet& active = walk.threads_at(touch.step);
   const std::int64_t* entries = walk.threads.entries(address.table);
   const std::uint32_t end = active.end();
@@ -70,16 +76,20 @@ bool Overlaps::is_conflict(const Touch& first, const Touch& second, ThreadPair p
   if (pairs == Pairs::Any) return true;
   const std::uint32_t group = pairs == Pairs::OfTwoWarps ? kWarpSize : 1;
   if (pair.first / group == pair.second / group) return false;
-  if (first.access == isa::Access::Write && second.access == isa::Access::Write) return store_different_values(walk_, first, second, pair);
-  const bool second_wrote_it_too = first.access == isa::Access::Write && walk_.threads_at(first.step)[pair.second] &&
-                                   walk_.offset_for(first.address, pair.first) == walk_.offset_for(first.address, pair.second);
+  if (first.access == isa::Access::Write && second.access == isa::Access::Write)
+    return store_different_values(walk_, first, second, pair);
+  const bool second_wrote_it_too =
+      first.access == isa::Access::Write && walk_.threads_at(first.step)[pair.second] &&
+      walk_.offset_for(first.address, pair.first) == walk_.offset_for(first.address, pair.second);
   return !second_wrote_it_too;
 }
 
 // Marks each cell in [begin, end) with the lowest and the highest thread of the first access, and looks up the second.
-std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& second, Pairs pairs, std::int64_t begin, std::int64_t end) {
+std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& second, Pairs pairs, std::int64_t begin,
+                                           std::int64_t end) {
   const auto zero_bits = [&](const Touch& touch) {
-    return std::min<int>(std::countr_zero<std::uint64_t>(touch.address.offset | touch.bytes), walk_.threads[touch.address.table].zero_bits);
+    return std::min<int>(std::countr_zero<std::uint64_t>(touch.address.offset | touch.bytes),
+                         walk_.threads[touch.address.table].zero_bits);
   };
   const int shift = std::min(zero_bits(first), zero_bits(second));
   owners_.assign((end - begin) >> shift, {kNone, kNone});
@@ -92,12 +102,16 @@ std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& seco
     const std::int64_t cells = std::ssize(owners_);
     const std::int64_t width = touch.bytes >> shift;
     work_left_ -= threads_ * std::min(width, cells);
-    if (work_left_ > 0) active.for_each_below(threads_, [&](std::uint32_t thread) {
-      const std::int64_t cell = (start + entries[thread]) >> shift;
-      for (std::int64_t at = std::max<std::int64_t>(cell, 0); at < std::min(cell + width, cells); ++at) visit(owners_[at], thread);
-    });
+    if (work_left_ > 0)
+      active.for_each_below(threads_, [&](std::uint32_t thread) {
+        const std::int64_t cell = (start + entries[thread]) >> shift;
+        for (std::int64_t at = std::max<std::int64_t>(cell, 0); at < std::min(cell + width, cells); ++at)
+          visit(owners_[at], thread);
+      });
   };
-  for_each_cell(first, [](ThreadPair& owners, std::uint32_t thread) { owners = {std::min(owners.first, thread), thread}; });
+  for_each_cell(first, [](ThreadPair& owners, std::uint32_t thread) {
+    owners = {std::min(owners.first, thread), thread};
+  });
   for_each_cell(second, [&](const ThreadPair& owners, std::uint32_t thread) {
     for (const std::uint32_t owner : {owners.first, owners.second}) {
       if (!found && owner != kNone && is_conflict(first, second, {owner, thread}, pairs)) found = {owner, thread};
@@ -115,21 +129,26 @@ std::optional<ThreadPair> Overlaps::find(const Touch& first, const Touch& second
   if (one.symbol != other.symbol || work_left_ <= 0) return std::nullopt;
   if (one.spread != Spread::Tabled || other.spread != Spread::Tabled) {
     // An unknown address is still the same for one thread.
-    const std::uint32_t both = pairs == Pairs::Any && one == other ? (walk_.threads_at(first.step) & walk_.threads_at(second.step)).first() : kNone;
+    const std::uint32_t both = pairs == Pairs::Any && one == other
+                                   ? (walk_.threads_at(first.step) & walk_.threads_at(second.step)).first()
+                                   : kNone;
     return both == kNone ? std::nullopt : std::optional(ThreadPair{both, both});
   }
 
   const Threads::Table& one_table = walk_.threads[one.table];
   const Threads::Table& other_table = walk_.threads[other.table];
-  for (const std::int64_t number : {one.offset, other.offset, one_table.least, one_table.most, other_table.least, other_table.most}) {
+  for (const std::int64_t number :
+       {one.offset, other.offset, one_table.least, one_table.most, other_table.least, other_table.most}) {
     if (number < -kFarthest || number > kFarthest) return std::nullopt;
   }
   const std::int64_t begin = std::max(one.offset + one_table.least, other.offset + other_table.least);
-  const std::int64_t end = std::min(one.offset + one_table.most + first.bytes, other.offset + other_table.most + second.bytes);
+  const std::int64_t end =
+      std::min(one.offset + one_table.most + first.bytes, other.offset + other_table.most + second.bytes);
   if (begin >= end || end - begin > kFarthest) return std::nullopt;
 
   // Interleaved accesses differ within the stride that both have.
-  const std::int64_t stride = std::int64_t{1} << std::min<int>({one_table.zero_bits, other_table.zero_bits, std::countr_zero<std::uint64_t>(kFarthest)});
+  const std::int64_t stride = std::int64_t{1} << std::min<int>({one_table.zero_bits, other_table.zero_bits,
+                                                                std::countr_zero<std::uint64_t>(kFarthest)});
   const std::int64_t distance = (other.offset - one.offset) & (stride - 1);
   if (distance >= first.bytes && distance + second.bytes <= stride) return std::nullopt;
 

@@ -17,14 +17,15 @@ class Overlaps {
 
   Overlaps(const isa::Module& module, const Walk& walk);
 
-  /// Two threads that meet at a byte, if that is known. Between two threads, a write counts only if it changes the bytes
-  /// for the other: that one must not write the same itself.
+  /// Two threads that meet at a byte, if that is known. Between two threads, a write counts only if it changes the
+  /// bytes for the other: that one must not write the same itself.
   std::optional<ThreadPair> find(const Touch& first, const Touch& second, Pairs pairs);
 
  private:
   [[nodiscard]] bool covers_variable(const Touch& touch) const;
   [[nodiscard]] bool is_conflict(const Touch& first, const Touch& second, ThreadPair pair, Pairs pairs) const;
-  std::optional<ThreadPair> search(const Touch& first, const Touch& second, Pairs pairs, std::int64_t begin, std::int64_t end);
+  std::optional<ThreadPair> search(const Touch& first, const Touch& second, Pairs pairs, std::int64_t begin,
+                                   std::int64_t end);
 
   const isa::Module& module_;
   const Walk& walk_;
@@ -35,6 +36,7 @@ class Overlaps {
 };
 
 /// The first thread of the step whose access leaves its variable, if the offset is known.
-std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& module, const Walk& walk, const Touch& touch);
+std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& module, const Walk& walk,
+                                                        const Touch& touch);
 
 }  // namespace ptxkit::lint

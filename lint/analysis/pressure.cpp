@@ -37,7 +37,9 @@ bool is_free_to_repeat(const isa::Module& module, const isa::Instruction& instru
 
 class Liveness {
  public:
-  Liveness(const isa::ControlFlow& flow, bool stops_at_first_write) : flow_(flow), stops_at_first_write_(stops_at_first_write),
+  Liveness(const isa::ControlFlow& flow, bool stops_at_first_write)
+      : flow_(flow),
+        stops_at_first_write_(stops_at_first_write),
         change_(flow.block_of.size() + 1),
         marks_(flow.blocks.size()),
         steps_left_(static_cast<std::int64_t>(kStepsPerInstruction * flow.block_of.size())) {}
@@ -128,7 +130,8 @@ class Liveness {
 
 }  // namespace
 
-std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
+std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
+                                                const isa::ControlFlow& flow) {
   const std::span<const isa::Instruction> body = module.body(function);
   std::vector<isa::Adjacency<Event>::Entry> entries;
   for (std::uint32_t at = 0; at < body.size(); ++at) {

@@ -15,7 +15,8 @@ struct Pressure {
 Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
 
 /// For each instruction, how many of the values that it writes are never read.
-std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
+std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
+                                                const isa::ControlFlow& flow);
 
 /// The registers a thread may use, given the kernel's directives.
 std::uint32_t register_budget(const isa::Function& function);

@@ -43,7 +43,8 @@ class RegisterHazards {
       default: break;
     }
     // Compilers copy accumulators freely, and ptxas gives both names one register.
-    if (instruction.op == Op::Mov && operands.size() == 2 && operands[0].writes_register() && operands[1].reads_register()) {
+    if (instruction.op == Op::Mov && operands.size() == 2 && operands[0].writes_register() &&
+        operands[1].reads_register()) {
       uses_[operands[0].id] = uses_[operands[1].id];
       return;
     }
@@ -62,7 +63,12 @@ class RegisterHazards {
     if (pending == products_.end() || !walk_.conditions.relate(pending->condition, condition).can_both_hold() ||
         (walk_.threads_at(pending->step) & walk_.threads_at(step_)).none())
       return;
-    hazards_.push_back({.kind = Hazard::Kind::PendingProduct, .earlier_step = pending->step, .later_step = step_, .operand = &operand, .path = pending->condition, .last_wait = pending->last_wait});
+    hazards_.push_back({.kind = Hazard::Kind::PendingProduct,
+                        .earlier_step = pending->step,
+                        .later_step = step_,
+                        .operand = &operand,
+                        .path = pending->condition,
+                        .last_wait = pending->last_wait});
   }
 
   void start_product(std::span<const Operand> operands, Condition condition) {
@@ -94,7 +100,8 @@ class RegisterHazards {
 
 std::vector<Hazard> find_register_hazards(const isa::Module& module, const isa::Function& function, Walk& walk) {
   const auto is_product = [&](const Meeting& meeting) { return walk.instruction_at(meeting.step).op == Op::WgmmaMma; };
-  return std::ranges::any_of(walk.meetings, is_product) ? RegisterHazards(module, function, walk).run() : std::vector<Hazard>();
+  return std::ranges::any_of(walk.meetings, is_product) ? RegisterHazards(module, function, walk).run()
+                                                        : std::vector<Hazard>();
 }
 
 }  // namespace ptxkit::lint

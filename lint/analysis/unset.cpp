@@ -15,10 +15,21 @@ constexpr unsigned kMostWays = 3;
 // Compilers feed these undefined values on purpose, as parts that are not kept.
 bool may_drop_input(const isa::Instruction& instruction) {
   switch (instruction.op) {
-    case Op::Selp: case Op::Slct: case Op::Prmt: case Op::Bfi: case Op::And: case Op::Or: case Op::Lop3:
-    case Op::ShfL: case Op::ShfR: case Op::CvtPack: case Op::Call: case Op::Other:
-      return true;
-    case Op::Mov: case Op::Cvt: case Op::Setp:
+    case Op::Selp:
+    case Op::Slct:
+    case Op::Prmt:
+    case Op::Bfi:
+    case Op::And:
+    case Op::Or:
+    case Op::Lop3:
+    case Op::ShfL:
+    case Op::ShfR:
+    case Op::CvtPack:
+    case Op::Call:
+    case Op::Other: return true;
+    case Op::Mov:
+    case Op::Cvt:
+    case Op::Setp:
       return instruction.operands.count - (instruction.has_guard ? 1 : 0) > (instruction.op == Op::Setp ? 3 : 2);
     default: return false;
   }
@@ -26,8 +37,14 @@ bool may_drop_input(const isa::Instruction& instruction) {
 
 class UnsetAnalysis {
  public:
-  UnsetAnalysis(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk)
-      : module_(module), function_(function), flow_(flow), loops_(loops), walk_(walk), conditions_(walk.conditions),
+  UnsetAnalysis(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                const isa::Loops& loops, Walk& walk)
+      : module_(module),
+        function_(function),
+        flow_(flow),
+        loops_(loops),
+        walk_(walk),
+        conditions_(walk.conditions),
         states_(function.registers.count + 1) {
     for (const Operand& parameter : slice(module.operands, function.parameters)) {
       if (parameter.kind == isa::OperandKind::Register) states_[parameter.id].unset = kNever;
@@ -61,7 +78,8 @@ class UnsetAnalysis {
   // The last state is that of the result in `.param` space.
   State* state_of(const Operand& operand) {
     if (operand.kind == isa::OperandKind::Register) return &states_[operand.id];
-    const bool is_result = operand.kind == isa::OperandKind::Variable && module_.variables[operand.id].role == isa::Variable::Role::Result;
+    const bool is_result =
+        operand.kind == isa::OperandKind::Variable && module_.variables[operand.id].role == isa::Variable::Role::Result;
     return is_result ? &states_.back() : nullptr;
   }
 
@@ -79,12 +97,16 @@ class UnsetAnalysis {
     if (is_plainly_written(state, condition)) return;
     // The two sides of a branch make up for what came before it.
     for (std::size_t at = kMostWrites; at-- > 0;) {
-      if (state.written[at] != kNever && conditions_.are_all_of_parent(state.written[at], condition)) condition = conditions_[condition].parent;
+      if (state.written[at] != kNever && conditions_.are_all_of_parent(state.written[at], condition))
+        condition = conditions_[condition].parent;
     }
-    std::ranges::replace_if(state.written, [&](Condition each) { return each != kNever && conditions_.is_ancestor(condition, each); }, kNever);
+    std::ranges::replace_if(
+        state.written, [&](Condition each) { return each != kNever && conditions_.is_ancestor(condition, each); },
+        kNever);
     if (state.written.end() == std::ranges::find(state.written, kNever)) {
       // With so many, take it to be written wherever they all lie.
-      for (Condition& each : state.written) condition = conditions_.common_ancestor(condition, std::exchange(each, kNever));
+      for (Condition& each : state.written)
+        condition = conditions_.common_ancestor(condition, std::exchange(each, kNever));
     }
     *std::ranges::find(state.written, kNever) = condition;
     std::ranges::sort(state.written);
@@ -95,7 +117,8 @@ class UnsetAnalysis {
     if (path == kNever || writes.empty() || writes.front() == kNever) return path;
     const Condition written = writes.front();
     if (conditions_[written].threads != conditions_[path].threads) {
-      const Condition others = conditions_.narrow(path, ~conditions_.threads_of(written), conditions_[conditions_[written].last_split].instruction);
+      const Condition others = conditions_.narrow(path, ~conditions_.threads_of(written),
+                                                  conditions_[conditions_[written].last_split].instruction);
       if (const Condition way = way_round(others, writes.subspan(1)); way != kNever) return way;
     }
     for (unsigned followed = 0; followed < kMostWays; ++followed) {
@@ -113,7 +136,8 @@ class UnsetAnalysis {
     if (state.unset != kAlways) {
       const Conditions::Relation relation = conditions_.relate(state.unset, condition);
       if (!relation.can_both_hold()) return kNever;
-      const auto [narrower, other] = relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
+      const auto [narrower, other] =
+          relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
       path = conditions_.narrow(narrower, ThreadSet(conditions_.threads_of(other)), conditions_[other].instruction);
     }
     path = way_round(path, state.written);
@@ -123,7 +147,8 @@ class UnsetAnalysis {
 
   // The condition of the instruction's block, under which its guard is read.
   [[nodiscard]] Condition before_guard(Condition condition) const {
-    while (conditions_[condition].instruction == walk_.steps[step_].instruction) condition = conditions_[condition].parent;
+    while (conditions_[condition].instruction == walk_.steps[step_].instruction)
+      condition = conditions_[condition].parent;
     return condition;
   }
 
@@ -131,17 +156,21 @@ class UnsetAnalysis {
     const Op op = instruction.op;
     if (operand.has(Operand::kAddress) || operand.has(Operand::kIndex)) return UnsetUse::Sink::Address;
     // Arguments and spilled structs have padding.
-    const bool stores = (op == Op::St && instruction.signature->space() != Space::Param && instruction.signature->space() != Space::Local) ||
+    const bool stores = (op == Op::St && instruction.signature->space() != Space::Param &&
+                         instruction.signature->space() != Space::Local) ||
                         op == Op::Atom || op == Op::Red || op == Op::Stmatrix || op == Op::WmmaStoreD;
-    if (operand.position == Operand::kGuard || op == Op::BrxIdx) return is_arithmetic(op) ? std::nullopt : std::optional(UnsetUse::Sink::Guard);
+    if (operand.position == Operand::kGuard || op == Op::BrxIdx)
+      return is_arithmetic(op) ? std::nullopt : std::optional(UnsetUse::Sink::Guard);
     return stores ? std::optional(UnsetUse::Sink::Store) : std::nullopt;
   }
 
   // A shuffle takes the value of another lane, for which the guard may well have held.
-  [[nodiscard]] bool is_carried(const isa::Instruction& instruction, const Operand& operand, Condition unset, Condition condition) const {
+  [[nodiscard]] bool is_carried(const isa::Instruction& instruction, const Operand& operand, Condition unset,
+                                Condition condition) const {
     if (instruction.op != Op::Shfl) return operand.position == Operand::kGuard || !may_drop_input(instruction);
     if (conditions_[unset].threads != conditions_[condition].threads) return false;
-    return !instruction.signature->has(isa::Mod::Idx) || conditions_[unset].varying_facts == conditions_[condition].varying_facts;
+    return !instruction.signature->has(isa::Mod::Idx) ||
+           conditions_[unset].varying_facts == conditions_[condition].varying_facts;
   }
 
   void visit(const isa::Instruction& instruction, Condition condition, bool reads_accumulators) {
@@ -149,18 +178,22 @@ class UnsetAnalysis {
     State carried{kNever};
     for (const Operand& operand : operands) {
       if (operand.kind != isa::OperandKind::Register) {
-        if (State* result = state_of(operand); result != nullptr) write(*result, operand.has(Operand::kAddress) ? condition : kAlways);
+        if (State* result = state_of(operand); result != nullptr)
+          write(*result, operand.has(Operand::kAddress) ? condition : kAlways);
         continue;
       }
       State& state = states_[operand.id];
       if (!reads(operand.access) || state.written.front() == condition || state.unset == kNever) continue;
       if (operand.writes_register() && !reads_accumulators) continue;
-      const Condition unset = unset_under(state, operand.position == Operand::kGuard ? before_guard(condition) : condition);
+      const Condition unset =
+          unset_under(state, operand.position == Operand::kGuard ? before_guard(condition) : condition);
       if (unset == kNever) continue;
-      const State source{.unset = unset, .read_step = state.read != nullptr ? state.read_step : step_, .read = state.read != nullptr ? state.read : &operand};
+      const State source{.unset = unset,
+                         .read_step = state.read != nullptr ? state.read_step : step_,
+                         .read = state.read != nullptr ? state.read : &operand};
       if (const auto sink = sink_of(instruction, operand)) {
         uses_.push_back({*sink, step_, source.read_step, source.read, unset});
-      } else if (carried.unset == kNever && is_carried(instruction, operand, unset, condition) ) {
+      } else if (carried.unset == kNever && is_carried(instruction, operand, unset, condition)) {
         carried = source;
       }
     }
@@ -172,7 +205,7 @@ class UnsetAnalysis {
         write(states_[operand.id], condition);
       }
     }
-    if (instruction.op == Op::Ret ) check_results(condition);
+    if (instruction.op == Op::Ret) check_results(condition);
   }
 
   void check_results(Condition condition) {
@@ -194,7 +227,8 @@ class UnsetAnalysis {
       const Range block = flow_.blocks[loops_.order[rank]];
       for (const isa::Instruction& instruction : walk_.body.subspan(block.first, block.count)) {
         for (const Operand& operand : module_.operands_of(instruction)) {
-          State* state = operand.writes_register() || operand.kind == isa::OperandKind::Variable ? state_of(operand) : nullptr;
+          State* state =
+              operand.writes_register() || operand.kind == isa::OperandKind::Variable ? state_of(operand) : nullptr;
           if (state == nullptr || is_sum_of_nothing(*state)) continue;
           write(*state, step.condition);
         }
@@ -215,8 +249,8 @@ class UnsetAnalysis {
 
 }  // namespace
 
-std::vector<UnsetUse> find_unset_uses(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
-                                      const isa::Loops& loops, Walk& walk) {
+std::vector<UnsetUse> find_unset_uses(const isa::Module& module, const isa::Function& function,
+                                      const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk) {
   return UnsetAnalysis(module, function, flow, loops, walk).run();
 }
 

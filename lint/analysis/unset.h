@@ -15,7 +15,7 @@ struct UnsetUse {
   Condition condition;       ///< Under which nothing was written.
 };
 
-std::vector<UnsetUse> find_unset_uses(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
-                                      const isa::Loops& loops, Walk& walk);
+std::vector<UnsetUse> find_unset_uses(const isa::Module& module, const isa::Function& function,
+                                      const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk);
 
 }  // namespace ptxkit::lint

@@ -6,7 +6,8 @@ namespace {
 
 std::string describe(Space space, bool is_generic) {
   if (space == Space::Generic) return "a generic address";
-  return is_generic ? fmt::format("a generic address of .{} memory", name_of(space)) : fmt::format("an address in .{} space", name_of(space));
+  return is_generic ? fmt::format("a generic address of .{} memory", name_of(space))
+                    : fmt::format("an address in .{} space", name_of(space));
 }
 
 void check_address_space_mismatch(FunctionContext& context) {
@@ -25,17 +26,20 @@ void check_address_space_mismatch(FunctionContext& context) {
 
     const bool is_conversion = op == isa::Op::Cvta || op == isa::Op::CvtaTo;
     Finding finding{.span = touch.operand->span,
-                    .message = fmt::format("{} needs {}, but this is {}", quote(walk.instruction_at(touch.step).signature->mnemonic),
+                    .message = fmt::format("{} needs {}, but this is {}",
+                                           quote(walk.instruction_at(touch.step).signature->mnemonic),
                                            describe(touch.space, needs_generic), describe(address.space, is_generic)),
                     .help = !has_right_space ? "it would reach other memory, or none"
                             : is_conversion  ? "it is converted already; drop this cvta"
-                                             : fmt::format("convert it with cvta{}.{} first", is_generic ? ".to" : "", name_of(address.space))};
+                                             : fmt::format("convert it with cvta{}.{} first", is_generic ? ".to" : "",
+                                                           name_of(address.space))};
     if (touch.operand->kind == isa::OperandKind::Register) {
       if (const auto writers = context.definitions().of(touch.operand->id); writers.size() == 1)
         finding.notes.push_back({context.span_of(context.body[writers.front()]), "it is made here"});
     }
     if (address.variable != kNone)
-      finding.notes.push_back({context.module.syntax_of(context.module.variables[address.variable]).name, "it points into this"});
+      finding.notes.push_back(
+          {context.module.syntax_of(context.module.variables[address.variable]).name, "it points into this"});
     context.report_step(touch.step, std::move(finding));
   }
 }
@@ -45,7 +49,8 @@ void check_address_space_mismatch(FunctionContext& context) {
 const Rule kAddressSpaceMismatch{
     .name = "address-space-mismatch",
     .summary = "an address that is used in another state space than its own",
-    .explanation = R"(Finds a generic address that is used as a shared, local or constant one, the reverse, an address of one space in
+    .explanation =
+        R"(Finds a generic address that is used as a shared, local or constant one, the reverse, an address of one space in
 another, and a `cvta` of an address that is converted already. `mov` of a variable gives an address in its own space.
 
 Found:

@@ -12,7 +12,8 @@ void check_divergent_barrier(FunctionContext& context) {
     const Condition condition = walk.steps[step].condition;
     Finding finding;
     if (kind == Divergence::Kind::NotAMember) {
-      finding = {.message = fmt::format("{} runs this {}, but its lane is not in the mask", walk.threads.describe(thread), name),
+      finding = {.message = fmt::format("{} runs this {}, but its lane is not in the mask",
+                                        walk.threads.describe(thread), name),
                  .help = "every lane that runs it must be named"};
     } else if (kind == Divergence::Kind::TooFew) {
       finding = {.message = fmt::format("this {} waits for more threads than the {} that can reach it", name, thread),
@@ -20,9 +21,14 @@ void check_divergent_barrier(FunctionContext& context) {
                  .notes = context.evidence_for(condition, kAlways, "this lets only some through")};
     } else {
       finding = {.message = fmt::format("only some of the threads that this {} waits for reach it", name),
-                 .help = "it may hang, or pair up with another one; move it out of the branch, make the condition uniform, or name only the threads that take part",
+                 .help =
+                     "it may hang, or pair up with another one; move it out of the branch, make the condition uniform, "
+                     "or name only the threads that take part",
                  .notes = context.evidence_for(condition, walk.steps[later_step].condition, "threads part here")};
-      finding.notes.push_back({context.span_of_step(later_step), thread == kNone ? "the others go on to here" : fmt::format("{} goes on to here without it", walk.threads.describe(thread))});
+      finding.notes.push_back({context.span_of_step(later_step),
+                               thread == kNone
+                                   ? "the others go on to here"
+                                   : fmt::format("{} goes on to here without it", walk.threads.describe(thread))});
     }
     context.report_step(step, std::move(finding));
   }
@@ -33,7 +39,8 @@ void check_divergent_barrier(FunctionContext& context) {
 const Rule kDivergentBarrier{
     .name = "divergent-barrier",
     .summary = "a barrier or warp-wide operation that only some of its threads reach",
-    .explanation = R"(Finds a barrier, a shuffle, a vote or a matrix instruction that some of its threads go round, or reach a different number
+    .explanation =
+        R"(Finds a barrier, a shuffle, a vote or a matrix instruction that some of its threads go round, or reach a different number
 of times. It also finds a lane that runs one without being in its mask, and a count that too few threads can reach.
 
 Threads that exit count as having arrived. Whole warps may each have a `bar.sync` of their own.

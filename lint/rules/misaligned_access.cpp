@@ -17,7 +17,8 @@ std::uint64_t sure_alignment(const FunctionContext& context, const isa::Variable
   if (variable.is_defined && !context.module.name_of(variable).starts_with("_Z")) return 1;
   std::uint64_t offsets = kSharedWindow;
   for (const isa::Operand& each : slice(context.module.references, context.function.references)) {
-    const isa::Variable* other = each.kind == isa::OperandKind::Variable ? &context.module.variables[each.id] : &variable;
+    const isa::Variable* other =
+        each.kind == isa::OperandKind::Variable ? &context.module.variables[each.id] : &variable;
     if (other != &variable && other->space == Space::Shared) offsets |= other->size;
   }
   return std::max(offsets & -offsets, variable.is_defined ? 1 : kDynamicShared);
@@ -32,7 +33,9 @@ void check_alignment(FunctionContext& context, const Touch& touch) {
   const bool is_tabled = address.spread == Spread::Tabled;
   const bool has_all_threads = walk.conditions[walk.steps[touch.step].condition].worst <= Variation::Bound;
   const bool varies = is_tabled && walk.threads[address.table].zero_bits < std::countr_zero(size);
-  const auto remainder = [&](std::uint32_t thread) { return (is_tabled ? walk.offset_for(address, thread) : address.offset) & (size - 1); };
+  const auto remainder = [&](std::uint32_t thread) {
+    return (is_tabled ? walk.offset_for(address, thread) : address.offset) & (size - 1);
+  };
   const auto find_thread = [&](std::int64_t expected) {
     for (std::uint32_t thread = 0; thread < walk.threads.count; ++thread) {
       if (active[thread] && remainder(thread) != expected) return thread;
@@ -40,20 +43,28 @@ void check_alignment(FunctionContext& context, const Touch& touch) {
     return kNone;
   };
   if (varies && !has_all_threads) return;
-  Finding finding{.span = touch.operand->span, .help = "the kernel stops with a misaligned address; fix the offset, or use narrower accesses"};
+  Finding finding{.span = touch.operand->span,
+                  .help = "the kernel stops with a misaligned address; fix the offset, or use narrower accesses"};
 
   if (address.zero_bits < std::countr_zero(size)) {
     // Whatever the unknown base is, it cannot be right for two threads that disagree.
     const std::uint32_t first = varies ? active.first() : kNone;
     const std::uint32_t other = varies ? find_thread(remainder(first)) : kNone;
     if (other == kNone || walk.conditions[walk.steps[touch.step].condition].varying_facts > 1) return;
-    finding.message = fmt::format("{}, but those of {} and {} are {} bytes apart", what, walk.threads.describe(first), walk.threads.describe(other), walk.offset_for(address, other) - walk.offset_for(address, first));
+    finding.message =
+        fmt::format("{}, but those of {} and {} are {} bytes apart", what, walk.threads.describe(first),
+                    walk.threads.describe(other), walk.offset_for(address, other) - walk.offset_for(address, first));
     return context.report_step(touch.step, std::move(finding));
   }
   const isa::Variable* variable = address.variable == kNone ? nullptr : &context.module.variables[address.variable];
-  if (variable != nullptr) finding.notes.push_back({context.module.syntax_of(*variable).name, fmt::format("aligned to {}", counted(variable->alignment, "byte"))});
-  if (const std::uint32_t thread = varies || (address.offset & (size - 1)) != 0 ? find_thread(0) : kNone; thread != kNone) {
-    finding.message = fmt::format("{}, but {} is {} past one", what, varies ? fmt::format("that of {}", walk.threads.describe(thread)) : "this", counted(remainder(thread), "byte"));
+  if (variable != nullptr)
+    finding.notes.push_back(
+        {context.module.syntax_of(*variable).name, fmt::format("aligned to {}", counted(variable->alignment, "byte"))});
+  if (const std::uint32_t thread = varies || (address.offset & (size - 1)) != 0 ? find_thread(0) : kNone;
+      thread != kNone) {
+    finding.message = fmt::format("{}, but {} is {} past one", what,
+                                  varies ? fmt::format("that of {}", walk.threads.describe(thread)) : "this",
+                                  counted(remainder(thread), "byte"));
   } else if (variable != nullptr && variable->alignment < size && sure_alignment(context, *variable) < size) {
     finding.message = fmt::format("{}, but {} is declared with less alignment", what, context.name_of(address));
     finding.help = fmt::format("it works only while the array happens to lie well; declare it with .align {}", size);
@@ -70,8 +81,10 @@ void check_misaligned_access(FunctionContext& context) {
     const Value& address = touch.address;
     const int needed = std::countr_zero(touch.alignment);
     const bool varies = address.spread == Spread::Tabled && walk.threads[address.table].zero_bits < needed;
-    const bool may_be_off = address.zero_bits >= needed &&
-        ((address.offset & (touch.alignment - 1)) != 0 || (address.variable != kNone && context.module.variables[address.variable].alignment < touch.alignment));
+    const bool may_be_off =
+        address.zero_bits >= needed &&
+        ((address.offset & (touch.alignment - 1)) != 0 ||
+         (address.variable != kNone && context.module.variables[address.variable].alignment < touch.alignment));
     if (varies || may_be_off) check_alignment(context, touch);
   }
 }
@@ -81,7 +94,8 @@ void check_misaligned_access(FunctionContext& context) {
 const Rule kMisalignedAccess{
     .name = "misaligned-access",
     .summary = "an address that is no multiple of its access's size",
-    .explanation = R"(Finds an access whose address is wrong for its size: by its offset, by the distance between two threads' addresses, or
+    .explanation =
+        R"(Finds an access whose address is wrong for its size: by its offset, by the distance between two threads' addresses, or
 because its array is declared with less alignment than the access needs. A pointer parameter is judged only if it says
 `.ptr .align`.
 

@@ -6,8 +6,11 @@ namespace {
 
 std::string advice_for(const isa::Instruction& started) {
   if (started.op == isa::Op::WgmmaMma) return "commit it, and wait for its group with wgmma.wait_group";
-  if (started.op == isa::Op::CpAsync) return "a barrier does not wait for it; use cp.async.wait_all, or commit it and wait for its group";
-  return started.signature->space() == Space::Shared ? "wait on its mbarrier first" : "commit it, and wait for its group with cp.async.bulk.wait_group.read";
+  if (started.op == isa::Op::CpAsync)
+    return "a barrier does not wait for it; use cp.async.wait_all, or commit it and wait for its group";
+  return started.signature->space() == Space::Shared
+             ? "wait on its mbarrier first"
+             : "commit it, and wait for its group with cp.async.bulk.wait_group.read";
 }
 
 void check_missing_async_wait(FunctionContext& context) {
@@ -15,14 +18,18 @@ void check_missing_async_wait(FunctionContext& context) {
   for (const Hazard& hazard : context.hazards()) {
     if (hazard.kind != Hazard::Kind::PendingCopy && hazard.kind != Hazard::Kind::PendingProduct) continue;
     const bool is_write = writes(hazard.later != nullptr ? hazard.later->access : hazard.operand->access);
-    const std::string data = hazard.later != nullptr ? context.name_of(hazard.later->address) : context.name_of(*hazard.operand);
-    Finding finding{.span = hazard.operand->span,
-                    .message = fmt::format("{} is {} while {} may still be using it", data, is_write ? "written" : "read",
-                                           hazard.kind == Hazard::Kind::PendingCopy ? "an asynchronous copy" : "a wgmma"),
-                    .help = advice_for(walk.instruction_at(hazard.earlier_step)),
-                    .notes = context.evidence_for(hazard.path, walk.steps[hazard.earlier_step].condition, "the path that this opens has no wait")};
+    const std::string data =
+        hazard.later != nullptr ? context.name_of(hazard.later->address) : context.name_of(*hazard.operand);
+    Finding finding{
+        .span = hazard.operand->span,
+        .message = fmt::format("{} is {} while {} may still be using it", data, is_write ? "written" : "read",
+                               hazard.kind == Hazard::Kind::PendingCopy ? "an asynchronous copy" : "a wgmma"),
+        .help = advice_for(walk.instruction_at(hazard.earlier_step)),
+        .notes = context.evidence_for(hazard.path, walk.steps[hazard.earlier_step].condition,
+                                      "the path that this opens has no wait")};
     finding.notes.push_back({context.span_of_step(hazard.earlier_step), "it starts here"});
-    if (hazard.last_wait != kNone) finding.notes.push_back({context.span_of_step(hazard.last_wait), "this leaves it pending"});
+    if (hazard.last_wait != kNone)
+      finding.notes.push_back({context.span_of_step(hazard.last_wait), "this leaves it pending"});
     context.report_step(hazard.later_step, std::move(finding));
   }
 }
@@ -32,7 +39,8 @@ void check_missing_async_wait(FunctionContext& context) {
 const Rule kMissingAsyncWait{
     .name = "missing-async-wait",
     .summary = "data of an asynchronous copy or wgmma that is touched too early",
-    .explanation = R"(Finds shared memory or registers that are touched while a `cp.async`, a bulk copy or a `wgmma` may still be using them.
+    .explanation =
+        R"(Finds shared memory or registers that are touched while a `cp.async`, a bulk copy or a `wgmma` may still be using them.
 It counts groups as `commit_group` and `wait_group` do, across the trips of a loop too.
 
 Found:

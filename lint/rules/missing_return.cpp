@@ -30,7 +30,8 @@ void check_missing_return(FunctionContext& context) {
 const Rule kMissingReturn{
     .name = "missing-return",
     .summary = "a path that leaves a function without its result",
-    .explanation = R"(Finds a path to a `ret`, or off the end of the body, on which a function's result was not written. In CUDA C++ that is
+    .explanation =
+        R"(Finds a path to a `ret`, or off the end of the body, on which a function's result was not written. In CUDA C++ that is
 a missing `return`.
 
 Found:

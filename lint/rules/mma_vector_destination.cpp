@@ -11,7 +11,8 @@ void check_mma_vector_destination(FunctionContext& context) {
     if (!destination.has(isa::Operand::kWholeVector)) continue;
     context.report({.span = destination.span,
                     .message = "ptxas mishandles a bare vector register as the destination of mma",
-                    .help = fmt::format("name its components, as in {{{0}.x, {0}.y, ...}}", printable(context.module.tree->text(destination.span))),
+                    .help = fmt::format("name its components, as in {{{0}.x, {0}.y, ...}}",
+                                        printable(context.module.tree->text(destination.span))),
                     .instruction = &instruction});
   }
 }
@@ -21,7 +22,8 @@ void check_mma_vector_destination(FunctionContext& context) {
 const Rule kMmaVectorDestination{
     .name = "mma-vector-destination",
     .summary = "a bare vector register as the destination of mma",
-    .explanation = R"(Finds an `mma` whose destination is a vector register that is named as a whole. ptxas 13.0 accepts it and silently
+    .explanation =
+        R"(Finds an `mma` whose destination is a vector register that is named as a whole. ptxas 13.0 accepts it and silently
 drops the instruction; with all four operands so, it hangs or crashes.
 
 Found:

@@ -8,13 +8,16 @@ namespace {
 bool is_sure_to_come(const Walk& walk, const Touch& touch, std::uint32_t thread) {
   const Step& step = walk.steps[touch.step];
   const Conditions::Node& condition = walk.conditions[step.condition];
-  if (step.kind != Step::Kind::Certain || condition.worst > (touch.address.table == 0 ? Variation::Bound : Variation::GridBound)) return false;
+  if (step.kind != Step::Kind::Certain ||
+      condition.worst > (touch.address.table == 0 ? Variation::Bound : Variation::GridBound))
+    return false;
   // Unrolled loops test for indices that their counts never reach.
   if (touch.address.table == 0 && condition.has_uniform_bound) return false;
   if (walk.threads.knowledge <= Threads::Knowledge::Allowed || thread == 0) return true;
   // With no declared size, a guard on the thread's index tells which threads are expected.
   const ThreadSet& active = walk.threads_at(touch.step);
-  return walk.threads.knowledge == Threads::Knowledge::Guessed && condition.last_fact == kNever && active.end() <= walk.threads.count / 2;
+  return walk.threads.knowledge == Threads::Knowledge::Guessed && condition.last_fact == kNever &&
+         active.end() <= walk.threads.count / 2;
 }
 
 void check_out_of_bounds_access(FunctionContext& context) {
@@ -24,8 +27,10 @@ void check_out_of_bounds_access(FunctionContext& context) {
     if (!thread || !is_sure_to_come(walk, touch, *thread)) continue;
     const isa::Variable& variable = context.module.variables[touch.address.variable];
     Finding finding{.span = touch.operand->span,
-                    .message = fmt::format("{} {} {} at offset {} of {}, which has {}", walk.threads.describe(*thread), writes(touch.access) ? "writes" : "reads",
-                                           counted(touch.bytes, "byte"), walk.offset_for(touch.address, *thread), context.name_of(touch.address), counted(variable.size, "byte")),
+                    .message = fmt::format("{} {} {} at offset {} of {}, which has {}", walk.threads.describe(*thread),
+                                           writes(touch.access) ? "writes" : "reads", counted(touch.bytes, "byte"),
+                                           walk.offset_for(touch.address, *thread), context.name_of(touch.address),
+                                           counted(variable.size, "byte")),
                     .help = "guard the access, or make the array larger",
                     .notes = context.evidence_for(walk.steps[touch.step].condition, kAlways, "this lets it through")};
     finding.notes.push_back({context.module.syntax_of(variable).name, "declared here"});
@@ -38,7 +43,8 @@ void check_out_of_bounds_access(FunctionContext& context) {
 const Rule kOutOfBoundsAccess{
     .name = "out-of-bounds-access",
     .summary = "an access past the end of a declared array",
-    .explanation = R"(Finds an access outside a declared array, by a thread that can reach it. The offset must follow from constants, the
+    .explanation =
+        R"(Finds an access outside a declared array, by a thread that can reach it. The offset must follow from constants, the
 thread's index and counted loops. The threads are those of `.reqntid` or `.maxntid`; with neither, thread 0 and those that a
 guard names.
 

@@ -27,8 +27,11 @@ std::string plain_name(std::string_view name) {
 }  // namespace
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array kRules{&kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess, &kAddressSpaceMismatch, &kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination, &kDoublePrecisionUse, &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize,
-                                     &kUnresolvedExtern,   &kUnreachableCode, &kUnusedValue, &kVerbose,        &kDumpAssembly};
+  static constexpr std::array kRules{
+      &kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess, &kAddressSpaceMismatch,
+      &kMissingAsyncWait,      &kMissingFence,     &kSharedMemoryRace, &kMissingReturn,     &kMmaVectorDestination,
+      &kDoublePrecisionUse,    &kLocalMemoryUse,   &kRegisterSpills,   &kDynamicStackSize,  &kUnresolvedExtern,
+      &kUnreachableCode,       &kUnusedValue,      &kVerbose,          &kDumpAssembly};
   return kRules;
 }
 

@@ -7,7 +7,9 @@ namespace ptxkit::lint {
 namespace {
 
 std::string_view describe(UnsetUse::Sink sink) {
-  return sink == UnsetUse::Sink::Store ? "is stored" : sink == UnsetUse::Sink::Address ? "is an address" : "decides what runs";
+  return sink == UnsetUse::Sink::Store     ? "is stored"
+         : sink == UnsetUse::Sink::Address ? "is an address"
+                                           : "decides what runs";
 }
 
 void check_uninitialized_register(FunctionContext& context) {
@@ -19,12 +21,15 @@ void check_uninitialized_register(FunctionContext& context) {
         .span = use.read->span,
         .message = name + (writers.empty() ? " is read, but never written" : " may be read before it is written"),
         .help = "its value is whatever the register held before; give it one on every path",
-        .notes = context.evidence_for(use.condition, context.walk().steps[use.read_step].condition, "the path that this opens has no write")};
-    const auto elsewhere = std::ranges::find_if(writers, [&](std::uint32_t at) { return at != context.walk().steps[use.read_step].instruction; });
+        .notes = context.evidence_for(use.condition, context.walk().steps[use.read_step].condition,
+                                      "the path that this opens has no write")};
+    const auto elsewhere = std::ranges::find_if(
+        writers, [&](std::uint32_t at) { return at != context.walk().steps[use.read_step].instruction; });
     if (finding.notes.empty() && elsewhere != writers.end())
       finding.notes.push_back({context.span_of(context.body[*elsewhere]), "this write is not on the way"});
     if (use.sink_step != use.read_step)
-      finding.notes.push_back({context.span_of_step(use.sink_step), fmt::format("the result {} here", describe(use.sink))});
+      finding.notes.push_back(
+          {context.span_of_step(use.sink_step), fmt::format("the result {} here", describe(use.sink))});
     context.report_step(use.read_step, std::move(finding));
   }
 }
@@ -34,7 +39,8 @@ void check_uninitialized_register(FunctionContext& context) {
 const Rule kUninitializedRegister{
     .name = "uninitialized-register",
     .summary = "a register that is read before it is written",
-    .explanation = R"(Finds a read that no write reaches on some path that can be taken, when the value goes on to a store, an address or a
+    .explanation =
+        R"(Finds a read that no write reaches on some path that can be taken, when the value goes on to a store, an address or a
 branch. The accumulators of `mma` and `wgmma` are reads too.
 
 Compilers leave values undefined on purpose, so a use under the same guard as the write is not reported, nor a value that

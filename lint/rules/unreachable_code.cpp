@@ -4,7 +4,8 @@
 namespace ptxkit::lint {
 namespace {
 
-// Compilers close blocks with these, wherever they stand. A trap is lost only if something other than a trap comes first.
+// Compilers close blocks with these, wherever they stand. A trap is lost only if something other than a trap comes
+// first.
 bool is_filler(std::span<const isa::Instruction> body, std::uint32_t at) {
   const isa::Op op = body[at].op;
   if (op == isa::Op::Trap) return body[at - 1].op == isa::Op::Trap || body[at - 1].op == isa::Op::Call;
@@ -35,7 +36,8 @@ const Rule kUnreachableCode{
     .name = "unreachable-code",
     .default_level = Level::Allow,
     .summary = "instructions that no path leads to",
-    .explanation = R"(Finds instructions that no path from the function's start leads to, once for each run of them. A lone `ret`, `exit` or
+    .explanation =
+        R"(Finds instructions that no path from the function's start leads to, once for each run of them. A lone `ret`, `exit` or
 `bra` is not reported, since compilers leave those behind.
 
 Found:

@@ -9,16 +9,20 @@ namespace {
 // Whether leaving it out would change nothing but its registers.
 bool has_no_other_effect(const isa::Instruction& instruction) {
   const isa::Signature& signature = *instruction.signature;
-  if (instruction.op == isa::Op::Ld) return !signature.has(isa::Mod::Volatile) && !signature.has(isa::Mod::Ordered) && signature.space() != Space::Param;
+  if (instruction.op == isa::Op::Ld)
+    return !signature.has(isa::Mod::Volatile) && !signature.has(isa::Mod::Ordered) && signature.space() != Space::Param;
   return (is_arithmetic(instruction.op) && !signature.has(isa::Mod::Cc)) || instruction.op == isa::Op::Mma;
 }
 
 void check_unused_value(FunctionContext& context) {
-  const std::vector<std::uint32_t> unread = count_unread_results(context.module, context.function, context.control_flow());
+  const std::vector<std::uint32_t> unread =
+      count_unread_results(context.module, context.function, context.control_flow());
   for (std::uint32_t at = 0; at < unread.size(); ++at) {
     const isa::Instruction& instruction = context.body[at];
     const std::span<const isa::Operand> operands = context.module.operands_of(instruction);
-    if (unread[at] == 0 || unread[at] < std::ranges::count_if(operands, &isa::Operand::writes_register) || !has_no_other_effect(instruction)) continue;
+    if (unread[at] == 0 || unread[at] < std::ranges::count_if(operands, &isa::Operand::writes_register) ||
+        !has_no_other_effect(instruction))
+      continue;
     const Span span = std::ranges::find_if(operands, &isa::Operand::writes_register)->span;
     context.report({.span = span,
                     .message = fmt::format("this value of {} is never read", quote(context.module.tree->text(span))),
@@ -33,7 +37,8 @@ const Rule kUnusedValue{
     .name = "unused-value",
     .default_level = Level::Allow,
     .summary = "a result that nothing reads",
-    .explanation = R"(Finds an instruction whose only effect is on registers that no path reads before they are written again. It often shows
+    .explanation =
+        R"(Finds an instruction whose only effect is on registers that no path reads before they are written again. It often shows
 a misnumbered operand in inline assembly. Compilers leave many, so it is for hand-written code.
 
 Found:

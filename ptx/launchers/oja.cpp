@@ -56,7 +56,7 @@ void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
   const std::size_t shared_bytes = is_chunked ? std::max<std::size_t>(width * (4 * width + 16), 24576) : 0;
   kernels_
       ->get(is_chunked ? ptx::oja_update::oja_gated_chunks : ptx::oja_update::oja_gated_tokens,
-            width == 64 ? "K=64" : "K=128")
+            width == 64 ? "K=64 THREADS=128" : "K=128 THREADS=256")
       .launch({.grid = sequences * heads, .block = 2 * width, .shared_bytes = shared_bytes, .stream = stream},
               given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data, given.cu_seqlens.data,
               given.state_init.data, given.o.data, given.state.data, heads, given.scale);

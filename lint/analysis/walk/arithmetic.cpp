@@ -22,7 +22,8 @@ constexpr u64 extended(u64 bits, Type type) {
 }
 
 constexpr bool is_less(u64 a, u64 b, Type type) {
-  return class_of(type) == TypeClass::Signed ? canonical(a, type) < canonical(b, type) : extended(a, type) < extended(b, type);
+  return class_of(type) == TypeClass::Signed ? canonical(a, type) < canonical(b, type)
+                                             : extended(a, type) < extended(b, type);
 }
 
 u64 field_of(u64 bits, u64 first, u64 length, Type type) {
@@ -43,7 +44,8 @@ u64 divided(Op op, u64 a, u64 b, Type type) {
 }
 
 u64 key_of(const isa::Signature& signature) {
-  return static_cast<u64>(signature.op) << 16 | static_cast<u64>(signature.types[0]) << 8 | static_cast<u64>(signature.types[1]);
+  return static_cast<u64>(signature.op) << 16 | static_cast<u64>(signature.types[0]) << 8 |
+         static_cast<u64>(signature.types[1]);
 }
 
 Value plain_number(Value address) {
@@ -116,7 +118,9 @@ Value Arithmetic::add(const Value& a, const Value& b) {
     sum.symbol += mix(2, term->table);
     sum.zero_bits = std::min(sum.zero_bits, threads_[term->table].zero_bits);
   }
-  return sum.symbol == 0 && !sum.is_address() ? Value{.offset = sum.offset} : sum.symbol == 0 ? unknown_of(0, std::array{a, b}) : sum;
+  return sum.symbol == 0 && !sum.is_address() ? Value{.offset = sum.offset}
+         : sum.symbol == 0                    ? unknown_of(0, std::array{a, b})
+                                              : sum;
 }
 
 Value Arithmetic::scale(const Value& value, s64 factor) {
@@ -156,7 +160,8 @@ std::optional<Value> Arithmetic::on_known(const isa::Signature& signature, std::
   const Type type = signature.type();
   const unsigned width = bits_of(type);
   const auto each = [&](const auto& function) {
-    return each_thread(key_of(signature), inputs, [=](u64 a, u64 b, u64 c) { return canonical(function(a, b, c), type); });
+    return each_thread(key_of(signature), inputs,
+                       [=](u64 a, u64 b, u64 c) { return canonical(function(a, b, c), type); });
   };
   switch (const Op op = signature.op) {
     case Op::And: return each([](u64 a, u64 b, u64) { return a & b; });
@@ -189,7 +194,8 @@ std::optional<Value> Arithmetic::on_address(const isa::Signature& signature, std
   const bool is_logic = op == Op::And || op == Op::Or || op == Op::Xor;
   if (other.is_address() || !(is_logic || is_first)) return std::nullopt;
 
-  if ((op == Op::Shr || op == Op::Bfe) && other == Value{.offset = kDescriptorShift} && address.space == Space::Shared) {
+  if ((op == Op::Shr || op == Op::Bfe) && other == Value{.offset = kDescriptorShift} &&
+      address.space == Space::Shared) {
     Value descriptor = address;
     descriptor.flags = Value::kDescriptor;
     return address.has(Value::kDescriptor) ? std::nullopt : std::optional(descriptor);
@@ -209,9 +215,12 @@ std::optional<Value> Arithmetic::on_address(const isa::Signature& signature, std
   if (op == Op::And && !other.is_constant()) return std::nullopt;
 
   const u64 alignment = address.variable == kNone ? 1 : module_.variables[address.variable].alignment;
-  const auto stays_within = [&](s64 entry) { return (op == Op::And ? ~other.offset : static_cast<u64>(other.offset) + entry) < alignment; };
+  const auto stays_within = [&](s64 entry) {
+    return (op == Op::And ? ~other.offset : static_cast<u64>(other.offset) + entry) < alignment;
+  };
   Value result = unknown_of(key_of(signature), inputs);
-  if (address.symbol == 0 && other.is_known() && stays_within(threads_[other.table].least) && stays_within(threads_[other.table].most))
+  if (address.symbol == 0 && other.is_known() && stays_within(threads_[other.table].least) &&
+      stays_within(threads_[other.table].most))
     result = *on_known(signature, std::array{plain_number(address), other});
   result.point_like(address);
   return result;
@@ -245,7 +254,8 @@ std::optional<Value> Arithmetic::on_unknown(const isa::Signature& signature, std
     default: break;
   }
   // Dropping bits, as for the index of a warp, may make threads agree that did not.
-  const bool keeps_lowest_bit = signature.op == Op::Xor || (signature.op == Op::And && b.is_constant() && (b.offset & 1) != 0);
+  const bool keeps_lowest_bit =
+      signature.op == Op::Xor || (signature.op == Op::And && b.is_constant() && (b.offset & 1) != 0);
   if (!result.is_uniform() && !keeps_lowest_bit) result.depend_on(Value::unknown(0));
   return result;
 }
@@ -257,7 +267,8 @@ Value Arithmetic::evaluate(const isa::Signature& signature, std::span<const Valu
     if (value.table == 0 && !value.has(Value::kDescriptor)) value.offset = canonical(value.offset, type);
     return value;
   };
-  if (signature.op == Op::Cvt && is_whole_number(signature.types[1]) && is_whole_number(type) && !signature.has(Mod::Sat)) {
+  if (signature.op == Op::Cvt && is_whole_number(signature.types[1]) && is_whole_number(type) &&
+      !signature.has(Mod::Sat)) {
     if (bits_of(type) >= 32) return in_type(widen(a, signature.types[1]));
     if (a.is_known()) return widen(widen(a, signature.types[1]), type);
   }
@@ -303,7 +314,8 @@ Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
   const bool is_equality = has(Mod::Eq, Mod::Ne);
   bool is_negated = has(Mod::Ne, Mod::Ge, Mod::Hs, Mod::Le, Mod::Ls);
   if (has(Mod::Gt, Mod::Hi, Mod::Le, Mod::Ls) || (is_equality && a.is_constant())) std::swap(a, b);
-  if (a.spread == Spread::Tabled && b.spread == Spread::Tabled && a.symbol == b.symbol && a.variable == b.variable && a.space == b.space) {
+  if (a.spread == Spread::Tabled && b.spread == Spread::Tabled && a.symbol == b.symbol && a.variable == b.variable &&
+      a.space == b.space) {
     if (!a.is_known()) type = Type::S64;
     const u64 key = mix(6, static_cast<u64>(type) * 4 + (is_equality ? 2 : 0) + (is_negated ? 1 : 0));
     return each_thread(key, std::array{a, b}, [=, ones = low_ones(bits_of(type))](u64 x, u64 y, u64) {
@@ -316,15 +328,22 @@ Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
   }
   const bool is_zero_test = !is_equality && class_of(type) != TypeClass::Signed && b == Value{.offset = 1};
   Value result = is_zero_test ? unknown_of(7, std::array{a, Value{}})
-                              : unknown_of(is_equality ? 7 : class_of(type) == TypeClass::Signed ? 8 : 9, std::array{a, b});
+                              : unknown_of(is_equality                           ? 7
+                                           : class_of(type) == TypeClass::Signed ? 8
+                                                                                 : 9,
+                                           std::array{a, b});
   // If both sides vary, they may well do so together.
   if (!a.is_uniform() && !b.is_uniform()) result.depend_on(Value::unknown(0));
   result.offset = is_negated ? 1 : 0;
   if (!is_equality && a.spread == Spread::Tabled && b.spread == Spread::Tabled) result.flags |= Value::kThreshold;
-  // Only a grid's own index is sure to pass a bound for whole blocks; a bound that has the block's index may be a tile's rest.
+  // Only a grid's own index is sure to pass a bound for whole blocks; a bound that has the block's index may be a
+  // tile's rest.
   if ((a.table == 0 ? a : b).has(Value::kOfGrid)) result.flags &= ~Value::kOfGrid;
-  const auto is_by_warps = [](const Value& side) { return side.zero_bits >= std::countr_zero(kWarpSize) && side.offset % kWarpSize == 0; };
-  if (result.has(Value::kThreshold) && b.table == 0 && is_by_warps(a) && is_by_warps(b)) result.flags |= Value::kByWarps;
+  const auto is_by_warps = [](const Value& side) {
+    return side.zero_bits >= std::countr_zero(kWarpSize) && side.offset % kWarpSize == 0;
+  };
+  if (result.has(Value::kThreshold) && b.table == 0 && is_by_warps(a) && is_by_warps(b))
+    result.flags |= Value::kByWarps;
   return result;
 }
 
@@ -337,7 +356,8 @@ Value Arithmetic::select(const Value& choice, const Value& a, const Value& b) {
   Value common = a;
   common.offset = common.table = 0;
   common.flags &= ~Value::kDescriptor;
-  Value chosen = add(common, each_thread(10, std::array{choice, a, b}, [](u64 x, u64 y, u64 z) { return x != 0 ? y : z; }));
+  Value chosen =
+      add(common, each_thread(10, std::array{choice, a, b}, [](u64 x, u64 y, u64 z) { return x != 0 ? y : z; }));
   chosen.flags = a.flags;
   return chosen;
 }

@@ -17,17 +17,18 @@ Condition Conditions::add(Condition parent, const Fact& fact, std::uint32_t thre
   const Node& above = nodes_[parent];
   const Node& far = nodes_[above.jump];
   const bool jumps_twice = above.depth - far.depth == far.depth - nodes_[far.jump].depth;
-  nodes_.push_back({.fact = fact,
-                    .instruction = instruction,
-                    .parent = parent,
-                    .last_fact = fact.identity != 0 ? id : above.last_fact,
-                    .last_split = fact.variation != Variation::None || threads != above.threads ? id : above.last_split,
-.jump = jumps_twice ? far.jump : parent,
-                    .depth = above.depth + 1,
-                    .threads = threads,
-                    .varying_facts = above.varying_facts + (fact.variation != Variation::None ? 1 : 0),
-                    .worst = std::max(above.worst, fact.variation),
-.has_uniform_bound = above.has_uniform_bound || (fact.is_bound && fact.variation == Variation::None)});
+  nodes_.push_back(
+      {.fact = fact,
+       .instruction = instruction,
+       .parent = parent,
+       .last_fact = fact.identity != 0 ? id : above.last_fact,
+       .last_split = fact.variation != Variation::None || threads != above.threads ? id : above.last_split,
+       .jump = jumps_twice ? far.jump : parent,
+       .depth = above.depth + 1,
+       .threads = threads,
+       .varying_facts = above.varying_facts + (fact.variation != Variation::None ? 1 : 0),
+       .worst = std::max(above.worst, fact.variation),
+       .has_uniform_bound = above.has_uniform_bound || (fact.is_bound && fact.variation == Variation::None)});
   return id;
 }
 
@@ -72,7 +73,8 @@ Conditions::Path Conditions::join(Path first, Path second) {
   const bool has_same_threads = threads_of(first.condition) == threads_of(second.condition);
   const bool is_uniform =
       has_same_threads && std::max(one.varying_facts, other.varying_facts) == nodes_[common].varying_facts;
-  const Fact fact = has_facts ? Fact{mix(weight, common) | 2, is_uniform ? Variation::None : Variation::Unknown} : Fact{};
+  const Fact fact =
+      has_facts ? Fact{mix(weight, common) | 2, is_uniform ? Variation::None : Variation::Unknown} : Fact{};
   const std::uint32_t threads =
       has_same_threads ? one.threads : keep(threads_of(first.condition) | threads_of(second.condition));
   const Condition joined = add(common, fact, threads, one.instruction);

@@ -1,8 +1,8 @@
 // When an instruction runs: for which threads, and under which facts that only a run would know.
 //
-// Conditions form a tree, in which each narrows its parent, so the path to the root is an instruction's control dependence.
-// Paths that join get their old condition back by a conservation law: a branch splits a weight between its sides at
-// random, and where the weights add up to that of a common ancestor, all of its paths have arrived.
+// Conditions form a tree, in which each narrows its parent, so the path to the root is an instruction's control
+// dependence. Paths that join get their old condition back by a conservation law: a branch splits a weight between its
+// sides at random, and where the weights add up to that of a common ancestor, all of its paths have arrived.
 #pragma once
 
 #include "analysis/walk/value.h"
@@ -27,24 +27,23 @@ class Conditions {
   struct Fact {
     std::uint64_t identity = 0;  ///< The lowest bit negates it. 0 for no fact.
     Variation variation = Variation::None;
-    TableId table = 0;  ///< Threads that differ in this may differ in the fact.
-    bool is_bound = false;  ///< It compares sizes.
+    TableId table = 0;               ///< Threads that differ in this may differ in the fact.
+    bool is_bound = false;           ///< It compares sizes.
     bool keeps_warps_whole = false;  ///< Its bound is a multiple of 32.
-
   };
 
   struct Node {
     Fact fact;
     std::uint32_t instruction = kNone;  ///< The branch or guarded instruction that made it.
     Condition parent = kNever;
-    Condition last_fact = kNever;  ///< The nearest node with a fact, this one included.
+    Condition last_fact = kNever;    ///< The nearest node with a fact, this one included.
     Condition last_split = kAlways;  ///< Likewise, the nearest that not all threads of its parent may pass.
-    Condition jump = kAlways;      ///< A far ancestor, for searches in logarithmic time.
+    Condition jump = kAlways;        ///< A far ancestor, for searches in logarithmic time.
     std::uint32_t depth = 0;
     std::uint32_t threads = 0;
     std::uint32_t varying_facts = 0;    ///< From the root on,
     Variation worst = Variation::None;  ///< likewise,
-    bool has_uniform_bound = false;  ///< and likewise.
+    bool has_uniform_bound = false;     ///< and likewise.
     std::uint64_t weight = 0;
   };
 
@@ -81,13 +80,14 @@ class Conditions {
 
   [[nodiscard]] bool are_all_of_parent(Condition first, Condition second) const {
     const Condition parent = nodes_[first].parent;
-    return parent == nodes_[second].parent && parent != kNever && nodes_[first].weight != 0 && nodes_[second].weight != 0 &&
-           nodes_[first].weight + nodes_[second].weight == nodes_[parent].weight;
+    return parent == nodes_[second].parent && parent != kNever && nodes_[first].weight != 0 &&
+           nodes_[second].weight != 0 && nodes_[first].weight + nodes_[second].weight == nodes_[parent].weight;
   }
   [[nodiscard]] bool has_fact(Condition condition, const Fact& fact) const;
   [[nodiscard]] bool is_ancestor(Condition ancestor, Condition condition) const {
     if (ancestor >= condition) return ancestor == condition;
-    if (condition < subtrees_.size()) return subtrees_[condition].first - subtrees_[ancestor].first < subtrees_[ancestor].count;
+    if (condition < subtrees_.size())
+      return subtrees_[condition].first - subtrees_[ancestor].first < subtrees_[ancestor].count;
     return ancestor_at(condition, nodes_[ancestor].depth) == ancestor;
   }
   /// Makes `is_ancestor` take constant time for the conditions that there are now.
@@ -96,8 +96,8 @@ class Conditions {
   [[nodiscard]] Relation relate(Condition first, Condition second) const;
 
   /// What is left of `pending` once something that ends it has run under `ending`. In doubt, nothing is.
-  /// This looks at facts alone, and says kNever if `ending` has none that `pending` lacks. There is a way round for each
-  /// of its facts; the one taken is that after the first `facts_followed`.
+  /// This looks at facts alone, and says kNever if `ending` has none that `pending` lacks. There is a way round for
+  /// each of its facts; the one taken is that after the first `facts_followed`.
   Condition outlive(Condition pending, Condition ending, unsigned facts_followed = 0);
 
  private:

@@ -21,11 +21,14 @@ Value Executor::special(const Operand& operand) {
     return numbers ? Value::of(*numbers) : Value::unknown(key);
   };
   const bool is_sampled = threads.knowledge == Threads::Knowledge::Sampled;
-  if (which == Tid && axis < 3) return tabulate([&](std::uint32_t thread) { return threads.index_along(axis, thread); });
+  if (which == Tid && axis < 3)
+    return tabulate([&](std::uint32_t thread) { return threads.index_along(axis, thread); });
   if (which == LaneId && !is_sampled) return tabulate([](std::uint32_t thread) { return thread % kWarpSize; });
-  if (which == NTid && axis < 3 && threads.knowledge == Threads::Knowledge::Required) return {.offset = threads.shape[axis]};
+  if (which == NTid && axis < 3 && threads.knowledge == Threads::Knowledge::Required)
+    return {.offset = threads.shape[axis]};
   if (which >= Clock && which <= Pm7Wide) return fresh();
-  const bool is_uniform = which != Tid && which != LaneId && which != WarpId && (which < LanemaskEq || which > LanemaskGt);
+  const bool is_uniform =
+      which != Tid && which != LaneId && which != WarpId && (which < LanemaskEq || which > LanemaskGt);
   Value value = Value::unknown(key, is_uniform ? Spread::Tabled : Spread::Unknown);
   if (which == CtaId) value.flags = Value::kOfGrid;
   return value;
@@ -37,15 +40,18 @@ Value Executor::read(const Operand& operand, Type type) {
       if (operand.has(Operand::kSelected)) return fresh();
       const Value value = registers_.read(operand.id, condition_);
       if (operand.has(Operand::kNegated)) return type == Type::Pred ? negated(value) : fresh();
-      return operand.value == 0 || operand.has(Operand::kIndex) ? value : arithmetic_.add(value, {.offset = operand.value});
+      return operand.value == 0 || operand.has(Operand::kIndex) ? value
+                                                                : arithmetic_.add(value, {.offset = operand.value});
     }
     case OperandKind::Constant:
-      return {.offset = type == Type::Pred ? (operand.value != 0) != operand.has(Operand::kNegated) : canonical(operand.value, type)};
+      return {.offset = type == Type::Pred ? (operand.value != 0) != operand.has(Operand::kNegated)
+                                           : canonical(operand.value, type)};
     case OperandKind::Special: return special(operand);
     case OperandKind::Variable: {
       // Taking the address of a function's parameter moves it to local memory.
       const isa::Variable& variable = module_.variables[operand.id];
-      if (variable.space == Space::Param && variable.role != isa::Variable::Role::KernelParameter && !operand.has(Operand::kAddress))
+      if (variable.space == Space::Param && variable.role != isa::Variable::Role::KernelParameter &&
+          !operand.has(Operand::kAddress))
         return fresh();
       return {.offset = operand.value, .variable = operand.id, .space = variable.space};
     }
@@ -74,7 +80,8 @@ void Executor::write_all(Value value) {
   }
 }
 
-// ---- Predicates --------------------------------------------------------------------------------------------------------
+// ---- Predicates
+// --------------------------------------------------------------------------------------------------------
 
 Value Executor::negated(Value predicate) {
   if (predicate.is_known()) return arithmetic_.select(predicate, {.offset = 0}, {.offset = 1});
@@ -97,7 +104,8 @@ Value Executor::combine(Op op, const Value& a, const Value& b) {
   if (op == Op::And) return both(a, b);
   if (op == Op::Or) return negated(both(negated(a), negated(b)));
   if (b.is_constant()) return b.offset != 0 ? negated(a) : a;
-  return a.is_known() && b.is_known() ? arithmetic_.select(a, negated(b), b) : Arithmetic::unknown_of(17, std::array{a, b});
+  return a.is_known() && b.is_known() ? arithmetic_.select(a, negated(b), b)
+                                      : Arithmetic::unknown_of(17, std::array{a, b});
 }
 
 Condition Executor::assume(Condition condition, const Value& predicate, std::uint32_t instruction, int depth) {
@@ -105,17 +113,21 @@ Condition Executor::assume(Condition condition, const Value& predicate, std::uin
   Conditions& conditions = walk_.conditions;
   if (condition == kNever) return kNever;
   if (predicate.is_constant()) return predicate.offset != 0 ? condition : kNever;
-  if (predicate.is_known()) return conditions.narrow(condition, walk_.threads.where({predicate.offset, predicate.table}), instruction);
+  if (predicate.is_known())
+    return conditions.narrow(condition, walk_.threads.where({predicate.offset, predicate.table}), instruction);
   if (predicate.conjunction != kNone && predicate.offset == 0 && depth < kDeepestConjunction) {
     const auto& [a, b] = conjunctions_[predicate.conjunction];
     return assume(assume(condition, a, instruction, depth + 1), b, instruction, depth + 1);
   }
-  const Variation variation = predicate.is_uniform()                 ? Variation::None
-                              : predicate.spread == Spread::Unknown  ? Variation::Unknown
-                              : !predicate.has(Value::kThreshold)    ? Variation::ByThread
-                              : predicate.has(Value::kOfGrid)        ? Variation::GridBound
-                                                                     : Variation::Bound;
-  return conditions.narrow(condition, {predicate.symbol << 2 | 2 | (predicate.offset & 1), variation, predicate.table, predicate.has(Value::kThreshold), predicate.has(Value::kByWarps)}, instruction);
+  const Variation variation = predicate.is_uniform()                ? Variation::None
+                              : predicate.spread == Spread::Unknown ? Variation::Unknown
+                              : !predicate.has(Value::kThreshold)   ? Variation::ByThread
+                              : predicate.has(Value::kOfGrid)       ? Variation::GridBound
+                                                                    : Variation::Bound;
+  return conditions.narrow(condition,
+                           {predicate.symbol << 2 | 2 | (predicate.offset & 1), variation, predicate.table,
+                            predicate.has(Value::kThreshold), predicate.has(Value::kByWarps)},
+                           instruction);
 }
 
 Condition Executor::under_guard(std::uint32_t instruction, Condition condition, bool holds) {
@@ -128,24 +140,28 @@ void Executor::compare() {
   const isa::Signature& signature = *instruction_->signature;
   const bool has_two = operands_[1].has(Operand::kSecond);
   const std::span<const Operand> inputs = operands_.subspan(has_two ? 2 : 1);
-  const Value test = arithmetic_.compare(signature, read(inputs[0], signature.type()), read(inputs[1], signature.type()));
+  const Value test =
+      arithmetic_.compare(signature, read(inputs[0], signature.type()), read(inputs[1], signature.type()));
   const Value other = inputs.size() > 2 ? read(inputs[2], Type::Pred) : Value{.offset = 1};
   const Op op = signature.has(Mod::Or) ? Op::Or : signature.has(Mod::Xor) ? Op::Xor : Op::And;
   if (operands_[0].writes_register()) registers_.write(operands_[0].id, combine(op, test, other), condition_);
   if (has_two && operands_[1].writes_register()) {
-    const bool is_packed = !is_whole_number(signature.type()) && signature.type() != Type::F32 && signature.type() != Type::F64;
+    const bool is_packed =
+        !is_whole_number(signature.type()) && signature.type() != Type::F32 && signature.type() != Type::F64;
     registers_.write(operands_[1].id, is_packed ? fresh() : combine(op, negated(test), other), condition_);
   }
 }
 
-// ---- Numbers -----------------------------------------------------------------------------------------------------------
+// ---- Numbers
+// -----------------------------------------------------------------------------------------------------------
 
 void Executor::compute() {
   constexpr std::size_t kMostInputs = 4;
   const isa::Signature& signature = *instruction_->signature;
   const Op op = signature.op;
   const bool has_one_result = operands_.size() > 1 && operands_[0].writes_register() && !operands_[1].writes_register();
-  if (!has_one_result || operands_.size() > kMostInputs + 1 || (op >= Op::Addc && op <= Op::MadcHi)) return write_all(fresh());
+  if (!has_one_result || operands_.size() > kMostInputs + 1 || (op >= Op::Addc && op <= Op::MadcHi))
+    return write_all(fresh());
 
   std::array<Value, kMostInputs> storage;
   const std::span<Value> inputs = std::span(storage).first(operands_.size() - 1);
@@ -153,10 +169,10 @@ void Executor::compute() {
     const Operand& operand = operands_[at + 1];
     inputs[at] = read(operand, signature.operands[operand.position].type);
   }
-  const Value result = op == Op::Selp                     ? arithmetic_.select(inputs[2], inputs[0], inputs[1])
-                       : signature.type() != Type::Pred   ? arithmetic_.evaluate(signature, inputs)
-                       : op == Op::Not                    ? negated(inputs[0])
-                                                          : combine(op, inputs[0], inputs[1]);
+  const Value result = op == Op::Selp                   ? arithmetic_.select(inputs[2], inputs[0], inputs[1])
+                       : signature.type() != Type::Pred ? arithmetic_.evaluate(signature, inputs)
+                       : op == Op::Not                  ? negated(inputs[0])
+                                                        : combine(op, inputs[0], inputs[1]);
   registers_.write(operands_[0].id, result, condition_);
 }
 
@@ -181,12 +197,14 @@ void Executor::move() {
 void Executor::forget_writes(Range instructions, Condition condition, bool may_stay_uniform) {
   for (const isa::Instruction& instruction : walk_.body.subspan(instructions.first, instructions.count)) {
     for (const Operand& operand : module_.operands_of(instruction)) {
-      if (operand.writes_register() && registers_.is_followed(operand.id)) registers_.forget(operand.id, fresh().symbol, condition, may_stay_uniform);
+      if (operand.writes_register() && registers_.is_followed(operand.id))
+        registers_.forget(operand.id, fresh().symbol, condition, may_stay_uniform);
     }
   }
 }
 
-// ---- Meetings ----------------------------------------------------------------------------------------------------------
+// ---- Meetings
+// ----------------------------------------------------------------------------------------------------------
 
 // Any one lane of each warp will do.
 Value Executor::elected() {
@@ -196,7 +214,8 @@ Value Executor::elected() {
     is_taken &= thread % kWarpSize != 0;
     return active[thread] && !std::exchange(is_taken, true);
   });
-  return first && walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.count > 1 ? Value::of(*first) : fresh();
+  return first && walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.count > 1 ? Value::of(*first)
+                                                                                                    : fresh();
 }
 
 void Executor::meet() {
@@ -219,7 +238,8 @@ void Executor::meet() {
   // Compilers broadcast a warp's index to show that it is uniform.
   const std::size_t source = op == Op::Shfl && operands_[1].has(Operand::kSecond) ? 2 : 1;
   const Value sent = op == Op::Shfl && signature.has(Mod::Idx) ? read(operands_[source], Type::B32) : fresh();
-  const bool is_unchanged = sent.spread == Spread::Tabled && !walk_.threads.differ(sent.table, walk_.threads.all, true) &&
+  const bool is_unchanged = sent.spread == Spread::Tabled &&
+                            !walk_.threads.differ(sent.table, walk_.threads.all, true) &&
                             (sent.table == 0 || walk_.threads.knowledge != Threads::Knowledge::Sampled);
   write_all(op == Op::BarRed ? Value::unknown(fresh().symbol, Spread::Tabled) : fresh());
   if (is_unchanged && operands_[0].writes_register()) registers_.write(operands_[0].id, sent, condition_);
@@ -229,11 +249,16 @@ void Executor::meet() {
 void Executor::execute() {
   const Step& step = walk_.steps.back();
   instruction_ = &walk_.body[step.instruction];
-  operands_ = module_.operands_of(*instruction_).first(instruction_->operands.count - (instruction_->has_guard ? 1 : 0));
+  operands_ =
+      module_.operands_of(*instruction_).first(instruction_->operands.count - (instruction_->has_guard ? 1 : 0));
   condition_ = step.condition;
   const Op op = instruction_->op;
-  const auto is_followed = [&](const Operand& operand) { return operand.writes_register() && registers_.is_followed(operand.id); };
-  if (op <= Op::CvtPack && !is_followed(operands_[0]) && (operands_[1].position > 0 || std::ranges::none_of(operands_, is_followed))) return;
+  const auto is_followed = [&](const Operand& operand) {
+    return operand.writes_register() && registers_.is_followed(operand.id);
+  };
+  if (op <= Op::CvtPack && !is_followed(operands_[0]) &&
+      (operands_[1].position > 0 || std::ranges::none_of(operands_, is_followed)))
+    return;
   if (op == Op::Mov) return move();
   if (op == Op::Setp) return compare();
   if (op <= Op::CvtPack) return compute();

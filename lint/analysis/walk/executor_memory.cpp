@@ -9,7 +9,9 @@ namespace {
 // Of a row of ldmatrix, and the least that a bulk copy or a descriptor covers.
 constexpr std::uint32_t kPieceBytes = 16;
 
-bool moves_registers(isa::Op op) { return op == isa::Op::Ld || op == isa::Op::Ldu || op == isa::Op::St || op == isa::Op::Atom || op == isa::Op::Red; }
+bool moves_registers(isa::Op op) {
+  return op == isa::Op::Ld || op == isa::Op::Ldu || op == isa::Op::St || op == isa::Op::Atom || op == isa::Op::Red;
+}
 
 }  // namespace
 
@@ -19,12 +21,15 @@ void Executor::convert_address() {
   Value address = read_address(operands_[1]);
   if (op == isa::Op::Isspacep) {
     const bool is_decided = address.has(Value::kGeneric) && address.space != Space::Param && space != Space::Param;
-    return write_all(is_decided ? Value{.offset = address.space == space} : Arithmetic::unknown_of(18 + static_cast<int>(space), {&address, 1}));
+    return write_all(is_decided ? Value{.offset = address.space == space}
+                                : Arithmetic::unknown_of(18 + static_cast<int>(space), {&address, 1}));
   }
   if (address.is_address())
-    walk_.touches.push_back({static_cast<std::uint32_t>(walk_.steps.size() - 1), &operands_[1], space, isa::Access::None, 0, 1, address});
+    walk_.touches.push_back(
+        {static_cast<std::uint32_t>(walk_.steps.size() - 1), &operands_[1], space, isa::Access::None, 0, 1, address});
   // A known number is an offset from a base that is not.
-  if (address.is_known()) address = arithmetic_.add(address, Value::unknown(mix(19, static_cast<int>(space)), Spread::Tabled));
+  if (address.is_known())
+    address = arithmetic_.add(address, Value::unknown(mix(19, static_cast<int>(space)), Spread::Tabled));
   address.space = space;
   address.flags = (address.flags & Value::kOfGrid) | (op == isa::Op::Cvta ? Value::kGeneric : 0);
   write_all(address);
@@ -47,7 +52,8 @@ void Executor::use_memory() {
     const isa::OperandRule& rule = signature.operands[operand.position];
     if (rule.shape != isa::OperandShape::Address) continue;
     Touch touch{step, &operand, rule.space, rule.access, 0, 1, read_address(operand)};
-    if (operand.kind == isa::OperandKind::Variable && rule.space == Space::Generic) touch.address.flags |= Value::kGeneric;
+    if (operand.kind == isa::OperandKind::Variable && rule.space == Space::Generic)
+      touch.address.flags |= Value::kGeneric;
 
     if (moves_registers(op)) {
       touch.bytes = touch.alignment = bytes_of(signature.type()) * signature.vector_size;
@@ -72,7 +78,8 @@ void Executor::use_memory() {
       const isa::Variable* variable = address.variable == kNone ? nullptr : &module_.variables[address.variable];
       const bool is_parameter = variable != nullptr && variable->role == isa::Variable::Role::KernelParameter;
       const bool is_fixed = is_parameter || rule.space == Space::Const;
-      const bool is_private = rule.space == Space::Local || address.space == Space::Local || (rule.space == Space::Param && !is_parameter);
+      const bool is_private =
+          rule.space == Space::Local || address.space == Space::Local || (rule.space == Space::Param && !is_parameter);
       // Threads often reach the same data in shared memory by different addresses, and the reverse.
       const bool is_unsure = is_private || signature.has(isa::Mod::Volatile) || signature.has(isa::Mod::Ordered) ||
                              (rule.space == Space::Generic && !address.is_address() && !address.is_uniform());
@@ -83,7 +90,8 @@ void Executor::use_memory() {
         if (written.pointee_alignment != kNone) loaded.zero_bits = std::countr_zero(written.pointee_alignment);
       }
     }
-    if (touch.address.spread != Spread::Unknown || touch.address.is_address() || touch.address.zero_bits > 0 || rule.space == Space::Shared)
+    if (touch.address.spread != Spread::Unknown || touch.address.is_address() || touch.address.zero_bits > 0 ||
+        rule.space == Space::Shared)
       walk_.touches.push_back(touch);
   }
   write_all(loaded);

@@ -2,10 +2,12 @@
 
 namespace ptxkit::lint {
 
-Registers::Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions, Arithmetic& arithmetic)
+Registers::Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions,
+                     Arithmetic& arithmetic)
     : slot_of_(relevance.size()), threads_(threads), conditions_(conditions), arithmetic_(arithmetic) {
   std::uint32_t followed = 0;
-  for (std::size_t id = 0; id < relevance.size(); ++id) slot_of_[id] = relevance[id] == Relevance::None ? 0 : ++followed;
+  for (std::size_t id = 0; id < relevance.size(); ++id)
+    slot_of_[id] = relevance[id] == Relevance::None ? 0 : ++followed;
   slots_.resize(followed + 1);
 }
 
@@ -20,7 +22,8 @@ Value Registers::resolve(const Slot& slot, Condition condition) {
 
   const ThreadSet& writers = conditions_.threads_of(slot.condition);
   const ThreadSet& readers = conditions_.threads_of(condition);
-  const bool wrote_all = conditions_[slot.condition].threads == conditions_[condition].threads || (readers & ~writers).none();
+  const bool wrote_all =
+      conditions_[slot.condition].threads == conditions_[condition].threads || (readers & ~writers).none();
   if (!wrote_all && (readers & writers).none()) return older;
   if (relation.only_first == kNever && wrote_all) return slot.value;
   if (relation.only_first == kNever && slot.value.symbol == older.symbol) {
@@ -29,7 +32,8 @@ Value Registers::resolve(const Slot& slot, Condition condition) {
     if (choice) return arithmetic_.select(Value::of(*choice), slot.value, older);
   }
   const bool is_uniform = wrote_all && relation.first_worst == Variation::None;
-  return arithmetic_.either(Value::unknown(slot.condition * 2, is_uniform ? Spread::Tabled : Spread::Unknown), slot.value, older);
+  return arithmetic_.either(Value::unknown(slot.condition * 2, is_uniform ? Spread::Tabled : Spread::Unknown),
+                            slot.value, older);
 }
 
 void Registers::keep_older(Slot& slot, Condition next) {

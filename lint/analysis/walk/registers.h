@@ -1,5 +1,5 @@
-// The registers during a walk. The two sides of a branch are walked one after the other on the same registers, so a write
-// is kept with its condition, over what was there before.
+// The registers during a walk. The two sides of a branch are walked one after the other on the same registers, so a
+// write is kept with its condition, over what was there before.
 #pragma once
 
 #include "analysis/walk/arithmetic.h"
@@ -10,7 +10,8 @@ namespace ptxkit::lint {
 
 class Registers {
  public:
-  Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions, Arithmetic& arithmetic);
+  Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions,
+            Arithmetic& arithmetic);
 
   /// The others are never written, and so stay unknown.
   [[nodiscard]] bool is_followed(std::uint32_t id) const { return slot_of_[id] != 0; }

@@ -11,9 +11,13 @@ Relevance relevance_of_inputs(const isa::Instruction& instruction, Relevance of_
   const Op op = instruction.op;
   const isa::Signature& signature = *instruction.signature;
   if (is_arithmetic(op) || op == Op::Isspacep)
-    return of_results == Relevance::Steering || op == Op::Mov || is_whole_number(signature.type()) ? of_results : Relevance::None;
-  if (op == Op::St) return signature.space() == Space::Shared || signature.space() == Space::Generic ? Relevance::Stored : Relevance::None;
-  const bool takes_data_only = op == Op::Atom || op == Op::Red || op == Op::Call || (op >= Op::Ldmatrix && op <= Op::WmmaMma);
+    return of_results == Relevance::Steering || op == Op::Mov || is_whole_number(signature.type()) ? of_results
+                                                                                                   : Relevance::None;
+  if (op == Op::St)
+    return signature.space() == Space::Shared || signature.space() == Space::Generic ? Relevance::Stored
+                                                                                     : Relevance::None;
+  const bool takes_data_only =
+      op == Op::Atom || op == Op::Red || op == Op::Call || (op >= Op::Ldmatrix && op <= Op::WmmaMma);
   return takes_data_only ? Relevance::None : Relevance::Steering;
 }
 
@@ -41,9 +45,12 @@ std::vector<Relevance> find_relevance(const isa::Module& module, const isa::Func
       const Relevance of_inputs = relevance_of_inputs(*instruction, of_results);
       for (const isa::Operand& operand : operands) {
         if (operand.kind != isa::OperandKind::Register) continue;
-        const bool steers = operand.has(isa::Operand::kAddress) || operand.has(isa::Operand::kIndex) || operand.position == isa::Operand::kGuard;
+        const bool steers = operand.has(isa::Operand::kAddress) || operand.has(isa::Operand::kIndex) ||
+                            operand.position == isa::Operand::kGuard;
         if (!steers && !reads(operand.access)) continue;
-        const Relevance needed = steers ? Relevance::Steering : is_data(*instruction, operand) ? std::min(of_results, Relevance::Stored) : of_inputs;
+        const Relevance needed = steers                           ? Relevance::Steering
+                                 : is_data(*instruction, operand) ? std::min(of_results, Relevance::Stored)
+                                                                  : of_inputs;
         relevance[operand.id] = std::max(relevance[operand.id], needed);
       }
     }

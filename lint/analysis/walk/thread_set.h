@@ -45,7 +45,6 @@ class ThreadSet {
     return warp == warps_.size() ? kNone : warp * kWarpSize + std::countr_zero(warps_[warp]);
   }
 
- 
   /// One past the highest thread.
   [[nodiscard]] std::uint32_t end() const {
     std::uint32_t warps = warps_.size();

@@ -29,9 +29,10 @@ ThreadUse thread_use_of(const isa::Module& module, const isa::Function& function
       if (which == isa::Special::LaneId || which == isa::Special::WarpId) use.reads_axis[0] = true;
     }
   }
-  use.has_shared_memory = std::ranges::any_of(slice(module.references, function.references), [&](const isa::Operand& each) {
-    return each.kind == isa::OperandKind::Variable && module.variables[each.id].space == Space::Shared;
-  });
+  use.has_shared_memory =
+      std::ranges::any_of(slice(module.references, function.references), [&](const isa::Operand& each) {
+        return each.kind == isa::OperandKind::Variable && module.variables[each.id].space == Space::Shared;
+      });
   return use;
 }
 
@@ -86,7 +87,8 @@ Threads::Numbers Threads::keep_scratch() {
 ThreadSet Threads::where(Numbers numbers) const {
   ThreadSet found;
   const std::int64_t* entry = entries(numbers.table);
-  for (std::uint32_t thread = 0; thread < count; ++thread) found.set(thread, static_cast<std::uint64_t>(entry[thread]) + numbers.offset != 0);
+  for (std::uint32_t thread = 0; thread < count; ++thread)
+    found.set(thread, static_cast<std::uint64_t>(entry[thread]) + numbers.offset != 0);
   return found;
 }
 

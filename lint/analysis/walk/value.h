@@ -20,7 +20,7 @@ struct Value {
     kDescriptor = 1 << 1,  ///< It is that address in units of 16 bytes, among other fields.
     kOfGrid = 1 << 2,      ///< It depends on the block's index.
     kThreshold = 1 << 3,   ///< A predicate that compares a Tabled number with a uniform bound.
-    kByWarps = 1 << 4,  ///< That bound is a multiple of 32.
+    kByWarps = 1 << 4,     ///< That bound is a multiple of 32.
 
   };
 

@@ -20,7 +20,8 @@ constexpr std::int64_t kMostWorkPerInstruction = 16;
 
 class Walker {
  public:
-  Walker(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk)
+  Walker(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+         const isa::Loops& loops, Walk& walk)
       : module_(module),
         flow_(flow),
         loops_(loops),
@@ -55,11 +56,11 @@ class Walker {
     Condition condition = kNever;
     std::uint32_t exit = kNone;  // A block outside that it reached.
     std::size_t first_step = 0;
-    
   };
 
   void enter_loop(std::uint32_t header) {
-    OpenLoop& loop = open_.emplace_back(OpenLoop{header, incoming_[header].condition, kind_, static_cast<std::uint32_t>(walk_.steps.size())});
+    OpenLoop& loop = open_.emplace_back(
+        OpenLoop{header, incoming_[header].condition, kind_, static_cast<std::uint32_t>(walk_.steps.size())});
     if (kind_ == Step::Kind::AnyTrip && loop.entry != kNever) skip_trips(loop, false);
     start_trip(loop);
   }
@@ -68,7 +69,6 @@ class Walker {
     loop.condition = incoming_[loop.header].condition;
     loop.exit = kNone;
     loop.first_step = walk_.steps.size();
-    
   }
 
   // Makes the loop's registers stand for any later trip.
@@ -93,7 +93,8 @@ class Walker {
       const bool is_certain = conditions[again.condition].last_fact == conditions[before].last_fact;
       const bool matters = last_notable_step_ >= static_cast<std::int64_t>(loop.first_step);
       const auto cost = static_cast<std::int64_t>(walk_.steps.size() - loop.first_step);
-      const bool is_worth_it = loop.trips == 1 ? repeating_loops_ == 0 || (is_certain && cost <= kShortTrip) : is_certain && cost <= kShortTrip;
+      const bool is_worth_it = loop.trips == 1 ? repeating_loops_ == 0 || (is_certain && cost <= kShortTrip)
+                                               : is_certain && cost <= kShortTrip;
       if (matters && is_worth_it && cost <= spare_steps_) {
         spare_steps_ -= cost;
         if (!is_certain) kind_ = Step::Kind::LaterTrip;
@@ -139,7 +140,9 @@ class Walker {
     walk_.steps.push_back({at, condition, kind_});
     executor_.execute();
     const isa::Instruction& instruction = walk_.body[at];
-    const auto is_notable = [](const Touch& touch) { return touch.address.variable != kNone && touch.address.space != Space::Param; };
+    const auto is_notable = [](const Touch& touch) {
+      return touch.address.variable != kNone && touch.address.space != Space::Param;
+    };
     if (walk_.meetings.size() > meetings || (walk_.touches.size() > touches && is_notable(walk_.touches[touches])))
       last_notable_step_ = std::ssize(walk_.steps) - 1;
     if (instruction.op != isa::Op::Call || instruction.has_guard) return true;
@@ -154,7 +157,7 @@ class Walker {
     Condition last = path.condition;
     for (std::uint32_t at = range.first; at < range.end(); ++at) {
       last = walk_.body[at].has_guard ? executor_.under_guard(at, path.condition, true) : path.condition;
-      
+
       if (last != kNever && !run_instruction(at, last)) return;
     }
     if (range.count > 0) leave_block(block, path, last);
@@ -165,7 +168,8 @@ class Walker {
     std::span<const std::uint32_t> targets = flow_.successors[block];
     const std::uint32_t at = flow_.blocks[block].end() - 1;
     const isa::Instruction& last = walk_.body[at];
-    if (last.has_guard && last.op >= isa::Op::Bra && last.op <= isa::Op::Trap && (last.op != isa::Op::Call || never_returns(last))) {
+    if (last.has_guard && last.op >= isa::Op::Bra && last.op <= isa::Op::Trap &&
+        (last.op != isa::Op::Call || never_returns(last))) {
       const auto [jump, fall] = walk_.conditions.split(path, taken, executor_.under_guard(at, path.condition, false));
       flow_into(targets.back(), fall);
       targets = targets.first(targets.size() - 1);
@@ -204,7 +208,8 @@ class Walker {
 
 }  // namespace
 
-Walk::Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops)
+Walk::Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+           const isa::Loops& loops)
     : body(module.body(function)), threads(module, function), conditions(threads.all) {
   steps.reserve(2 * body.size());
   Walker(module, function, flow, loops, *this).run();

@@ -1,8 +1,9 @@
 // Runs a function in the abstract, for all threads of a block at once, and records what it does.
 //
-// What depends on the thread's index alone is known for each thread; parameters and loaded data are symbols. Both sides of
-// an unknown branch are walked. A loop is walked trip by trip while that is cheap and could show something, and then once
-// more for all later trips together. So the work is proportional to the function's length, and a finding has a witness.
+// What depends on the thread's index alone is known for each thread; parameters and loaded data are symbols. Both sides
+// of an unknown branch are walked. A loop is walked trip by trip while that is cheap and could show something, and then
+// once more for all later trips together. So the work is proportional to the function's length, and a finding has a
+// witness.
 #pragma once
 
 #include "analysis/walk/conditions.h"
@@ -14,11 +15,11 @@ namespace ptxkit::lint {
 struct Step {
   enum class Kind : std::uint8_t {
     Certain,
-    LaterTrip,    ///< Of a loop whose count is unknown.
-    AnyTrip,      ///< It stands for all the trips that are not walked one by one.
-    SkipsTrips,   ///< No instruction: trips of the loop whose header block is `instruction` may be left out here.
-    GoesRound,  ///< No instruction: the path would go round again. `instruction` is the first step of the loop.
-    ReachesEnd,   ///< No instruction: the path runs off the end of the body.
+    LaterTrip,   ///< Of a loop whose count is unknown.
+    AnyTrip,     ///< It stands for all the trips that are not walked one by one.
+    SkipsTrips,  ///< No instruction: trips of the loop whose header block is `instruction` may be left out here.
+    GoesRound,   ///< No instruction: the path would go round again. `instruction` is the first step of the loop.
+    ReachesEnd,  ///< No instruction: the path runs off the end of the body.
   };
 
   std::uint32_t instruction;
@@ -45,18 +46,22 @@ struct Meeting {
   std::uint32_t step = 0;
   std::optional<Value> barrier;  ///< Its number; nothing for a warp's.
   std::optional<Value> members;  ///< A barrier's count of threads, or a mask of lanes. Nothing for all.
-  bool accumulates = true;  ///< False for a wgmma that may ignore what its accumulators hold.
-
+  bool accumulates = true;       ///< False for a wgmma that may ignore what its accumulators hold.
 };
 
 struct Walk {
   Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops);
 
-  [[nodiscard]] const isa::Instruction& instruction_at(std::uint32_t step) const { return body[steps[step].instruction]; }
-  [[nodiscard]] const ThreadSet& threads_at(std::uint32_t step) const { return conditions.threads_of(steps[step].condition); }
+  [[nodiscard]] const isa::Instruction& instruction_at(std::uint32_t step) const {
+    return body[steps[step].instruction];
+  }
+  [[nodiscard]] const ThreadSet& threads_at(std::uint32_t step) const {
+    return conditions.threads_of(steps[step].condition);
+  }
   /// The offset of a Tabled address for one thread.
   [[nodiscard]] std::int64_t offset_for(const Value& address, std::uint32_t thread) const {
-    return static_cast<std::int64_t>(static_cast<std::uint64_t>(address.offset) + threads.entries(address.table)[thread]);
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(address.offset) +
+                                     threads.entries(address.table)[thread]);
   }
 
   std::span<const isa::Instruction> body;

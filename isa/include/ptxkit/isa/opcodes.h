@@ -83,6 +83,8 @@ enum class Mod : std::uint8_t { PTXKIT_MODIFIERS(PTXKIT_ENUMERATOR) Other };
 /// It computes its results from its operands alone.
 constexpr bool is_arithmetic(Op op) { return op <= Op::CvtPack || op == Op::Cvta || op == Op::CvtaTo; }
 /// Several threads run it together: a barrier, an exchange within a warp, or a matrix operation.
-constexpr bool is_meeting(Op op) { return (op >= Op::Shfl && op <= Op::WgmmaMma && op != Op::Activemask) || op == Op::Elect; }
+constexpr bool is_meeting(Op op) {
+  return (op >= Op::Shfl && op <= Op::WgmmaMma && op != Op::Activemask) || op == Op::Elect;
+}
 
 }  // namespace ptxkit::isa
