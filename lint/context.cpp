@@ -15,6 +15,11 @@ bool is_forced(const Rule& rule, const Options& options) {
 
 const CallGraph& ModuleContext::call_graph() { return call_graph_ ? *call_graph_ : call_graph_.emplace(module); }
 
+const isa::Instruction* ModuleContext::call_to_frame(const isa::Function& function) {
+  if (calls_to_frames_.empty()) calls_to_frames_ = find_calls_to_frames(module, call_graph());
+  return calls_to_frames_[&function - module.functions.data()];
+}
+
 bool ModuleContext::is_enabled(const Rule& rule) const { return is_forced(rule, options) || levels_.is_enabled(rule); }
 
 Level ModuleContext::level_at(Span span) const {
@@ -95,6 +100,12 @@ const Definitions& FunctionContext::definitions() {
 
 const Pressure& FunctionContext::pressure() {
   return pressure_ ? *pressure_ : pressure_.emplace(measure_pressure(module, function, control_flow()));
+}
+
+bool FunctionContext::will_likely_spill() {
+  const std::uint32_t budget = raised_register_budget(module, function);
+  constexpr std::uint32_t kWidestRegister = 4;
+  return function.registers.count * kWidestRegister > budget && pressure().needed > budget;
 }
 
 const std::optional<FrameCause>& FunctionContext::frame_cause() {

@@ -39,6 +39,8 @@ class ModuleContext {
       : module(module), options(options), assemblies(assemblies), levels_(levels), diagnostics_(diagnostics) {}
 
   const CallGraph& call_graph();
+  /// A call by which the function comes to need a stack frame, or null.
+  const isa::Instruction* call_to_frame(const isa::Function& function);
 
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
 
@@ -59,6 +61,7 @@ class ModuleContext {
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
+  std::vector<const isa::Instruction*> calls_to_frames_;
 };
 
 class FunctionContext {
@@ -73,6 +76,7 @@ class FunctionContext {
   const std::vector<UnsetUse>& unset_uses();
   const std::vector<Hazard>& hazards();
   const Pressure& pressure();
+  bool will_likely_spill();
   /// Why the function's local variables cannot all become registers, if they cannot.
   const std::optional<FrameCause>& frame_cause();
 

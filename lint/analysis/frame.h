@@ -1,14 +1,15 @@
-// ptxas turns a `.local` array into registers when every access has an offset that it can compute.
+// ptxas turns a function's `.local` variables into registers, all or none, if it can follow every access to them.
 #pragma once
 
 #include <optional>
 
+#include "analysis/call_graph.h"
 #include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
 
 struct FrameCause {
-  enum class Kind : std::uint8_t { RunTimeIndex, Escape, Volatile, Alloca };
+  enum class Kind : std::uint8_t { RunTimeIndex, Escape, Volatile, Width, GenericAccess, AsyncCopy };
 
   Kind kind = Kind::RunTimeIndex;
   const isa::Instruction* instruction = nullptr;
@@ -22,5 +23,8 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function);
 /// The first instruction that keeps a variable in the stack frame.
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
                                            const isa::ControlFlow& flow);
+
+/// For each function, a call that leads to a function with a frame of its own, or null.
+std::vector<const isa::Instruction*> find_calls_to_frames(const isa::Module& module, const CallGraph& graph);
 
 }  // namespace ptxkit::lint

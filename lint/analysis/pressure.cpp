@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ptxkit::lint {
 namespace {
@@ -17,22 +18,46 @@ using Event = std::uint32_t;
 constexpr std::uint32_t instruction_of(Event event) { return event / 2; }
 constexpr bool replaces(Event event) { return event % 2 != 0; }
 
-struct RegisterFacts {
-  std::uint32_t writes = 0;
-  bool is_free = false;  // Its one write can be repeated wherever it is needed.
-};
+bool is_whole(Type type) {
+  return is_integer(type) || class_of(type) == TypeClass::Bits || type == Type::Pred || type == Type::None;
+}
 
-bool is_free_to_repeat(const isa::Module& module, const isa::Instruction& instruction,
-                       std::span<const RegisterFacts> facts) {
-  if (instruction.operands.count != 2) return false;
-  const Operand& source = module.operands_of(instruction)[1];
+// Whether ptxas can make the result again from its operands, or else keep it in one of the warp's uniform registers.
+bool is_cheap(const isa::Module& module, const isa::Instruction& instruction) {
   if (instruction.op == Op::Ld) {
-    return source.kind == OperandKind::Variable &&
-           (instruction.signature->space() == Space::Const ||
-            module.variables[source.id].role == isa::Variable::Role::KernelParameter);
+    const Operand& address = module.operands_at(instruction, 1).front();
+    return instruction.signature->space() == Space::Const ||
+           (address.kind == OperandKind::Variable &&
+            module.variables[address.id].role == isa::Variable::Role::KernelParameter);
   }
-  const bool is_copy = instruction.op == Op::Mov || instruction.op == Op::Cvta || instruction.op == Op::CvtaTo;
-  return is_copy && (source.kind != OperandKind::Register || facts[source.id].is_free);
+  if (instruction.op == Op::Mov || instruction.op == Op::Selp) return true;
+  return is_arithmetic(instruction.op) && instruction.op != Op::Div && instruction.op != Op::Rem &&
+         std::ranges::all_of(instruction.signature->types, is_whole);
+}
+
+// The registers that ptxas needs at an instruction, when `live` are live after it. The numbers are fitted to
+// what ptxas 13 does with cuBLAS.
+std::uint32_t registers_needed(const isa::Module& module, const isa::Instruction& instruction, std::uint32_t at,
+                               std::uint32_t live) {
+  constexpr std::uint32_t kAroundLoop = 2, kForDivision = 6, kForWideDivision = 10;
+  const bool is_volatile = instruction.signature->has(isa::Mod::Volatile);
+  switch (instruction.op) {
+    case Op::Div:
+    case Op::Rem:
+    case Op::Rcp:
+    case Op::Sqrt:
+      if (instruction.signature->has(isa::Mod::Approx)) break;
+      return live + (bits_of(instruction.signature->type()) == 64 ? kForWideDivision : kForDivision);
+    case Op::Bra:
+      if (module.operands_of(instruction).front().id <= at) return live + kAroundLoop;
+      [[fallthrough]];
+    case Op::St:
+    case Op::Shfl:
+    case Op::BarSync: return live - live / 16;
+    default: break;
+  }
+  // Between the instructions that keep their order, ptxas moves the others so that fewer values are live.
+  return is_volatile ? live - live / 16 : live / 2;
 }
 
 class Liveness {
@@ -71,18 +96,14 @@ class Liveness {
 
   [[nodiscard]] bool gave_up() const { return steps_left_ < 0; }
 
-  [[nodiscard]] Pressure peak() const {
-    Pressure pressure;
-    int live = 0;
-    for (std::uint32_t at = 0; at < change_.size(); ++at) {
-      live += change_[at];
-      if (live > static_cast<int>(pressure.peak)) pressure = {static_cast<std::uint32_t>(live), at};
-    }
-    return pressure;
+  /// The weight of what is live after each instruction.
+  std::vector<int> totals() && {
+    std::partial_sum(change_.begin(), change_.end(), change_.begin());
+    return std::move(change_);
   }
 
  private:
-  static constexpr std::size_t kStepsPerInstruction = 2000;
+  static constexpr std::size_t kStepsPerInstruction = 300;
 
   // Each holds the id of the last register for which it was true of the block.
   struct Marks {
@@ -159,32 +180,48 @@ std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const
 
 Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
   const std::span<const isa::Instruction> body = module.body(function);
-  std::vector<RegisterFacts> facts(function.registers.count);
+  // Unset and Free take no register of the thread's. Free has one write, which is the same for all threads.
+  enum class Kept : std::uint8_t { Unset, Free, InRegister };
+  std::vector<Kept> kept(function.registers.count, Kept::Unset);
+  for (const Operand& parameter : slice(module.operands, function.parameters)) {
+    if (parameter.kind == OperandKind::Register) kept[parameter.id] = Kept::InRegister;
+  }
   std::vector<isa::Adjacency<Event>::Entry> entries;
   entries.reserve(3 * body.size());
   for (std::uint32_t at = 0; at < body.size(); ++at) {
     const std::span<const Operand> operands = module.operands_of(body[at]);
+    bool is_free = true;
     for (const Operand& operand : operands) {
-      if (operand.reads_register()) entries.emplace_back(operand.id, 2 * at);
+      is_free &= operand.kind != OperandKind::Special || static_cast<isa::Special>(operand.id) != isa::Special::Tid;
+      if (!operand.reads_register()) continue;
+      is_free &= kept[operand.id] == Kept::Free;
+      if (kept[operand.id] != Kept::Unset) entries.emplace_back(operand.id, 2 * at);
     }
     for (const Operand& operand : operands) {
       if (!operand.writes_register()) continue;
-      const bool is_first = facts[operand.id].writes++ == 0;
-      facts[operand.id].is_free = is_first && is_free_to_repeat(module, body[at], facts);
+      const bool is_first = kept[operand.id] == Kept::Unset;
+      kept[operand.id] = is_first && is_free && is_cheap(module, body[at]) ? Kept::Free : Kept::InRegister;
       // A guarded write may leave the old value, if there is one.
       if (is_first || !body[at].has_guard) entries.emplace_back(operand.id, 2 * at + 1);
     }
   }
 
-  const isa::Adjacency<Event> events(facts.size(), entries);
+  const isa::Adjacency<Event> events(kept.size(), entries);
   Liveness liveness(flow, true);
-  for (std::uint32_t id = 0; id < facts.size(); ++id) {
+  for (std::uint32_t id = 0; id < kept.size() && !liveness.gave_up(); ++id) {
     const Type type = module.register_type(function, id);
-    if (type == Type::Pred || facts[id].is_free || facts[id].writes == 0) continue;
-    liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});
-    if (liveness.gave_up()) return {};
+    if (kept[id] == Kept::InRegister && type != Type::Pred && !events[id].empty())
+      liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});
   }
-  return liveness.peak();
+
+  const std::vector<int> totals = std::move(liveness).totals();
+  Pressure pressure;
+  for (std::uint32_t at = 0; at < body.size(); ++at) {
+    const auto live = static_cast<std::uint32_t>(totals[at]);
+    pressure.needed = std::max(pressure.needed, registers_needed(module, body[at], at, live));
+    if (live > pressure.peak) pressure = {live, at, pressure.needed};
+  }
+  return pressure;
 }
 
 std::uint32_t register_budget(const isa::Function& function) {
@@ -200,6 +237,15 @@ std::uint32_t register_budget(const isa::Function& function) {
       std::ceil(1.0 * (*block)[0] * (*block)[1] * (*block)[2] / 32) * bounds.min_blocks_per_sm.value_or(1);
   const auto budget = static_cast<std::uint32_t>(kRegisterFile / (std::ceil(warps / 4) * 4 * 32)) / 8 * 8;
   return std::clamp(budget, kLeast, kMost);
+}
+
+std::uint32_t raised_register_budget(const isa::Module& module, const isa::Function& function) {
+  std::uint32_t budget = register_budget(function);
+  for (const isa::Instruction& instruction : module.body(function)) {
+    if (instruction.op == Op::SetMaxNReg)
+      budget = std::max<std::uint32_t>(budget, module.operands_of(instruction).front().value);
+  }
+  return budget;
 }
 
 }  // namespace ptxkit::lint

@@ -8,10 +8,11 @@ namespace ptxkit::lint {
 struct Pressure {
   std::uint32_t peak = 0;
   std::uint32_t instruction = kNone;  ///< After which the peak is first reached; kNone if there is none.
+  std::uint32_t needed = 0;           ///< The registers that ptxas will likely need, with its own and after reordering.
 };
 
-/// Leaves out predicates, and values that cost nothing to make again: constants, parameters and special registers.
-/// Gives up, with no peak, on a function so tangled that the time would not be proportional to its size.
+/// Leaves out predicates, and what follows cheaply from constants, parameters and the block's index. On a function so
+/// tangled that the time would not be proportional to its size, it counts only some of the registers.
 Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
 
 /// For each instruction, how many of the values that it writes are never read.
@@ -20,5 +21,8 @@ std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const
 
 /// The registers a thread may use, given the kernel's directives.
 std::uint32_t register_budget(const isa::Function& function);
+
+/// Likewise, or the most that a `setmaxnreg` asks for.
+std::uint32_t raised_register_budget(const isa::Module& module, const isa::Function& function);
 
 }  // namespace ptxkit::lint

@@ -4,44 +4,52 @@
 namespace ptxkit::lint {
 namespace {
 
+struct Explanation {
+  std::string_view what;  // Of the variable.
+  std::string_view advice;
+};
+
+// Indexed by FrameCause::Kind.
+constexpr std::array<Explanation, 6> kExplanations{{
+    {"{} is indexed at run time",
+     "use constant indices or loops that unroll, pick with selp, or move it to shared memory"},
+    {"the address of {} escapes", "pass values instead of the address, or inline the callee"},
+    {"{} is accessed as volatile", "drop .volatile, so that it can live in registers"},
+    {"{} is accessed in units that are neither 16 nor 32 bits", "access it as 32-bit words"},
+    {"ptxas takes this generic access to reach {}", "name the state space in each load and store"},
+    {"cp.async keeps ptxas from moving {} into registers", "declare its elements as registers"},
+}};
+
 void explain(FunctionContext& context, const FrameCause& cause, Finding& finding) {
+  const isa::Variable& variable = context.module.variables[cause.variable];
+  const Explanation& explanation = kExplanations[static_cast<std::size_t>(cause.kind)];
   finding.span = cause.span;
   finding.instruction = cause.instruction;
-  if (cause.kind == FrameCause::Kind::Alloca) {
-    finding.message += ": it calls alloca";
-    finding.help = "local memory is as slow as global memory; prefer a fixed array with constant indices";
-    return;
-  }
-  const isa::Variable& variable = context.module.variables[cause.variable];
-  const std::string name = quote(context.module.name_of(variable));
   finding.notes.push_back({context.module.syntax_of(variable).name, "declared here"});
-  std::string_view advice = "drop .volatile, so that it can live in registers";
-  if (cause.kind == FrameCause::Kind::RunTimeIndex) {
-    finding.message += fmt::format(": {} is indexed at run time", name);
-    advice = "use constant indices or loops that unroll, pick with selp, or move it to shared memory";
-  } else if (cause.kind == FrameCause::Kind::Escape) {
-    finding.message += fmt::format(": the address of {} escapes", name);
-    advice = "pass values instead of the address, or inline the callee";
-  } else {
-    finding.message += fmt::format(": {} is accessed as volatile", name);
-  }
-  finding.help = fmt::format("local memory is as slow as global memory; {}", advice);
+  finding.message += ": " + fmt::format(fmt::runtime(explanation.what), quote(context.module.name_of(variable)));
+  finding.help = fmt::format("local memory is as slow as global memory; {}", explanation.advice);
 }
 
 void check_local_memory_use(FunctionContext& context) {
   Finding finding{.span = context.name_span(), .is_estimate = context.file.assemblies.empty()};
   const Resources* resources = context.resources(&Resources::stack);
-  if (finding.is_estimate ? !context.frame_cause() : resources == nullptr || resources->stack == 0) return;
+  const bool spills =
+      finding.is_estimate ? context.will_likely_spill() : resources != nullptr && resources->spill_stores > 0;
+  const isa::Instruction* call = context.file.call_to_frame(context.function);
+  if (finding.is_estimate ? !context.frame_cause() && !spills && call == nullptr
+                          : resources == nullptr || resources->stack == 0)
+    return;
 
   finding.message = finding.is_estimate ? fmt::format("{} will likely keep a stack frame (estimate)", context.name())
                                         : fmt::format("{} has a stack frame of {} on {}", context.name(),
                                                       counted(resources->stack, "byte"), resources->gpu);
-  if (!finding.is_estimate && resources->frame == 0) {
+  if (finding.is_estimate ? !context.frame_cause() && !spills : resources->frame == 0) {
     finding.message += ": it belongs to the functions that it calls";
     finding.help = "local memory is as slow as global memory; see the findings in its callees";
+    if (call != nullptr) finding.notes.push_back({context.span_of(*call), "by this call"});
   } else if (context.frame_cause()) {
     explain(context, *context.frame_cause(), finding);
-  } else if (resources->spill_stores > 0) {
+  } else if (spills) {
     finding.message += ": it holds spilled registers";
     finding.help = "local memory is as slow as global memory; see register-spills";
   } else {
@@ -61,13 +69,15 @@ const Rule kLocalMemoryUse{
         R"(Finds functions that keep a stack frame. With ptxas these are exactly the functions that it names, which
 includes those that spill. Without it, the finding is an estimate from the function's use of its `.local` variables.
 
-Local memory lies in device memory, behind the caches. ptxas moves a `.local` array into registers only if it can
-compute every index, after unrolling loops with constant bounds, and if the address goes nowhere else.
+Local memory lies in device memory, behind the caches. ptxas moves a `.local` array into registers only if its address
+goes nowhere else, it is accessed in units of 16 or 32 bits, and the function has no `cp.async` and no generic access
+of unknown space. Indices must be constants once loops with constant bounds are unrolled; only a small array may have
+a few that are not.
 
 Found:
 ```ptx
 .visible .entry pick(.param .u64 data) {
-    .local .align 4 .u32 table[16];
+    .local .align 4 .u32 table[128];
     .reg .u32 %i, %value;
     .reg .u64 %data;
     ld.param.u64  %data, [data];

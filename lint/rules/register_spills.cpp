@@ -4,15 +4,6 @@
 namespace ptxkit::lint {
 namespace {
 
-// ptxas keeps the stack pointer and a scratch register for itself.
-constexpr std::uint32_t kReservedRegisters = 2;
-
-bool will_likely_spill(FunctionContext& context) {
-  const std::uint32_t available = register_budget(context.function) - kReservedRegisters;
-  constexpr std::uint32_t kWidestRegister = 4;
-  return context.function.registers.count * kWidestRegister > available && context.pressure().peak > available;
-}
-
 std::string advice(const isa::Function& function) {
   const isa::LaunchBounds& bounds = function.bounds;
   const std::string_view limit = bounds.max_registers       ? "raise .maxnreg, or "
@@ -25,7 +16,7 @@ std::string advice(const isa::Function& function) {
 void check_register_spills(FunctionContext& context) {
   Finding finding{.span = context.name_span(), .is_estimate = context.file.assemblies.empty()};
   const Resources* resources = context.resources(&Resources::spill_stores);
-  if (finding.is_estimate ? !will_likely_spill(context)
+  if (finding.is_estimate ? !context.will_likely_spill()
                           : resources == nullptr || resources->spill_stores + resources->spill_loads == 0) {
     return;
   }

@@ -32,8 +32,8 @@ void check_verbose(FunctionContext& context) {
        .message = fmt::format(
            "{} (estimate): about {} live of {}, {} bytes stack, {} spills, {} bytes shared, {} bytes constant",
            context.name(), counted(peak, "register"), budget,
-           context.frame_cause() ? module.reachable_bytes(function, Space::Local) : 0, peak > budget ? "likely" : "no",
-           module.reachable_bytes(function, Space::Shared), constant),
+           context.frame_cause() ? module.reachable_bytes(function, Space::Local) : 0,
+           context.will_likely_spill() ? "likely" : "no", module.reachable_bytes(function, Space::Shared), constant),
        .is_estimate = true});
 }
 
