@@ -1,5 +1,7 @@
 #include "analysis/definitions.h"
 
+#include <algorithm>
+
 namespace ptxkit::lint {
 
 Definitions::Definitions(const isa::Module& module, const isa::Function& function)
@@ -24,6 +26,40 @@ const isa::Operand& Definitions::source_of(const isa::Operand& operand) const {
     source = &module_.operands_of(writer)[1];
   }
   return *source;
+}
+
+struct Definitions::Inputs {
+  std::vector<std::tuple<isa::OperandKind, std::uint32_t, std::int64_t>> found;
+  int steps_left = 64;
+};
+
+// Takes the last write in written order for the one that reaches. Returns false if it loses the trail.
+bool Definitions::gather(const isa::Operand& operand, std::uint32_t at, Inputs& inputs) const {
+  if (!operand.reads_register()) return true;
+  const std::span<const std::uint32_t> writers = of(operand.id);
+  const auto after = std::ranges::lower_bound(writers, at);
+  if (after == writers.begin()) {
+    inputs.found.emplace_back(operand.kind, operand.id, 0);
+    return true;
+  }
+  const std::uint32_t writer = *(after - 1);
+  const std::span<const isa::Operand> operands = module_.operands_of(body_[writer]);
+  if (body_[writer].has_guard || --inputs.steps_left < 0) return false;
+  if (is_arithmetic(body_[writer].op))
+    return std::ranges::all_of(operands, [&](const isa::Operand& each) { return gather(each, writer, inputs); });
+  if (body_[writer].op != isa::Op::Ld) return false;
+  const isa::Operand& address = module_.operands_at(body_[writer], 1).front();
+  inputs.found.emplace_back(address.kind, address.id, address.value);
+  return true;
+}
+
+bool Definitions::has_input_of_its_own(std::uint32_t first, std::uint32_t second) const {
+  Inputs own;
+  Inputs others;
+  return gather(module_.operands_of(body_[first]).back(), first, own) &&
+         gather(module_.operands_of(body_[second]).back(), second, others) &&
+         std::ranges::any_of(own.found,
+                             [&](const auto& input) { return std::ranges::count(others.found, input) == 0; });
 }
 
 }  // namespace ptxkit::lint

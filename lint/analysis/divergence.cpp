@@ -51,6 +51,9 @@ class DivergenceAnalysis {
         stranger != kNone && conditions_[condition].last_fact == kNever &&
         (stranger < kWarpSize || walk_.threads.knowledge != Threads::Knowledge::Guessed))
       found_.push_back({Divergence::Kind::NotAMember, meeting.step, kNone, stranger});
+    if (walk_.instruction_at(meeting.step).op == Op::WgmmaMma && knows_lanes &&
+        conditions_[condition].last_fact == kNever)
+      check_warpgroups(meeting.step, came);
     const bool repeats = !open_.empty() &&
                          conditions_[walk_.steps[open_.back().meeting->step].condition].last_split ==
                              conditions_[condition].last_split &&
@@ -59,6 +62,17 @@ class DivergenceAnalysis {
     if (repeats) return;
     if (open_.size() == kMostOpen) open_.erase(open_.begin());
     open_.push_back({&meeting, members & came.whole_warps() & ~came});
+  }
+
+  void check_warpgroups(std::uint32_t step, const ThreadSet& came) {
+    constexpr std::uint32_t kWarpgroup = 4 * kWarpSize;
+    for (std::uint32_t first = 0; first + kWarpgroup <= walk_.threads.count; first += kWarpgroup) {
+      std::uint32_t coming = 0;
+      for (std::uint32_t thread = first; thread < first + kWarpgroup; ++thread) coming += came[thread] ? 1 : 0;
+      // Split warps are judged as for any other instruction.
+      if (coming % kWarpgroup != 0 && came == came.whole_warps())
+        return found_.push_back({Divergence::Kind::TooFew, step, kNone, coming});
+    }
   }
 
   // A barrier with a count, and a number that no other instruction uses.

@@ -20,6 +20,11 @@ bool is_atomic(const isa::Instruction& instruction) {
 
 bool is_bulk_copy(Op op) { return op == Op::CpBulk || op == Op::CpBulkTensor; }
 
+bool fences_shared_copies(const isa::Signature& fence) {
+  return fence.space() != Space::Global &&
+         std::ranges::any_of(fence.words, [](std::string_view word) { return word.starts_with("async"); });
+}
+
 class MemoryHazards {
  public:
   MemoryHazards(const isa::Module& module, Walk& walk)
@@ -139,6 +144,7 @@ class MemoryHazards {
     if (is_whole_block) {
       end_all(reads_);
       end_all(writes_);
+      if (walk_.steps[step_].kind == Step::Kind::Certain) overlaps_.refresh();
     } else if (meeting.barrier || walk_.threads.knowledge == Threads::Knowledge::Sampled) {
       forget_accesses();
     } else {
@@ -172,7 +178,9 @@ class MemoryHazards {
       case Op::CpBulkWait: wait(bulk_stores_, instruction); return;
       case Op::WgmmaWait: wait(products_, instruction); return;
       case Op::CpAsyncArrive: return copies_.clear();
-      case Op::FenceProxy: return end_all(unfenced_);
+      case Op::FenceProxy:
+        if (fences_shared_copies(*instruction.signature)) end_all(unfenced_);
+        return;
       case Op::MbarrierWait:
       case Op::MbarrierWaitParity:
       case Op::ClusterWait:

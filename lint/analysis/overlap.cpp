@@ -9,6 +9,7 @@ namespace {
 // No shared memory is larger, so an offset past this is garbage.
 constexpr std::int64_t kFarthest = 1 << 20;
 constexpr std::int64_t kWorkPerStep = 8;
+constexpr std::int64_t kSearchesPerPhase = 8;
 constexpr std::int64_t kFreeWork = 40'000;
 
 // Without a declared size, the block is taken to be as large as its arrays allow, or else one warp.
@@ -65,6 +66,8 @@ std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& modul
 
 Overlaps::Overlaps(const isa::Module& module, const Walk& walk)
     : module_(module), walk_(walk), threads_(kNone), work_left_(kFreeWork + kWorkPerStep * std::ssize(walk.steps)) {}
+
+void Overlaps::refresh() { work_left_ = std::max<std::int64_t>(work_left_, kSearchesPerPhase * walk_.threads.count); }
 
 bool Overlaps::covers_variable(const Touch& touch) const {
   const Value& address = touch.address;

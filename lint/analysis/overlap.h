@@ -21,6 +21,9 @@ class Overlaps {
   /// bytes for the other: that one must not write the same itself.
   std::optional<ThreadPair> find(const Touch& first, const Touch& second, Pairs pairs);
 
+  /// Allows a few more searches, so that one costly phase of a kernel does not use up those of the rest.
+  void refresh();
+
  private:
   [[nodiscard]] bool covers_variable(const Touch& touch) const;
   [[nodiscard]] bool is_conflict(const Touch& first, const Touch& second, ThreadPair pair, Pairs pairs) const;

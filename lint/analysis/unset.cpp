@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "analysis/definitions.h"
+
 namespace ptxkit::lint {
 namespace {
 
@@ -112,6 +114,16 @@ class UnsetAnalysis {
     std::ranges::sort(state.written);
   }
 
+  // Whether a write's guard may fail while that of a read beside it holds.
+  bool has_unrelated_guard(const Conditions::Node& write, const Conditions::Node& read) {
+    const auto is_guarded_alone = [&](const Conditions::Node& node) {
+      return node.fact.identity != 0 && node.weight == 0 && walk_.body[node.instruction].has_guard;
+    };
+    if (write.parent != read.parent || !is_guarded_alone(write) || !is_guarded_alone(read)) return false;
+    if (!definitions_) definitions_.emplace(module_, function_);
+    return definitions_->has_input_of_its_own(write.instruction, read.instruction);
+  }
+
   // A way within `path` that goes round all the writes.
   Condition way_round(Condition path, std::span<const Condition> writes) {
     if (path == kNever || writes.empty() || writes.front() == kNever) return path;
@@ -120,6 +132,10 @@ class UnsetAnalysis {
       const Condition others = conditions_.narrow(path, ~conditions_.threads_of(written),
                                                   conditions_[conditions_[written].last_split].instruction);
       if (const Condition way = way_round(others, writes.subspan(1)); way != kNever) return way;
+    }
+    if (Conditions::Node guard = conditions_[written]; has_unrelated_guard(guard, conditions_[path])) {
+      guard.fact.identity ^= 1;
+      return way_round(conditions_.narrow(path, guard.fact, guard.instruction), writes.subspan(1));
     }
     for (unsigned followed = 0; followed < kMostWays; ++followed) {
       const Condition round = conditions_.outlive(path, written, followed);
@@ -242,6 +258,7 @@ class UnsetAnalysis {
   const isa::Loops& loops_;
   const Walk& walk_;
   Conditions& conditions_;
+  std::optional<Definitions> definitions_;
   std::vector<State> states_;
   std::vector<UnsetUse> uses_;
   std::uint32_t step_ = 0;

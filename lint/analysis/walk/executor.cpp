@@ -246,6 +246,24 @@ void Executor::meet() {
   if (op == Op::Elect && operands_[1].writes_register()) registers_.write(operands_[1].id, elected(), condition_);
 }
 
+// A call stands for the barrier that its callee starts with.
+void Executor::call() {
+  constexpr std::size_t kMostSearched = 64;
+  write_all(fresh());
+  const Operand& callee = module_.operands_at(*instruction_, Operand::kCallee).front();
+  if (callee.kind != OperandKind::Function) return;
+  const std::span<const isa::Instruction> body = module_.body(module_.functions[callee.id]);
+  for (const isa::Instruction& each : body.first(std::min(body.size(), kMostSearched))) {
+    if (each.op >= Op::Bra && each.op <= Op::Trap) return;
+    if (each.op != Op::BarSync || each.operands.count != 1) continue;
+    const Operand& number = module_.operands_of(each).front();
+    if (number.kind == OperandKind::Constant)
+      walk_.meetings.push_back(
+          {.step = static_cast<std::uint32_t>(walk_.steps.size() - 1), .barrier = Value{.offset = number.value}});
+    return;
+  }
+}
+
 void Executor::execute() {
   const Step& step = walk_.steps.back();
   instruction_ = &walk_.body[step.instruction];
@@ -263,7 +281,7 @@ void Executor::execute() {
   if (op == Op::Setp) return compare();
   if (op <= Op::CvtPack) return compute();
   if (op == Op::Cvta || op == Op::CvtaTo || op == Op::Isspacep) return convert_address();
-  if (op == Op::Call) return write_all(fresh());
+  if (op == Op::Call) return call();
   use_memory();
   if (isa::is_meeting(op)) meet();
 }

@@ -36,6 +36,7 @@ class Executor {
   void convert_address();
   void use_memory();
   void meet();
+  void call();
   Value elected();
 
   Value both(const Value& a, const Value& b);

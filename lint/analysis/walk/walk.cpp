@@ -52,6 +52,7 @@ class Walker {
     std::uint32_t entry_step;
     std::uint32_t trips = 1;
     bool is_last_trip = false;
+    Condition goes_on = entry;  // Of the trips that are not certain.
     // Of the present trip.
     Condition condition = kNever;
     std::uint32_t exit = kNone;  // A block outside that it reached.
@@ -79,7 +80,7 @@ class Walker {
       executor_.forget_writes(instructions, entry, may_stay_uniform);
       work_left_ -= instructions.count;
     }
-    walk_.steps.push_back({loop.header, entry, Step::Kind::SkipsTrips});
+    walk_.steps.push_back({loop.header, loop.goes_on == kNever ? entry : loop.goes_on, Step::Kind::SkipsTrips});
     loop.is_last_trip = true;
     kind_ = Step::Kind::AnyTrip;
   }
@@ -88,6 +89,7 @@ class Walker {
   std::uint32_t end_trip(OpenLoop& loop) {
     const Path again = incoming_[loop.header];
     if (again.condition != kNever && !loop.is_last_trip) {
+      if (kind_ == Step::Kind::Certain) loop.goes_on = again.condition;
       const Conditions& conditions = walk_.conditions;
       const Condition before = loop.condition == kNever ? kAlways : loop.condition;
       const bool is_certain = conditions[again.condition].last_fact == conditions[before].last_fact;
@@ -116,7 +118,7 @@ class Walker {
     const std::uint32_t end = loops_.end[loop.header];
     const std::uint32_t exit = loop.exit;
     if (kind_ == Step::Kind::LaterTrip && loop.outer_kind == Step::Kind::Certain && loop.entry != kNever)
-      walk_.steps.push_back({loop.header, loop.entry, Step::Kind::SkipsTrips});
+      walk_.steps.push_back({loop.header, loop.goes_on, Step::Kind::SkipsTrips});
     kind_ = loop.outer_kind;
     repeating_loops_ -= loop.trips > 1 ? 1 : 0;
     open_.pop_back();
