@@ -25,6 +25,8 @@ std::span<const Expr> Checker::bracketed(const Expr& expr, std::size_t least, st
 void Checker::address(const Expr& expr, const OperandRule& rule) {
   const std::size_t base = module_.operands.size();
   if (expr.kind == ExprKind::Index) {
+    if (signature_->op != Op::Ld && signature_->op != Op::Ldu && signature_->op != Op::St)
+      throw Problem(expr.span, "'{}' needs an address in brackets, not an array's element", signature_->mnemonic);
     array_element(expr, rule);
   } else if (expr.kind == ExprKind::Member && tree_.selector(expr) == "unified" && rule.has(OperandRule::kUnified)) {
     require("8.0/90", expr.span, ".unified");
