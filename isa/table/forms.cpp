@@ -77,7 +77,7 @@ struct Opcode {
   Op op = Op::Other;
   std::vector<const Row*> rows;
   std::once_flag is_read;
-  std::vector<Form> forms;
+  std::span<Form> forms;  // Its part of the table, blank until read.
 };
 
 using Opcodes = std::map<std::string_view, Opcode>;
@@ -100,33 +100,56 @@ Opcodes list_opcodes() {
   return opcodes;
 }
 
-Opcodes& opcodes() {
-  static Opcodes all = list_opcodes();
-  return all;
+// Each form exists once, since its address is its identity.
+class FormTable {
+ public:
+  FormTable() {
+    std::size_t count = 0;
+    for (const auto& [name, opcode] : opcodes_) count += opcode.rows.size();
+    forms_.resize(count);
+    std::span<Form> rest = forms_;
+    for (auto& [name, opcode] : opcodes_) {
+      opcode.forms = rest.first(opcode.rows.size());
+      rest = rest.subspan(opcode.rows.size());
+    }
+  }
+
+  std::span<const Form> named(std::string_view name) {
+    const auto found = opcodes_.find(name);
+    if (found == opcodes_.end()) return {};
+    Opcode& opcode = found->second;
+    std::call_once(opcode.is_read, [&] {
+      std::ranges::transform(opcode.rows, opcode.forms.begin(), [&](const Row* row) {
+        Form form = read_row(*row);
+        form.name = found->first;
+        form.op = opcode.op;
+        return form;
+      });
+    });
+    return opcode.forms;
+  }
+
+  std::span<const Form> all() {
+    for (const auto& [name, opcode] : opcodes_) named(name);
+    return forms_;
+  }
+
+ private:
+  Opcodes opcodes_ = list_opcodes();
+  std::vector<Form> forms_;
+};
+
+FormTable& form_table() {
+  static FormTable table;
+  return table;
 }
 
 }  // namespace
 
-std::span<const Form> forms_named(std::string_view name) {
-  const auto found = opcodes().find(name);
-  if (found == opcodes().end()) return {};
-  Opcode& opcode = found->second;
-  std::call_once(opcode.is_read, [&] {
-    for (const Row* row : opcode.rows) {
-      Form& form = opcode.forms.emplace_back(read_row(*row));
-      form.name = found->first;
-      form.op = opcode.op;
-    }
-  });
-  return opcode.forms;
-}
+std::span<const Form> forms_named(std::string_view name) { return form_table().named(name); }
 
 std::span<const Form> all_forms() {
-  static const std::vector<Form> all = [] {
-    std::vector<Form> forms;
-    for (const auto& [name, opcode] : opcodes()) std::ranges::copy(forms_named(name), std::back_inserter(forms));
-    return forms;
-  }();
+  static const std::span<const Form> all = form_table().all();
   return all;
 }
 
