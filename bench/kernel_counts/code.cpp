@@ -97,10 +97,11 @@ void add_code(Report& report) {
       "instructions |\n"
       "| --- | --- | --- | --- | --- | --- | --- | --- |\n";
   for (const Launched& launch : report.launches) {
-    for (const Assembled& variant : variants) {
-      if (variant.source->variant == launch.variant && variant.on[1].functions.contains(launch.counters.kernel))
-        report.text += row_for(launch, variant, report);
-    }
+    const auto launched = std::ranges::find_if(variants, [&](const Assembled& variant) {
+      return variant.source->variant == launch.variant && variant.on[1].functions.contains(launch.counters.kernel);
+    });
+    report.require(launched != variants.end(), launch.counters.kernel, fmt::format("a variant '{}'", launch.variant));
+    if (launched != variants.end()) report.text += row_for(launch, *launched, report);
   }
 }
 

@@ -39,9 +39,9 @@ const std::vector<Workload> kWorkloads{
     {"mhc_post", "T=16 C=7168", "", "x residual out"},
     {"engram_hash", "T=2048 S=2 L=2 n=3 K=8 rows=646400", "COLUMNS=4 ORDER=3", "tokens indices"},
     {"engram_lookup", "T=64 J=16 E=64 rows=1024", "COLUMNS=4 ORDER=3", "indices table out"},
-    {"oja_update", "T=64 M=64 D=128", "K=128", "x w y"},
-    {"oja_gated", "T=256 S=1 H=16 K=128", "K=128", "q k v g o state", {}, 16 * 16 * kOjaChunk},
-    {"oja_gated", "T=2 S=2 H=16 K=128 init=1", "K=128", "state_init state"},
+    {"oja_update", "T=64 M=64 D=128", "K=128 THREADS=256", "x w y"},
+    {"oja_gated", "T=256 S=1 H=16 K=128", "K=128 THREADS=256", "q k v g o state", {}, 16 * 16 * kOjaChunk},
+    {"oja_gated", "T=2 S=2 H=16 K=128 init=1", "K=128 THREADS=256", "state_init state"},
 };
 // clang-format on
 
