@@ -105,16 +105,17 @@ TEST_CASE("the examples in the rules' explanations are true", "[cases]") {
   std::size_t count = 0;
   for (const lint::Rule* rule : lint::all_rules()) {
     const std::string_view text = rule->explanation;
+    const lint::Options with_rule_on{.levels = {{std::string(rule->name), Level::Warn}}};
     for (std::cregex_iterator match(text.begin(), text.end(), example); match != std::cregex_iterator();
          ++match, ++count) {
       INFO(match->str());
-      const std::vector<Diagnostic> found =
-          lint::lint(lint::CheckedFile(SourceFile("t", module_with(match->str(2)))), {}).diagnostics;
+      const lint::CheckedFile file(SourceFile("t", module_with(match->str(2), "sm_90a", "8.0")));
+      const std::vector<Diagnostic> found = lint::lint(file, with_rule_on).diagnostics;
       REQUIRE(found.size() == (match->str(1) == "Found" ? 1 : 0));
       if (!found.empty()) CHECK(found.front().rule == rule->name);
     }
   }
-  CHECK(count >= 8);
+  CHECK(count >= 32);
 }
 
 TEST_CASE("ptxas confirms the estimates", "[ptxas]") {

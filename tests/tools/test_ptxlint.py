@@ -49,7 +49,7 @@ class Reports(ProgramTest):
         self.assertEqual([(each["line"], each["message"].split()[-1]) for each in found], [(2, "sm_80"), (2, "sm_120")])
 
     def test_rules_are_listed_and_explained(self):
-        self.assertIn("register-spills       warn", self.ptxlint("--list-rules", status=0).stdout)
+        self.assertIn("register-spills          warn", self.ptxlint("--list-rules", status=0).stdout)
         self.assertIn("cvt.f64.f32", self.ptxlint("--explain", "double_precision_use", status=0).stdout)
         self.assertIn("would reject", self.ptxlint("--explain", "invalid-ptx", status=0).stdout)
         self.assertIn("did you mean 'register-spills'", self.ptxlint("--explain", "spills", status=2).stderr)
@@ -57,7 +57,7 @@ class Reports(ProgramTest):
     def test_verbose_and_dump_assembly_are_notes(self):
         text = (
             HEADER
-            + ".const .b8 c[24];\n"
+            + ".const .align 4 .b8 c[24];\n"
             + ".entry k() { .shared .u32 s[8]; .reg .u32 r; ld.const.u32 r, [c]; st.shared.u32 [s], r; }"
         )
         found = self.diagnostics("-W", "all", "-D", "warnings", self.write("k.ptx", text), status=0)
