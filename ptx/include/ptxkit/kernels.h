@@ -17,21 +17,21 @@ class Library {
  public:
   explicit Library(Device device);
 
-  void bcnorm_fused(const BcnormFused& arguments, const Stream& stream = {}) const;
-  void ssd_exp_trap(const MambaPrefill& arguments, const Stream& stream = {}) const;
-  void ssd_mimo_prefill(const MambaPrefill& arguments, const Stream& stream = {}) const;
-  void decode_siso(const MambaDecode& arguments, const Stream& stream = {}) const;
-  void decode_mimo(const MambaDecode& arguments, const Stream& stream = {}) const;
+  void bcnorm_fused(const BcnormFused& given, const Stream& stream = {}) const;
+  void ssd_exp_trap(const MambaPrefill& given, const Stream& stream = {}) const;
+  void ssd_mimo_prefill(const MambaPrefill& given, const Stream& stream = {}) const;
+  void decode_siso(const MambaDecode& given, const Stream& stream = {}) const;
+  void decode_mimo(const MambaDecode& given, const Stream& stream = {}) const;
 
-  void sinkhorn_fused(const SinkhornFused& arguments, const Stream& stream = {}) const;
-  void mhc_pre(const MhcPre& arguments, const Stream& stream = {}) const;
-  void mhc_post(const MhcPost& arguments, const Stream& stream = {}) const;
+  void sinkhorn_fused(const SinkhornFused& given, const Stream& stream = {}) const;
+  void mhc_pre(const MhcPre& given, const Stream& stream = {}) const;
+  void mhc_post(const MhcPost& given, const Stream& stream = {}) const;
 
-  void engram_hash(const EngramHash& arguments, const Stream& stream = {}) const;
-  void engram_lookup(const EngramLookup& arguments, const Stream& stream = {}) const;
+  void engram_hash(const EngramHash& given, const Stream& stream = {}) const;
+  void engram_lookup(const EngramLookup& given, const Stream& stream = {}) const;
 
-  void oja_update(const OjaUpdate& arguments, const Stream& stream = {}) const;
-  void oja_gated(const OjaGated& arguments, const Stream& stream = {}) const;
+  void oja_update(const OjaUpdate& given, const Stream& stream = {}) const;
+  void oja_gated(const OjaGated& given, const Stream& stream = {}) const;
 
  private:
   std::shared_ptr<detail::LoadedKernels> kernels_;
