@@ -77,9 +77,13 @@ std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa:
                                            const isa::ControlFlow& flow) {
   UnrolledValues values(module, function, flow);
   Obstacles found;
-  values.scan([&](const isa::Instruction& instruction) {
-    if (!found.direct) inspect(module, values, instruction, found);
-  });
+  const auto visit = [&](const isa::Instruction& instruction) {
+    inspect(module, values, instruction, found);
+    return !found.direct;
+  };
+  // Real code settles in three or four.
+  constexpr int kMostScans = 12;
+  for (int scans = 1; values.scan(visit) && scans < kMostScans; ++scans) found = {};
   if (found.direct) return found.direct;
   const bool is_selected = found.selects <= kSelectsPerInstruction * function.instructions.count;
   if (found.accessed == kNone || (is_selected && !found.indirect)) return std::nullopt;

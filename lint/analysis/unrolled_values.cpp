@@ -10,8 +10,6 @@ using isa::Op;
 using isa::Operand;
 using isa::OperandKind;
 
-// Each round carries facts once around every loop. Real code settles in three or four.
-constexpr int kMostRounds = 12;
 // Loops within more than these are taken for straight code, which bounds the work.
 constexpr std::size_t kDeepestLoop = 16;
 
@@ -45,8 +43,6 @@ UnrolledValues::UnrolledValues(const isa::Module& module, const isa::Function& f
     }
   }
   find_loops(flow);
-  for (int round = 0; round < kMostRounds && scan([](const isa::Instruction&) {}); ++round) {
-  }
 }
 
 void UnrolledValues::find_loops(const isa::ControlFlow& flow) {
@@ -106,10 +102,10 @@ bool UnrolledValues::transfer(std::uint32_t joins_at) {
     latest_[operand.id] = {instruction.has_guard ? joined : result, joined, joins_at};
   }
   const Fact before = std::exchange(results_[at_], results_[at_] | result);
-  return before != results_[at_];
+  return before != results_[at_] && innermost_loop_[at_] != kNone;
 }
 
-bool UnrolledValues::scan(const std::function<void(const isa::Instruction&)>& visit) {
+bool UnrolledValues::scan(const std::function<bool(const isa::Instruction&)>& visit) {
   latest_.assign(function_.registers.count, {});
   for (const Operand& parameter : slice(module_.operands, function_.parameters)) {
     if (parameter.kind == OperandKind::Register) latest_[parameter.id].fact.is_dynamic = true;
@@ -122,7 +118,7 @@ bool UnrolledValues::scan(const std::function<void(const isa::Instruction&)>& vi
     while (joins.top() <= at_) joins.pop();
     for (; next_loop != loops_.end() && next_loop->first == at_; ++next_loop) carry_round(*next_loop);
     const isa::Instruction& instruction = body_[at_];
-    visit(instruction);
+    if (!visit(instruction)) return false;
     has_learnt |= transfer(joins.top());
     if (instruction.op != Op::Bra) continue;
 

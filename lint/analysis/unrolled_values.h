@@ -24,8 +24,9 @@ class UnrolledValues {
 
   UnrolledValues(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
 
-  /// Calls `visit` for each instruction, during which `of` speaks of its operands. Returns whether it learnt more.
-  bool scan(const std::function<void(const isa::Instruction&)>& visit);
+  /// Calls `visit` for each instruction until it returns false; meanwhile `of` speaks of that instruction's operands.
+  /// Each scan carries facts once more around every loop. Returns whether another would differ.
+  bool scan(const std::function<bool(const isa::Instruction&)>& visit);
   [[nodiscard]] Fact of(const isa::Operand& operand) const;
   [[nodiscard]] bool is_in_rolled_loop() const {
     return innermost_loop_[at_] != kNone && loops_[innermost_loop_[at_]].stays_rolled;
