@@ -1,10 +1,9 @@
-#include <malloc.h>
-
 #include <CLI/CLI.hpp>
 #include <set>
 #include <thread>
 
 #include "exit_status.h"
+#include "ptxkit/diagnostics/pages.h"
 #include "ptxkit/diagnostics/render.h"
 #include "ptxkit/lint/inputs.h"
 #include "ptxkit/lint/rules.h"
@@ -175,9 +174,6 @@ int run(int count, char** words) {
 }  // namespace ptxkit::tools
 
 int main(int count, char** words) {
-  // Each function's analyses free what the next one needs. Handing that back to the system costs a tenth of a run.
-  constexpr int kKeptBytes = 16 << 20;
-  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
-  mallopt(M_MMAP_THRESHOLD, kKeptBytes / 4);
+  ptxkit::keep_heap_on_huge_pages();
   return ptxkit::tools::finish(ptxkit::tools::kProgram, [&] { return ptxkit::tools::run(count, words); });
 }
