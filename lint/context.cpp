@@ -103,9 +103,10 @@ const Pressure& FunctionContext::pressure() {
 }
 
 bool FunctionContext::will_likely_spill() {
+  if (will_likely_spill_) return *will_likely_spill_;
   const std::uint32_t budget = raised_register_budget(module, function);
-  constexpr std::uint32_t kWidestRegister = 4;
-  return function.registers.count * kWidestRegister > budget && pressure().needed > budget;
+  will_likely_spill_ = may_need_more_than(module, function, budget) && pressure().needed > budget;
+  return *will_likely_spill_;
 }
 
 const std::optional<FrameCause>& FunctionContext::frame_cause() {

@@ -112,6 +112,7 @@ class FunctionContext {
   std::optional<isa::ControlFlow> control_flow_;
   std::optional<isa::Loops> loops_;
   std::optional<Definitions> definitions_;
+  std::optional<bool> will_likely_spill_;
   std::optional<Walk> walk_;
   std::optional<std::vector<UnsetUse>> unset_uses_;
   std::optional<std::vector<Hazard>> hazards_;

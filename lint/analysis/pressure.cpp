@@ -224,6 +224,24 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
   return pressure;
 }
 
+bool may_need_more_than(const isa::Module& module, const isa::Function& function, std::uint32_t budget) {
+  // Going backwards, a register counts from a read on, until a write of it is met.
+  std::vector<std::uint8_t> words(function.registers.count);
+  std::uint32_t live = 0;
+  const std::span<const isa::Instruction> body = module.body(function);
+  for (auto instruction = body.rbegin(); instruction != body.rend(); ++instruction) {
+    for (const Operand& operand : module.operands_of(*instruction)) {
+      if (operand.kind != OperandKind::Register) continue;
+      live -= words[operand.id];
+      words[operand.id] = reads(operand.access) ? (bits_of(module.register_type(function, operand.id)) + 16) / 32 : 0;
+      live += words[operand.id];
+    }
+    // That leaves out what a loop keeps for its next trip, which seldom doubles it.
+    if (2 * live > budget) return true;
+  }
+  return false;
+}
+
 std::uint32_t register_budget(const isa::Function& function) {
   constexpr std::uint32_t kMost = 255;
   constexpr std::uint32_t kLeast = 24;

@@ -15,6 +15,9 @@ struct Pressure {
 /// tangled that the time would not be proportional to its size, it counts only some of the registers.
 Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
 
+/// A quick and rough test of whether it is worth measuring.
+bool may_need_more_than(const isa::Module& module, const isa::Function& function, std::uint32_t budget);
+
 /// For each instruction, how many of the values that it writes are never read.
 std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
                                                 const isa::ControlFlow& flow);

@@ -30,13 +30,17 @@ bool is_data(const isa::Instruction& instruction, const isa::Operand& operand) {
 }  // namespace
 
 std::vector<Relevance> find_relevance(const isa::Module& module, const isa::Function& function) {
-  // The second sweep follows values round loops. What it still misses is unknown to the walk, which is safe.
-  constexpr int kSweeps = 2;
+  // The second sweep, from the last loop's end, follows values round loops. What it still misses is unknown to the
+  // walk, which is safe.
   std::vector<Relevance> relevance(function.registers.count);
   const std::span<const isa::Instruction> body = module.body(function);
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (auto instruction = body.rbegin(); instruction != body.rend(); ++instruction) {
+  auto from = body.rbegin();
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    for (auto instruction = std::exchange(from, body.rend()); instruction != body.rend(); ++instruction) {
       const std::span<const isa::Operand> operands = module.operands_of(*instruction);
+      const bool ends_last_loop = from == body.rend() && instruction->op == isa::Op::Bra &&
+                                  operands.front().id < static_cast<std::uint32_t>(body.rend() - instruction);
+      if (ends_last_loop) from = instruction;
       Relevance of_results = Relevance::None;
       for (std::size_t at = 0; at < operands.size() && operands[at].position == 0; ++at) {
         if (operands[at].writes_register()) of_results = std::max(of_results, relevance[operands[at].id]);
