@@ -108,7 +108,9 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
-  const auto is_separator = [&](char letter) { return std::ranges::count(separators, letter) > 0; };
+  const auto is_separator = [&](char letter) {
+    return separators.size() == 1 ? separators[0] == letter : std::ranges::count(separators, letter) > 0;
+  };
   for (const auto* begin = text.begin(); (begin = std::find_if_not(begin, text.end(), is_separator)) != text.end();)
     begin += pieces.emplace_back(begin, std::find_if(begin, text.end(), is_separator)).size();
   return pieces;

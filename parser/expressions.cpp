@@ -40,8 +40,6 @@ std::uint64_t wrapped_value(std::string_view digits, unsigned base) {
 
 Expr Parser::operand() {
   operator_count_ = 0;
-  // Most operands are one name, which needs none of the levels below.
-  if (is_name(token().kind) && (next_byte() == ',' || next_byte() == ';')) return {.span = advance()};
   return expression();
 }
 

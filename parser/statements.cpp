@@ -134,7 +134,12 @@ Statement Parser::instruction(std::uint32_t begin, Span opcode, bool has_guard) 
   const Span head = since(opcode.begin);
   if (!at(Semicolon)) {
     do {
-      pending_.push_back(operand());
+      // Most operands are one name, which needs none of the levels of an expression.
+      if (is_name(token().kind) && (next_byte() == ',' || next_byte() == ';')) {
+        pending_.emplace_back().span = advance();
+      } else {
+        pending_.push_back(operand());
+      }
     } while (accept(Comma));
   }
   expect(Semicolon, "',' or ';'");

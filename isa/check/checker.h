@@ -109,7 +109,8 @@ class Checker {
   void operand(const Expr& expr, const OperandRule& rule);
   void check_operand_relations(const Statement& statement, const Signature& signature, std::size_t first);
   Operand& emit(OperandKind kind, std::uint32_t id, std::int64_t value, Span span, Access access = Access::Read) {
-    return module_.operands.emplace_back(Operand{kind, access, position_, 0, id, value, span});
+    // Assigning, unlike passing a temporary, writes each field once and in place.
+    return module_.operands.emplace_back() = {kind, access, position_, 0, id, value, span};
   }
 
   // values.cpp
@@ -162,6 +163,7 @@ class Checker {
   Platform& platform_;
   Scopes scopes_;
   std::unordered_map<std::string_view, Mnemonic> mnemonics_;
+  std::array<const decltype(mnemonics_)::value_type*, 512> recent_mnemonics_{};  // By a hash that is quick to take.
   std::unordered_set<std::string_view> excused_names_;  // Undeclared, for a reason that has been reported.
   std::vector<std::uint32_t> variable_mentioned_in_;
   std::vector<std::uint32_t> function_mentioned_in_;

@@ -57,6 +57,7 @@ void Checker::target(const Statement& directive) {
       platform_.target = *target;
       target_span_ = word.span;
       mnemonics_.clear();
+      recent_mnemonics_ = {};
       const Version least = target->least_version();
       if (platform_.version >= least) continue;
       throw Problem(word.span, ".target {} needs .version {} or later, but this file has {}", name, least.name(),

@@ -36,9 +36,10 @@ const Signature& invalid_signature() {
 
 void Checker::instruction(const Statement& statement) {
   const auto first = static_cast<std::uint32_t>(module_.operands.size());
-  Instruction result{.signature = &invalid_signature(),
-                     .operands = {first, 0},
-                     .statement = static_cast<std::uint32_t>(&statement - tree_.statements.data())};
+  Instruction& result = module_.instructions.emplace_back() = {
+      .signature = &invalid_signature(),
+      .operands = {first, 0},
+      .statement = static_cast<std::uint32_t>(&statement - tree_.statements.data())};
   try {
     is_guarded_ = statement.has_guard;
     const Signature* signature = choose_and_check(statement, mnemonic(statement));
@@ -56,11 +57,16 @@ void Checker::instruction(const Statement& statement) {
     module_.operands.resize(first);
     report(problem);
   }
-  module_.instructions.push_back(result);
 }
 
 const Checker::Mnemonic& Checker::mnemonic(const Statement& statement) {
   const std::string_view written = text(statement.head);
+  const std::size_t last = written.size() - 1;
+  const std::size_t hash =
+      ((last * 31 + written[0]) * 31 + written[last / 2]) * 961 + written[last - last / 3] * 31 + written[last];
+  auto*& recent = recent_mnemonics_[hash % recent_mnemonics_.size()];
+  if (recent != nullptr && recent->first == written) return recent->second;
+
   const auto [entry, is_new] = mnemonics_.try_emplace(written);
   Mnemonic& mnemonic = entry->second;
   if (is_new) {
@@ -69,7 +75,7 @@ const Checker::Mnemonic& Checker::mnemonic(const Statement& statement) {
       mnemonic.signatures.push_back(&module_.signatures.emplace_back(std::move(signature)));
     }
   }
-  if (!mnemonic.signatures.empty()) return mnemonic;
+  if (!mnemonic.signatures.empty()) return (recent = &*entry)->second;
 
   const Decoding& failure = mnemonic.failure;
   Span span = statement.head;

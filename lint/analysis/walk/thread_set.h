@@ -32,6 +32,8 @@ class ThreadSet {
     return combined(*this, [](std::uint32_t lanes, std::uint32_t) { return lanes == 0 ? 0 : UINT32_MAX; });
   }
 
+  void set_warp(std::uint32_t warp, std::uint32_t lanes) { warps_[warp] = lanes; }
+
   [[nodiscard]] bool none() const { return *this == ThreadSet(); }
   [[nodiscard]] std::uint32_t count() const {
     std::uint32_t sum = 0;

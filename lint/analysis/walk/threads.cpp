@@ -87,8 +87,12 @@ Threads::Numbers Threads::keep_scratch() {
 ThreadSet Threads::where(Numbers numbers) const {
   ThreadSet found;
   const std::int64_t* entry = entries(numbers.table);
-  for (std::uint32_t thread = 0; thread < count; ++thread)
-    found.set(thread, static_cast<std::uint64_t>(entry[thread]) + numbers.offset != 0);
+  for (std::uint32_t first = 0; first < count; first += kWarpSize) {
+    std::uint32_t lanes = 0;
+    for (std::uint32_t lane = std::min(count - first, kWarpSize); lane-- > 0;)
+      lanes = lanes << 1 | (static_cast<std::uint64_t>(entry[first + lane]) + numbers.offset != 0 ? 1 : 0);
+    found.set_warp(first / kWarpSize, lanes);
+  }
   return found;
 }
 

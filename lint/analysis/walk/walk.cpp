@@ -139,7 +139,7 @@ class Walker {
   bool run_instruction(std::uint32_t at, Condition condition) {
     const std::size_t touches = walk_.touches.size();
     const std::size_t meetings = walk_.meetings.size();
-    walk_.steps.push_back({at, condition, kind_});
+    walk_.steps.emplace_back() = {at, condition, kind_};
     executor_.execute();
     const isa::Instruction& instruction = walk_.body[at];
     const auto is_notable = [](const Touch& touch) {
