@@ -35,8 +35,8 @@ void check_local_memory_use(FunctionContext& context) {
   const Resources* resources = context.resources(&Resources::stack);
   const bool spills =
       finding.is_estimate ? context.will_likely_spill() : resources != nullptr && resources->spill_stores > 0;
-  const isa::Instruction* call = context.file.call_to_frame(context.function);
-  if (finding.is_estimate ? !context.frame_cause() && !spills && call == nullptr
+  const auto call = [&] { return context.file.call_to_frame(context.function); };
+  if (finding.is_estimate ? !context.frame_cause() && !spills && call() == nullptr
                           : resources == nullptr || resources->stack == 0)
     return;
 
@@ -46,7 +46,7 @@ void check_local_memory_use(FunctionContext& context) {
   if (finding.is_estimate ? !context.frame_cause() && !spills : resources->frame == 0) {
     finding.message += ": it belongs to the functions that it calls";
     finding.help = "local memory is as slow as global memory; see the findings in its callees";
-    if (call != nullptr) finding.notes.push_back({context.span_of(*call), "by this call"});
+    if (call() != nullptr) finding.notes.push_back({context.span_of(*call()), "by this call"});
   } else if (context.frame_cause()) {
     explain(context, *context.frame_cause(), finding);
   } else if (spills) {
