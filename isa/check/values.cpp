@@ -47,8 +47,6 @@ std::string describe_values(std::string_view values) {
   return one_of(parts);
 }
 
-bool is_whole_number(Type type) { return is_integer(type) || class_of(type) == TypeClass::Bits; }
-
 }  // namespace
 
 OperandRule Checker::rule_for(Type type, Access access, std::uint32_t flags) {
@@ -181,7 +179,7 @@ Type Checker::special(const Expr& name, const Scopes::Found& found, const Operan
   if (!special_is_admitted_[id]) require(special_registers()[id].gate, name.span, text(name.span));
   special_is_admitted_[id] = true;
   // The oldest of them were narrower once, and can still be read so.
-  const bool may_be_narrowed = static_cast<Special>(id) <= Special::GridId && is_whole_number(rule.type) &&
+  const bool may_be_narrowed = static_cast<Special>(id) <= Special::GridId && is_integer_or_bits(rule.type) &&
                                bits_of(rule.type) >= 16 && bits_of(rule.type) < bits_of(symbol.type);
   if (!rule.takes(symbol.type) && !may_be_narrowed) throw wrong_type(name.span, symbol, rule);
   emit(OperandKind::Special, id, component == kNone ? found.number : component, name.span);
@@ -197,7 +195,7 @@ Type Checker::address_value(const Expr& name, const Scopes::Found& found, const 
     throw misused(name, symbol, writes(rule.access) ? "a register" : "a register or a constant")
         .with_help(symbol.kind == Symbol::Kind::Variable ? "'ld' reads a variable, and 'mov' takes its address" : "");
   }
-  if (!is_whole_number(rule.type) || bits_of(rule.type) > 64) {
+  if (!is_integer_or_bits(rule.type) || bits_of(rule.type) > 64) {
     throw Problem(name.span, "the address of {} is an integer, not .{}", quote(symbol.name), name_of(rule.type));
   }
   if (is_function) {
@@ -216,7 +214,7 @@ Type Checker::constant(const Expr& expr, const OperandRule& rule) {
   const Constant value = evaluate(tree_, expr);
   const Type type = rule.type;
   const bool is_real = type == Type::F32 || type == Type::F64;
-  if (!is_real && !is_whole_number(type) && type != Type::Pred) {
+  if (!is_real && !is_integer_or_bits(type) && type != Type::Pred) {
     throw Problem(expr.span, "a .{} operand cannot be a constant", name_of(type))
         .with_help(fmt::format("put its bits in a register with 'mov.b{}'", std::max(16U, bits_of(type))));
   }

@@ -18,9 +18,7 @@ using Event = std::uint32_t;
 constexpr std::uint32_t instruction_of(Event event) { return event / 2; }
 constexpr bool replaces(Event event) { return event % 2 != 0; }
 
-bool is_whole(Type type) {
-  return is_integer(type) || class_of(type) == TypeClass::Bits || type == Type::Pred || type == Type::None;
-}
+bool is_whole(Type type) { return is_integer_or_bits(type) || type == Type::Pred || type == Type::None; }
 
 // Whether ptxas can make the result again from its operands, or else keep it in one of the warp's uniform registers.
 bool is_cheap(const isa::Module& module, const isa::Instruction& instruction) {

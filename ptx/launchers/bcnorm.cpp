@@ -8,7 +8,6 @@ void Library::bcnorm_fused(const BcnormFused& given, const Stream& stream) const
   constexpr int kThreads = 256;
   constexpr int kPiecesPerBlock = 512;
   constexpr int kStepsPerBlock = 2048;
-  constexpr int kMostHeads = 1 << 20;
 
   TensorChecks check("bcnorm_fused");
   Dimension tokens{"T"}, rows{"K"}, width{"N"}, heads{"H"};

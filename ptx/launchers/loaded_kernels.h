@@ -17,6 +17,7 @@ constexpr std::int64_t kPiece = 8;
 
 /// It leaves room to count a few chunks past the end in 32 bits.
 constexpr std::int64_t kMostTokens = INT32_MAX - 255;
+constexpr int kMostHeads = 1 << 20;
 
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) { return (count + step - 1) / step; }
 

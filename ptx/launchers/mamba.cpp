@@ -19,7 +19,6 @@ constexpr StateNames kInitNames{"ssm_init", "angle_init", "k_init", "v_init"};
 // The checks that all four forms of the recurrence share, and the sizes that they find.
 struct MambaChecks {
   MambaChecks(std::string_view operation, int ranks, const MambaInputs& given) : check(operation), rank{"R", ranks} {
-    constexpr int kMostHeads = 1 << 20;
     check.wide("x", given.x, {tokens, heads, kHeadSize});
     check.within(tokens, 0, kMostTokens);
     check.within(heads, 1, kMostHeads);

@@ -34,7 +34,6 @@ void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
 void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
   // A chunk of 16 costs about as much as this many single tokens.
   constexpr std::int64_t kMostStepped = 4;
-  constexpr int kMostHeads = 1 << 20;
 
   TensorChecks check("oja_gated");
   Dimension tokens{"T"}, heads{"H"}, width{"K"};

@@ -44,8 +44,6 @@ constexpr std::int64_t canonical(std::uint64_t bits, Type type) {
   return static_cast<std::int64_t>(bits << spare) >> spare;
 }
 
-constexpr bool is_whole_number(Type type) {
-  return (is_integer(type) || class_of(type) == TypeClass::Bits) && bits_of(type) <= 64;
-}
+constexpr bool is_whole_number(Type type) { return is_integer_or_bits(type) && bits_of(type) <= 64; }
 
 }  // namespace ptxkit::lint

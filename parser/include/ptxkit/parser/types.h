@@ -100,6 +100,7 @@ constexpr TypeClass class_of(Type type) { return kTypeInfo[static_cast<std::size
 constexpr bool is_integer(Type type) {
   return class_of(type) == TypeClass::Signed || class_of(type) == TypeClass::Unsigned;
 }
+constexpr bool is_integer_or_bits(Type type) { return is_integer(type) || class_of(type) == TypeClass::Bits; }
 
 /// The type with this spelling (no dot), or None.
 Type type_named(std::string_view spelling);
