@@ -1,12 +1,21 @@
 find_package(CLI11 REQUIRED)
 
-ptxkit_program(ptxlint SOURCES ptxlint.cpp LIBRARIES ptxkit::lint CLI11::CLI11)
+# A project that includes this one may well have a target named ptxlint.
+set(ptxlint ptxkit_ptxlint)
+if(PROJECT_IS_TOP_LEVEL)
+  set(ptxlint ptxlint)
+endif()
+
+ptxkit_program(${ptxlint} SOURCES ptxlint.cpp LIBRARIES ptxkit::lint CLI11::CLI11)
 # Loading shared libraries would take as long as linting a typical file.
 if(PTXKIT_STATIC_PTXLINT)
-  target_link_options(ptxlint PRIVATE -static)
+  target_link_options(${ptxlint} PRIVATE -static)
 endif()
 ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp inspect.cpp launch.cpp
   LIBRARIES ptxkit::harness CLI11::CLI11 nlohmann_json::nlohmann_json)
-foreach(program ptxlint ptxkit)
+set_target_properties(${ptxlint} PROPERTIES OUTPUT_NAME ptxlint EXPORT_NAME ptxlint)
+add_executable(ptxkit::ptxlint ALIAS ${ptxlint})
+add_executable(ptxkit::ptxkit ALIAS ptxkit)
+foreach(program ${ptxlint} ptxkit)
   target_compile_definitions(${program} PRIVATE PTXKIT_VERSION="${PROJECT_VERSION}")
 endforeach()
