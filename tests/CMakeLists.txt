@@ -44,8 +44,10 @@ target_link_libraries(ptxkit_standin PRIVATE ptxkit::lint)
 ptxkit_set_warnings(ptxkit_standin)
 
 ptxkit_program(ptxkit_device_tests
-  SOURCES loader/contract_test.cpp loader/device_test.cpp loader/launch_test.cpp
+  SOURCES loader/contract_test.cpp loader/device_test.cpp loader/failure_test.cpp loader/launch_test.cpp
+          loader/sharing_test.cpp
   LIBRARIES ptxkit_test_support ${CMAKE_DL_LIBS})
+target_include_directories(ptxkit_device_tests PRIVATE ${PROJECT_SOURCE_DIR}/loader)
 add_dependencies(ptxkit_device_tests ptxkit_standin)
 ptxkit_add_test(device.standin ptxkit_device_tests)
 set_tests_properties(device.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "cuda/results.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/loader/errors.h"
 
 namespace ptxkit::cuda {
@@ -61,33 +60,6 @@ Driver::Driver() {
 #define PTXKIT_REQUIRE(name, ...) require(name);
   PTXKIT_CUDA_FUNCTIONS(PTXKIT_REQUIRE)
 #undef PTXKIT_REQUIRE
-}
-
-Context::Context(int ordinal) {
-  int count = 0;
-  driver.device_count(&count);
-  if (ordinal < 0 || ordinal >= count) {
-    throw DeviceUnavailable(fmt::format("there is no GPU {}: the driver sees {}", ordinal, counted(count, "GPU")));
-  }
-  driver.driver_version(&driver_version);
-  driver.device_get(&device, ordinal);
-  driver.context_retain(&handle_, device);
-}
-
-// Never a reset: that would destroy other libraries' allocations too.
-Context::~Context() { driver.context_release.raw(device); }
-
-int Context::attribute(int which) const {
-  int value = 0;
-  driver.device_attribute(&value, which, device);
-  return value;
-}
-
-Context::Current::Current(const Context& context) : driver_(context.driver) { driver_.context_push(context.handle_); }
-
-Context::Current::~Current() {
-  Handle popped = nullptr;
-  driver_.context_pop.raw(&popped);
 }
 
 }  // namespace ptxkit::cuda

@@ -37,43 +37,4 @@ struct Driver {
 #undef PTXKIT_MEMBER
 };
 
-/// A retained primary context.
-class Context {
- public:
-  /// Makes the context current on this thread for a while, and then leaves the caller's choice as it was.
-  class Current {
-   public:
-    explicit Current(const Context& context);
-    Current(const Current&) = delete;
-    Current& operator=(const Current&) = delete;
-    ~Current();
-
-   private:
-    const Driver& driver_;
-  };
-
-  explicit Context(int ordinal);
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context();
-
-  [[nodiscard]] int attribute(int which) const;
-
-  /// Runs driver calls from a destructor, where failures have nobody to go to.
-  template <typename Calls>
-  void release(const Calls& calls) const noexcept {
-    if (driver.context_push.raw(handle_) != kSuccess) return;
-    calls();
-    Handle popped = nullptr;
-    driver.context_pop.raw(&popped);
-  }
-
-  const Driver driver;
-  int device = 0;
-  int driver_version = 0;  ///< 12080 for CUDA 12.8.
-
- private:
-  Handle handle_ = nullptr;
-};
-
 }  // namespace ptxkit::cuda

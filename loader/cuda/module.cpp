@@ -93,25 +93,33 @@ class CudaKernel final : public detail::LoadedKernel {
   CudaKernel(std::shared_ptr<detail::LoadedModule> owner, const isa::Function& entry, const Context& context,
              Handle module_handle)
       : LoadedKernel(std::move(owner), entry), context_(context) {
-    const Context::Current current(context_);
     // Loading is lazy, so this is where the kernel reaches the GPU, and may fail to.
-    context_.driver.module_function(&handle_, module_handle, std::string(entry.name).c_str());
-    const auto attribute = [&](int which) {
-      int value = 0;
-      context_.driver.function_attribute(&value, which, handle_);
-      return value;
-    };
-    attributes = {.registers = attribute(kFunctionRegisters),
-                  .max_threads_per_block = attribute(kFunctionMaxThreads),
-                  .static_shared_bytes = static_cast<std::size_t>(attribute(kFunctionShared)),
-                  .constant_bytes = static_cast<std::size_t>(attribute(kFunctionConstant)),
-                  .local_bytes = static_cast<std::size_t>(attribute(kFunctionLocal))};
+    context_.enter([&] {
+      context_.driver.module_function(&handle_, module_handle, std::string(entry.name).c_str());
+      attributes = {.registers = attribute(kFunctionRegisters),
+                    .max_threads_per_block = attribute(kFunctionMaxThreads),
+                    .static_shared_bytes = static_cast<std::size_t>(attribute(kFunctionShared)),
+                    .constant_bytes = static_cast<std::size_t>(attribute(kFunctionConstant)),
+                    .local_bytes = static_cast<std::size_t>(attribute(kFunctionLocal))};
+    });
   }
 
   void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
+    context_.enter([&] {
+      opt_in(config);
+      queue(config, arguments);
+    });
+  }
+
+ private:
+  [[nodiscard]] int attribute(int which) const {
+    int value = 0;
+    context_.driver.function_attribute(&value, which, handle_);
+    return value;
+  }
+
+  void queue(const LaunchConfig& config, std::span<const void* const> arguments) const {
     const Driver& driver = context_.driver;
-    const Context::Current current(context_);
-    opt_in(config);
     const auto [grid, block] = std::pair(narrowed(config.grid), narrowed(config.block));
     const auto shared_bytes = static_cast<unsigned>(config.shared_bytes);
     void** parameters = arguments.empty() ? nullptr : const_cast<void**>(arguments.data());
@@ -128,7 +136,6 @@ class CudaKernel final : public detail::LoadedKernel {
     driver.launch_with_attributes(&description, handle_, parameters, nullptr);
   }
 
- private:
   void opt_in(const LaunchConfig& config) {
     // Ask once for all that there is, so that launches from several threads cannot lower each other's limit.
     if (config.shared_bytes > 0 && attributes.static_shared_bytes + config.shared_bytes > kDefaultSharedBytes &&
@@ -149,43 +156,41 @@ class CudaKernel final : public detail::LoadedKernel {
 
 class CudaModule final : public detail::LoadedModule {
  public:
-  CudaModule(std::shared_ptr<detail::Backend> owner, const Context& context,
-             std::shared_ptr<const lint::CheckedFile> checked, const JitOptions& options)
+  CudaModule(std::shared_ptr<detail::Backend> owner, Context& context, std::shared_ptr<const lint::CheckedFile> checked,
+             const JitOptions& options)
       : LoadedModule(std::move(owner), std::move(checked)), context_(context) {
     check_platform(*file, backend->info, context_.driver_version);
     JitArguments arguments(options);
-    const Context::Current current(context_);
-    handle_ = arguments.load(context_.driver, file->source.text().data());  // A SourceFile's text ends in NUL.
+    context.enter([&] {
+      Handle handle = arguments.load(context.driver, file->source.text().data());  // It ends in NUL.
+      handle_ = context.own(handle, [handle](const Driver& driver) {
+        driver.context_synchronize.raw();
+        driver.module_unload.raw(handle);
+      });
+    });
     report = arguments.report();
   }
 
-  ~CudaModule() override {
-    context_.release([&] {
-      context_.driver.context_synchronize.raw();
-      context_.driver.module_unload.raw(handle_);
-    });
-  }
-
   std::shared_ptr<detail::LoadedKernel> kernel(const isa::Function& function) override {
-    return std::make_shared<CudaKernel>(shared_from_this(), function, context_, handle_);
+    return std::make_shared<CudaKernel>(shared_from_this(), function, context_, handle_.get());
   }
 
   detail::Memory global(const isa::Variable& variable) override {
-    const Context::Current current(context_);
+    const std::string name(file->module.name_of(variable));
     Address address = 0;
     std::size_t bytes = 0;
-    context_.driver.module_global(&address, &bytes, handle_, std::string(file->module.name_of(variable)).c_str());
+    context_.enter([&] { context_.driver.module_global(&address, &bytes, handle_.get(), name.c_str()); });
     return {backend, shared_from_this(), address, bytes};
   }
 
  private:
   const Context& context_;
-  Handle handle_ = nullptr;
+  std::shared_ptr<void> handle_;
 };
 
 }  // namespace
 
-std::shared_ptr<detail::LoadedModule> load_module(std::shared_ptr<detail::Backend> backend, const Context& context,
+std::shared_ptr<detail::LoadedModule> load_module(std::shared_ptr<detail::Backend> backend, Context& context,
                                                   std::shared_ptr<const lint::CheckedFile> file,
                                                   const JitOptions& options) {
   return std::make_shared<CudaModule>(std::move(backend), context, std::move(file), options);

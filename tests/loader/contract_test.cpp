@@ -1,4 +1,4 @@
-// What only the stand-in can show: other drivers and GPUs, and calls that fail.
+// What only the stand-in can show: other drivers and GPUs.
 #include "support/driver_watch.h"
 
 namespace ptxkit::test {
@@ -6,22 +6,6 @@ namespace {
 
 VerifiedModule empty_module(std::string_view target = "sm_75", std::string_view version = "7.0") {
   return verify(module_with(".visible .global .u32 g;\n.visible .entry k() { ret; }", target, version));
-}
-
-void use_everything() {
-  const Device device = Device::cuda();
-  const Module module = device.load(empty_module());
-  const Stream stream = device.create_stream();
-  const Event start = device.record(stream);
-  const std::array<int, 1> values{};
-  const Buffer<int> buffer = device.upload(std::span{values}, stream);
-  const auto kernel = module.kernel<void()>("k");
-  kernel.launch({.shared_bytes = 100000});
-  kernel.launch({.cluster = 1});
-  (void)module.global<int>("g").download();
-  start.hold_back(stream);
-  (void)start.is_done();
-  (void)device.record().since(start);
 }
 
 }  // namespace
@@ -34,24 +18,6 @@ TEST_CASE_METHOD(DriverWatch, "a driver that cannot start says why", "[standin]"
                                     {12345, "error 12345"}}) {
     standin->failure = code;
     check_contains(message_of<DeviceUnavailable>([] { Device::cuda(); }), cause);
-  }
-}
-
-TEST_CASE_METHOD(DriverWatch, "each call that fails is named, and nothing leaks", "[standin]") {
-  use_everything();
-  std::set<std::string> calls(standin->calls.begin(), standin->calls.end());
-  // A release that fails cannot be reported or made good.
-  std::erase_if(calls, [](const std::string& call) {
-    return std::ranges::any_of(std::array{"Release", "Destroy", "Free", "Unload", "Pop", "cuCtxSynchronize"},
-                               [&](const char* part) { return call.find(part) != std::string::npos; });
-  });
-  REQUIRE(calls.size() > 20);
-  for (const std::string& call : calls) {
-    *standin = {.failing_call = call, .failure = 700};
-    check_contains(message_of(use_everything), call + " failed with CUDA_ERROR_ILLEGAL_ADDRESS (700)");
-    CHECK(standin->live.empty());
-    CHECK(standin->retained == 0);
-    CHECK(standin->violations.empty());
   }
 }
 

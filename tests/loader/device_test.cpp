@@ -1,6 +1,4 @@
 // Memory, streams, events and modules, on the stand-in or a GPU.
-#include <thread>
-
 #include "support/driver_watch.h"
 
 namespace ptxkit::test {
@@ -46,22 +44,6 @@ TEST_CASE_METHOD(DriverWatch, "events order and time work") {
   if (standin != nullptr) CHECK(!end.is_done());
   CHECK(end.since(start).count() >= 0);
   CHECK(end.is_done());
-}
-
-TEST_CASE_METHOD(DriverWatch, "handles outlive their device, and work on other threads") {
-  const std::vector<int> values{7, 8};
-  std::optional<Device> device = Device::cuda();
-  Buffer<int> buffer = device->upload(std::span{values});
-  const auto kernel = device->load(verify(module_with(".visible .entry k() { ret; }"))).kernel<void()>("k");
-  device.reset();
-
-  std::vector<int> seen;
-  std::thread([&] {
-    kernel.launch({});
-    const Buffer<int> last_owner = std::move(buffer);
-    seen = last_owner.download();
-  }).join();
-  CHECK(seen == values);
 }
 
 TEST_CASE_METHOD(DriverWatch, "a GPU that is not there is unavailable") {

@@ -50,11 +50,12 @@ struct LaunchConfig {
 State state;
 std::mutex mutex;
 bool is_initialized = false;
-bool has_queued_work = false;
-int sticky_error = kSuccess;
 int primary_context = 0;
-std::map<const std::byte*, std::size_t> regions;
 thread_local std::vector<void*> context_stack;
+// What other threads launch after this one has entered the context cannot use what this one gives back.
+thread_local std::size_t launches_known = 0;
+
+bool has_queued_work() { return state.launches_finished < launches_known; }
 
 int violate(const std::string& what, Result result = kInvalidValue) {
   state.violations.push_back(state.calls.back() + ": " + what);
@@ -65,8 +66,8 @@ template <typename Body>
 int call(const char* name, Needs needs, const Body& body) {
   const std::lock_guard lock(mutex);
   state.calls.emplace_back(name);
-  if (state.failing_call == name) return state.failure;
-  if (sticky_error != kSuccess && needs == Needs::Context) return sticky_error;
+  if (state.failing_call == name || state.failing_index == state.calls.size() - 1) return state.failure;
+  if (state.sticky_error != kSuccess && needs == Needs::Context) return state.sticky_error;
   if (!is_initialized && state.calls.back() != "cuInit") return violate("before cuInit");
   const bool is_current = !context_stack.empty() && context_stack.back() == &primary_context && state.retained > 0;
   if (needs == Needs::Context && !is_current) return violate("without the primary context", kInvalidContext);
@@ -80,21 +81,38 @@ int call(const char* name, Needs needs, const Body& body) {
 
 template <typename Object>
 void* adopt(Object object) {
-  return *state.live.insert(new Object(std::move(object))).first;
+  const auto owner = std::make_shared<Object>(std::move(object));
+  state.live.emplace(owner.get(), owner);
+  return owner.get();
 }
 
-template <typename Object>
 int destroy(void* handle) {
-  if (state.live.erase(handle) == 0) return violate("of an unknown handle", kInvalidHandle);
-  delete static_cast<Object*>(handle);
+  return state.live.erase(handle) == 0 ? violate("of an unknown handle", kInvalidHandle) : kSuccess;
+}
+
+int allocate(std::byte** address, std::size_t bytes) {
+  if (bytes == 0) violate("of nothing");
+  if (bytes > kMemoryBytes) return kOutOfMemory;
+  const std::shared_ptr<std::byte[]> owner(new std::byte[bytes]);
+  *address = owner.get();
+  state.live.emplace(*address, owner);
+  state.regions[*address] = bytes;
   return kSuccess;
+}
+
+int unload(Module* module) {
+  if (has_queued_work()) violate("while a kernel may run");
+  if (state.live.contains(module)) {
+    for (const auto& [name, bytes] : module->globals) state.regions.erase(bytes.data());
+  }
+  return destroy(module);
 }
 
 bool is_stream(void* stream) { return stream == nullptr || state.live.contains(stream); }
 
 int copy(void* to, const void* from, const std::byte* device, std::size_t bytes, void* stream) {
-  const auto after = regions.upper_bound(device);
-  if (after == regions.begin() || device + bytes > std::prev(after)->first + std::prev(after)->second)
+  const auto after = state.regions.upper_bound(device);
+  if (after == state.regions.begin() || device + bytes > std::prev(after)->first + std::prev(after)->second)
     return violate("out of bounds");
   if (!is_stream(stream)) return violate("on an unknown stream", kInvalidHandle);
   std::memcpy(to, from, bytes);
@@ -116,8 +134,8 @@ int launch(const LaunchConfig& config, void* function, void** parameters, void**
     record.arguments.emplace_back(argument, argument + bytes);
   }
   state.launches.push_back(std::move(record));
-  has_queued_work = true;
-  if (kernel.name == "traps") sticky_error = kLaunchFailed;
+  launches_known = state.launches.size();
+  if (kernel.name == "traps") state.sticky_error = kLaunchFailed;
   if (kernel.name == "never_ends") pause();
   return kSuccess;
 }
@@ -138,7 +156,7 @@ int load(void** handle, const char* text, unsigned count, const int* options, vo
   if (slots.contains(2)) std::memcpy(slots[2], &kMilliseconds, sizeof kMilliseconds);
   if (!module.is_valid) return kInvalidPtx;
   *handle = adopt(std::move(module));
-  for (const auto& [name, bytes] : static_cast<Module*>(*handle)->globals) regions[bytes.data()] = bytes.size();
+  for (const auto& [name, bytes] : static_cast<Module*>(*handle)->globals) state.regions[bytes.data()] = bytes.size();
   return kSuccess;
 }
 
@@ -176,14 +194,14 @@ int cuDeviceGetAttribute(int* value, int which, int /*device*/) ANY(*value = dev
 
 int cuDevicePrimaryCtxRetain(void** context, int /*device*/) ANY(++state.retained; *context = &primary_context)
 int cuDevicePrimaryCtxRelease_v2(int /*device*/)             ANY(if (--state.retained == 0 && !state.live.empty()) violate("with handles left"))
-int cuCtxPushCurrent_v2(void* context)                       ANY(++state.contexts_pushed; context_stack.push_back(context))
+int cuCtxPushCurrent_v2(void* context)                       ANY(++state.contexts_pushed; launches_known = state.launches.size(); context_stack.push_back(context))
 int cuCtxPopCurrent_v2(void** context)                       ANY(--state.contexts_pushed; *context = context_stack.back(); context_stack.pop_back())
-int cuCtxSynchronize()                                       CURRENT(has_queued_work = false)
+int cuCtxGetCurrent(void** context)                          ANY(*context = context_stack.empty() ? nullptr : context_stack.back())
+int cuCtxSynchronize()                                       CURRENT(state.launches_finished = state.launches.size())
 
 int cuModuleLoadDataEx(void** module, const char* text, unsigned count, const int* options, void** values)
     CURRENT(return load(module, text, count, options, values))
-int cuModuleUnload(void* module)
-    CURRENT(if (has_queued_work) violate("while a kernel may run"); return destroy<Module>(module))
+int cuModuleUnload(Module* module) CURRENT(return unload(module))
 int cuModuleGetFunction(void** function, Module* module, const char* name)
     CURRENT(if (!module->kernels.contains(name)) return kNotFound; *function = &module->kernels[name]; return kSuccess)
 int cuModuleGetGlobal_v2(std::byte** address, std::size_t* bytes, Module* module, const char* name)
@@ -195,22 +213,19 @@ int cuFuncSetAttribute(Kernel* kernel, int which, int value)
     CURRENT(if (which == 8 && value + kernel->static_shared > kMostShared) violate("past the device's shared memory");
             if (which == 8) kernel->dynamic_shared_limit = value)
 
-int cuMemAlloc_v2(std::byte** address, std::size_t bytes)
-    CURRENT(if (bytes == 0) violate("of nothing"); if (bytes > kMemoryBytes) return kOutOfMemory;
-            *address = new std::byte[bytes]; state.live.insert(*address); regions[*address] = bytes; return kSuccess)
+int cuMemAlloc_v2(std::byte** address, std::size_t bytes) CURRENT(return allocate(address, bytes))
 int cuMemFree_v2(std::byte* address)
-    CURRENT(if (has_queued_work) violate("while a kernel may run"); if (state.live.erase(address) == 0) violate("of an unknown address");
-            regions.erase(address); delete[] address)
+    CURRENT(if (has_queued_work()) violate("while a kernel may run"); state.regions.erase(address); return destroy(address))
 int cuMemcpyHtoDAsync_v2(std::byte* to, const void* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, to, bytes, stream))
 int cuMemcpyDtoDAsync_v2(std::byte* to, const std::byte* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, to, bytes, stream))
 int cuMemcpyDtoHAsync_v2(void* to, const std::byte* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, from, bytes, stream))
 
 int cuStreamCreate(void** stream, unsigned /*flags*/)        CURRENT(*stream = adopt(0))
-int cuStreamDestroy_v2(void* stream)                         CURRENT(return destroy<int>(stream))
+int cuStreamDestroy_v2(void* stream)                         CURRENT(return destroy(stream))
 int cuStreamSynchronize(void* stream)                        CURRENT(if (!is_stream(stream)) violate("of an unknown stream"))
 int cuStreamWaitEvent(void* stream, Event* event, unsigned /*flags*/) CURRENT(if (!is_stream(stream) || !state.live.contains(event)) violate("with an unknown handle"))
 int cuEventCreate(void** event, unsigned /*flags*/)          CURRENT(*event = adopt(Event{}))
-int cuEventDestroy_v2(void* event)                           CURRENT(return destroy<Event>(event))
+int cuEventDestroy_v2(void* event)                           CURRENT(return destroy(event))
 int cuEventRecord(Event* event, void* stream)                CURRENT(event->is_done = false; if (!is_stream(stream)) violate("on an unknown stream"))
 int cuEventQuery(Event* event)                               CURRENT(return event->is_done ? kSuccess : kNotReady)
 int cuEventSynchronize(Event* event)                         CURRENT(event->is_done = true)

@@ -5,7 +5,8 @@
 #include <array>
 #include <cstddef>
 #include <map>
-#include <set>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,8 @@ struct State {
   int driver_version = 13000;
   int compute_capability = 90;
   int registers = 32;
-  std::string failing_call;  ///< It returns `failure`.
+  std::string failing_call;                  ///< It returns `failure`,
+  std::optional<std::size_t> failing_index;  ///< as does the call at this place in `calls`.
   int failure = 0;
 
   std::vector<std::string> calls;
@@ -35,7 +37,10 @@ struct State {
   std::map<int, std::size_t> jit_options;
   int retained = 0;
   int contexts_pushed = 0;
-  std::set<void*> live;  ///< Allocations, streams, events and modules.
+  std::size_t launches_finished = 0;
+  int sticky_error = 0;  ///< What all calls that need the context return, once a kernel has faulted.
+  std::map<const std::byte*, std::size_t> regions;  ///< The sizes of allocations and variables.
+  std::map<void*, std::shared_ptr<void>> live;      ///< Allocations, streams, events and modules, by their handles.
 };
 
 }  // namespace standin
