@@ -12,7 +12,7 @@ struct VerifiedVariant {
   VerifiedModule module;
 };
 
-/// Declares `ptx::STEM::kVariants`, and an EmbeddedKernel of each kernel's name beside it.
-std::string header_for(const std::filesystem::path& file, std::span<const VerifiedVariant> variants);
+/// Declares `kVariants` and an EmbeddedKernel for each kernel, in the namespace of `name`, a relative path.
+std::string header_for(const std::filesystem::path& name, std::span<const VerifiedVariant> variants);
 
 }  // namespace ptxkit::embed

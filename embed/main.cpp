@@ -8,7 +8,8 @@
 namespace ptxkit::embed {
 namespace {
 
-void embed(const std::filesystem::path& file, const std::filesystem::path& header) {
+void embed(const std::filesystem::path& file, const std::filesystem::path& embedded_name,
+           const std::filesystem::path& header) {
   std::vector<VerifiedVariant> verified;
   for (auto& [name, text] : variants_of(SourceFile::read(file))) {
     const VerifyOptions options{.levels = {{"warnings", Level::Deny}},
@@ -18,7 +19,8 @@ void embed(const std::filesystem::path& file, const std::filesystem::path& heade
     for (const Diagnostic& diagnostic : verified.back().module.diagnostics())
       fmt::print(stderr, "{}", render_text(diagnostic));
   }
-  write_file(header, header_for(file, verified));
+  std::filesystem::create_directories(std::filesystem::absolute(header).parent_path());
+  write_file(header, header_for(embedded_name, verified));
 }
 
 }  // namespace
@@ -26,8 +28,8 @@ void embed(const std::filesystem::path& file, const std::filesystem::path& heade
 
 int main(int count, char** words) {
   try {
-    if (count != 3) throw ptxkit::Error("usage: ptxkit_embed KERNELS.ptx HEADER");
-    ptxkit::embed::embed(words[1], words[2]);
+    if (count != 4) throw ptxkit::Error("usage: ptxkit_embed KERNELS.ptx NAME HEADER");
+    ptxkit::embed::embed(words[1], words[2], words[3]);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -1,9 +1,11 @@
-// Verifies saxpy.ptx, launches it, and checks the result.
+// Launches saxpy.ptx, which the build has linted and embedded, and checks the result.
+#include <ptxkit/ptxkit.h>
+
 #include <cstdio>
 #include <numeric>
 #include <vector>
 
-#include "ptxkit/ptxkit.h"
+#include "saxpy.ptx.h"
 
 int main() {
   try {
@@ -13,8 +15,7 @@ int main() {
     const std::vector<float> host_y(kCount, 1.0F);
 
     auto device = ptxkit::Device::best();
-    auto module = device.load(ptxkit::verify_file(SAXPY_PTX));
-    auto saxpy = module.kernel<void(float, const float*, float*, std::uint32_t)>("saxpy");
+    auto saxpy = ptx::saxpy::saxpy.load(device);
     auto x = device.upload(std::span{host_x});
     auto y = device.upload(std::span{host_y});
     saxpy.launch({.grid = 4096, .block = 256}, 2.0F, x, y, kCount);

@@ -64,6 +64,11 @@ struct ParameterType {
 template <typename T>
 using Argument = std::conditional_t<std::is_pointer_v<T>, DevicePtr<std::remove_pointer_t<T>>, T>;
 
+/// Whether C++ would silently turn a float into an integer, or the reverse.
+template <typename Given, typename Parameter>
+concept ChangesKind = (std::is_floating_point_v<Given> && std::is_integral_v<Parameter>) ||
+                      (std::is_integral_v<Given> && std::is_floating_point_v<Parameter>);
+
 class LoadedKernel;
 
 const KernelAttributes& attributes_of(const LoadedKernel& kernel);
@@ -83,6 +88,11 @@ class Kernel<void(Parameters...)> {
     const std::array<const void*, sizeof...(Parameters)> addresses{&arguments...};
     detail::launch(*kernel_, config, addresses);
   }
+
+  /// Refuses a float for an integer and the reverse, which most often means that arguments are out of order.
+  template <typename... Given>
+  std::enable_if_t<(detail::ChangesKind<Given, Parameters> || ...)> launch(const LaunchConfig&,
+                                                                           const Given&...) const = delete;
 
   [[nodiscard]] const KernelAttributes& attributes() const { return detail::attributes_of(*kernel_); }
 
