@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(ptxkit VERSION 0.1.0 DESCRIPTION "A toolchain for NVIDIA PTX" LANGUAGES CXX)
 
 option(PTXKIT_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PTXKIT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PTXKIT_STATIC_PTXLINT "Link ptxlint statically, so that it starts sooner" OFF)
 option(PTXKIT_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -13,12 +14,21 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+# A project that includes this one builds only the targets that it uses, and may bring its own copies of libraries.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT PTXKIT_INSTALL AND NOT PTXKIT_BUILD_TESTS)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+if(NOT TARGET fmt::fmt-header-only)
+  find_package(fmt REQUIRED)
+endif()
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 include(cmake/AddKernels.cmake)
 include(cmake/AddTests.cmake)
+include(cmake/Lint.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder uses only those above it.
@@ -33,6 +43,13 @@ add_subdirectory(embed)
 add_subdirectory(ptx)
 add_subdirectory(harness)
 add_subdirectory(tools)
+
+if(PTXKIT_INSTALL)
+  include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Packages.cmake)
+  endif()
+endif()
 
 if(PTXKIT_BUILD_TESTS)
   enable_testing()

@@ -82,6 +82,8 @@ set_tests_properties(blocks.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "there is no 
 ptxkit_add_test(examples.saxpy saxpy)
 ptxkit_add_test(examples.layer layer)
 
+add_subdirectory(install)
+
 foreach(suite ptxlint levels bridge ptxkit run operations embed faults blocks runner split compiled docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES

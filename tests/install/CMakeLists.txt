@@ -1,0 +1,15 @@
+# A sanitized library links only into sanitized programs, and is not what ships.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+if(NOT PTXKIT_INSTALL OR "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" MATCHES "-fsanitize")
+  return()
+endif()
+
+cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
+foreach(suite prefix packages fetch kernels)
+  ptxkit_add_test(install.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
+  set_tests_properties(install.${suite} PROPERTIES
+    ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};CXX=${CMAKE_CXX_COMPILER}"
+    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${cmake_folder};PYTHONPATH=set:${PROJECT_SOURCE_DIR}/tests/tools")
+endforeach()
+# It takes longest, so it starts first.
+set_tests_properties(install.fetch PROPERTIES COST 1000)
