@@ -14,8 +14,13 @@ void add_place(Json& object, const Place& place) {
   object["end_column"] = place.end_column;
 }
 
+Json as_json(const SourcePosition& position) {
+  return {{"file", position.file}, {"line", position.line}, {"column", position.column}};
+}
+
 Json as_json(const Diagnostic& diagnostic) {
   Json object{{"file", diagnostic.file}};
+  if (!diagnostic.module.empty()) object["module"] = diagnostic.module;
   add_place(object, diagnostic.place);
   object["severity"] = name_of(diagnostic.severity);
   object["rule"] = diagnostic.rule;
@@ -23,12 +28,14 @@ Json as_json(const Diagnostic& diagnostic) {
   if (!diagnostic.function.empty()) object["function"] = diagnostic.function;
   if (!diagnostic.help.empty()) object["help"] = diagnostic.help;
   if (const auto& origin = diagnostic.source) {
-    object["source"] = {{"file", origin->file}, {"line", origin->line}, {"column", origin->column}};
+    object["source"] = as_json(*origin);
+    for (const SourcePosition& call : origin->inlined_at) object["source"]["inlined_at"].push_back(as_json(call));
   }
   if (diagnostic.estimate) object["estimate"] = true;
   for (const Note& note : diagnostic.notes) {
     Json entry{{"message", note.message}};
     add_place(entry, note.place);
+    if (note.source) entry["source"] = as_json(*note.source);
     object["notes"].push_back(std::move(entry));
   }
   return object;

@@ -46,33 +46,70 @@ std::string snippet(const Place& place, std::size_t gutter, char mark, const std
                      fmt::format(style, "{}{}{}", underline, label.empty() ? "" : " ", printable(label)));
 }
 
-std::string_view first_line(std::string_view message) { return message.substr(0, message.find('\n')); }
+// Unlike PTX, a source line may hold any text.
+std::string snippet(const SourceOrigin& origin, std::size_t gutter, fmt::text_style style) {
+  std::string shown;
+  std::size_t indent = 0;
+  const std::size_t before = origin.column > 0 ? origin.column - 1 : origin.excerpt.find_first_not_of(" \t");
+  for (const std::string_view part :
+       {std::string_view(origin.excerpt).substr(0, before),
+        std::string_view(origin.excerpt).substr(std::min(before, origin.excerpt.size()))}) {
+    indent = shown.size() - std::ranges::count_if(shown, [](char byte) { return (byte & 0xC0) == 0x80; });
+    std::string spaced;
+    for (const char byte : part) spaced.append(byte == '\t' ? kTabWidth : 1, byte == '\t' ? ' ' : byte);
+    shown += printable(spaced);
+  }
+  return fmt::format("{:>{}} | {}\n{:{}} | {:{}}{}\n", origin.line, gutter, shown, "", gutter, "", indent,
+                     fmt::format(style, "^"));
+}
 
 }  // namespace
 
-std::string render_text(const Diagnostic& diagnostic, bool color) {
+std::string name_of(const SourcePosition& position) {
+  return fmt::format("{}:{}{}", position.file, position.line,
+                     position.column > 0 ? fmt::format(":{}", position.column) : "");
+}
+
+SourcePosition ptx_position(const Diagnostic& diagnostic) {
+  return {diagnostic.module.empty() ? diagnostic.file : fmt::format("{}({})", diagnostic.file, diagnostic.module),
+          diagnostic.place.line, diagnostic.place.column};
+}
+
+std::string_view headline(const Diagnostic& diagnostic) {
+  return std::string_view(diagnostic.message).substr(0, diagnostic.message.find('\n'));
+}
+
+std::string render_text(const Diagnostic& diagnostic, bool color, std::string_view repeats) {
   const fmt::text_style accent = color ? style_of(diagnostic.severity) : fmt::text_style{};
   const fmt::text_style aside = color ? style_of(Severity::Note) : fmt::text_style{};
-  std::uint32_t last_line = diagnostic.place.line;
+  std::uint32_t last_line = std::max(diagnostic.place.line, diagnostic.source ? diagnostic.source->line : 0);
   for (const Note& note : diagnostic.notes) last_line = std::max(last_line, note.place.line);
   const std::size_t gutter = fmt::formatted_size("{}", last_line);
 
-  const std::string_view headline = first_line(diagnostic.message);
   std::string out = fmt::format(accent, "{}[{}]", name_of(diagnostic.severity), diagnostic.rule);
-  out += fmt::format(": {}\n{:{}}--> {}:{}:{}\n", printable(headline), "", gutter, printable(diagnostic.file),
-                     diagnostic.place.line, diagnostic.place.column);
-  out += snippet(diagnostic.place, gutter, '^', "", accent);
-  for (const Note& note : diagnostic.notes) out += snippet(note.place, gutter, '-', note.message, aside);
-
+  out += fmt::format(": {}\n", printable(headline(diagnostic)));
+  const auto arrow = [&](const SourcePosition& position) {
+    out += fmt::format("{:{}}--> {}\n", "", gutter, printable(name_of(position)));
+  };
   const auto footer = [&](std::string_view label, std::string_view text) {
     if (!text.empty()) out += fmt::format("{:{}} = {}: {}\n", "", gutter, label, printable(text));
   };
   if (const auto& origin = diagnostic.source) {
-    footer("from", fmt::format("{}:{}:{}", origin->file, origin->line, origin->column));
+    arrow(*origin);
+    if (!origin->excerpt.empty()) out += snippet(*origin, gutter, accent);
+    for (const SourcePosition& call : origin->inlined_at) footer("inlined at", name_of(call));
   }
+  arrow(ptx_position(diagnostic));
+  out += snippet(diagnostic.place, gutter, '^', "", accent);
+  for (const Note& note : diagnostic.notes) {
+    const bool is_elsewhere = note.source && (!diagnostic.source || *note.source != *diagnostic.source);
+    out += snippet(note.place, gutter, '-',
+                   is_elsewhere ? fmt::format("{} ({})", note.message, name_of(*note.source)) : note.message, aside);
+  }
+  footer("note", repeats);
   footer("help", diagnostic.help);
-  // Further lines of a message are a listing.
-  for (const std::string_view row : split(std::string_view(diagnostic.message).substr(headline.size()), "\r\n")) {
+  for (const std::string_view row :
+       split(std::string_view(diagnostic.message).substr(headline(diagnostic).size()), "\r\n")) {
     std::string line;
     for (const char byte : row) append_visible(line, byte);
     out += fmt::format("{:{}} : {}\n", "", gutter, line);
@@ -80,10 +117,16 @@ std::string render_text(const Diagnostic& diagnostic, bool color) {
   return out;
 }
 
-std::string render_short(const Diagnostic& diagnostic) {
-  return printable(fmt::format("{}:{}:{}: {}[{}]: {}", diagnostic.file, diagnostic.place.line, diagnostic.place.column,
-                               name_of(diagnostic.severity), diagnostic.rule, first_line(diagnostic.message))) +
-         "\n";
+std::string render_short(const Diagnostic& diagnostic, std::string_view repeats) {
+  // The line starts with what an editor can open.
+  const bool leads_with_source = diagnostic.source && !diagnostic.module.empty();
+  SourcePosition position = leads_with_source ? SourcePosition(*diagnostic.source) : ptx_position(diagnostic);
+  position.column = std::max(position.column, 1U);
+  std::string line = fmt::format("{}: {}[{}]: {}", name_of(position), name_of(diagnostic.severity), diagnostic.rule,
+                                 headline(diagnostic));
+  if (diagnostic.source && !leads_with_source) line += fmt::format(" (from {})", name_of(*diagnostic.source));
+  if (!repeats.empty()) line += fmt::format(" ({})", repeats);
+  return printable(line) + "\n";
 }
 
 }  // namespace ptxkit

@@ -1,6 +1,7 @@
 #include "ptxkit/diagnostics/source.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,7 @@
 #include <cstdio>
 #include <fstream>
 #include <memory>
+#include <random>
 #include <system_error>
 
 #include "ptxkit/diagnostics/pages.h"
@@ -21,6 +23,10 @@ constexpr std::uint32_t kExcerptLead = 60;
 
 [[noreturn]] void throw_unreadable(const std::filesystem::path& path) {
   throw Error(fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
+}
+
+[[noreturn]] void throw_unwritable(const std::filesystem::path& path, int error) {
+  throw Error(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(error)));
 }
 
 }  // namespace
@@ -50,7 +56,26 @@ void write_file(const std::filesystem::path& path, std::string_view contents) {
   std::ofstream file(path, std::ios::binary);
   file << contents;
   file.close();
-  if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
+  if (!file) throw_unwritable(path, errno);
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view contents) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  // A device or a pipe cannot be replaced, and a link should stay one.
+  if (fs::is_other(old)) return write_file(path, contents);
+  const fs::path target = fs::exists(old) ? fs::canonical(path) : path;
+  const std::string draft = fmt::format("{}.{:08x}.tmp", target.string(), std::random_device{}());
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(draft.c_str(), "wxe"), std::fclose);
+  if (!file) throw_unwritable(path, errno);
+  if (fs::is_regular_file(old)) fs::permissions(draft, old.permissions(), ignored);
+  if (std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() || std::fflush(file.get()) != 0 ||
+      fsync(fileno(file.get())) != 0 || std::rename(draft.c_str(), target.c_str()) != 0) {
+    const int error = errno;
+    fs::remove(draft, ignored);
+    throw_unwritable(path, error);
+  }
 }
 
 SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {

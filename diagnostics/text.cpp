@@ -2,11 +2,14 @@
 
 #include <cxxabi.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 namespace ptxkit {
 namespace {
@@ -43,23 +46,39 @@ std::string_view without_parameters(std::string_view signature) {
   return signature;
 }
 
+// With -rdc, nvcc names a static function __nv_static_N_, then N letters that stand for the file, then _ and its own
+// name.
+std::string_view without_static_prefix(std::string_view name) {
+  constexpr std::string_view kPrefix = "__nv_static_";
+  if (!name.starts_with(kPrefix)) return name;
+  std::uint32_t length = 0;
+  const auto [rest, error] = std::from_chars(name.begin() + kPrefix.size(), name.end(), length);
+  const std::size_t own = rest - name.begin() + std::size_t{length} + 2;
+  return error == std::errc{} && own < name.size() ? name.substr(own) : name;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
+  const auto is_ascii = [](char byte) { return (byte & 0x80) == 0; };
   std::string result;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    // U+0080 to U+009F are controls too.
-    const bool starts_c1 = byte == 0xC2 && at + 1 < text.size() && (text[at + 1] & 0xE0) == 0x80;
-    if (starts_c1) {
-      result += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++at]));
-    } else if (byte < 0x20 || byte == 0x7F) {
-      result += fmt::format("\\x{:02x}", byte);
+  for (const auto* at = text.begin(); at != text.end();) {
+    if (!is_ascii(*at)) {
+      // fmt escapes what is not UTF-8, further controls, and the marks that reorder a line. It also adds quotes.
+      const auto* const end = std::find_if(at, text.end(), is_ascii);
+      const std::string quoted = fmt::format("{:?}", std::string_view(std::exchange(at, end), end));
+      result.append(quoted, 1, quoted.size() - 2);
+    } else if (*at < ' ' || *at > '~') {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*at++));
     } else {
-      result += text[at];
+      result += *at++;
     }
   }
   return result;
+}
+
+bool matches(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 std::string quote(std::string_view text) {
@@ -67,6 +86,7 @@ std::string quote(std::string_view text) {
 }
 
 std::string demangled(std::string_view name) {
+  name = without_static_prefix(name);
   std::string mangled(name);
   if (!name.starts_with("_Z")) return mangled;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),

@@ -16,19 +16,6 @@ const Function* Module::find_function(std::string_view name) const {
   return found == functions.end() ? nullptr : &*found;
 }
 
-std::optional<SourceOrigin> Module::origin_of(const Function& function, const Instruction& instruction) const {
-  if (source_files.empty()) return std::nullopt;
-  for (std::uint32_t at = instruction.statement; at-- > syntax_of(function).body.first;) {
-    if (tree->statements[at].kind != syntax::StatementKind::Loc) continue;
-    const std::span<const syntax::Expr> loc = tree->arguments(tree->statements[at]);
-    const auto file = source_files.find(loc[0].value());
-    if (file == source_files.end() || loc[1].value() == 0) return std::nullopt;
-    return SourceOrigin{std::string(file->second), static_cast<std::uint32_t>(loc[1].value()),
-                        static_cast<std::uint32_t>(loc[2].value())};
-  }
-  return std::nullopt;
-}
-
 std::vector<const Function*> Module::reachable_functions(const Function& function) const {
   std::unordered_set<const Function*> seen{&function};
   std::vector<const Function*> reached{&function};

@@ -1,8 +1,9 @@
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 ptxkit_library(lint
   SOURCES
-    comments.cpp config.cpp context.cpp inputs.cpp levels.cpp lint.cpp
+    context.cpp identity.cpp lint.cpp names.cpp
     analysis/call_graph.cpp analysis/definitions.cpp analysis/divergence.cpp analysis/frame.cpp analysis/graphviz.cpp
     analysis/memory_hazards.cpp analysis/overlap.cpp analysis/pressure.cpp analysis/register_hazards.cpp
     analysis/unrolled_values.cpp analysis/unset.cpp
@@ -13,9 +14,13 @@ ptxkit_library(lint
     rules/address_space_mismatch.cpp rules/divergent_barrier.cpp rules/double_precision_use.cpp
     rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/local_memory_use.cpp rules/misaligned_access.cpp
     rules/missing_async_wait.cpp rules/missing_fence.cpp rules/missing_return.cpp rules/mma_vector_destination.cpp
-    rules/out_of_bounds_access.cpp rules/register_spills.cpp rules/registry.cpp rules/shared_memory_race.cpp
-    rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp rules/unused_value.cpp
-    rules/verbose.cpp
+    rules/out_of_bounds_access.cpp rules/over_budget.cpp rules/register_spills.cpp rules/registry.cpp
+    rules/shared_memory_race.cpp rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp
+    rules/unused_suppression.cpp rules/unused_value.cpp rules/verbose.cpp
+    settings/comments.cpp settings/config.cpp settings/level_map.cpp settings/levels.cpp settings/patterns.cpp
+    inputs/batch.cpp inputs/binaries.cpp inputs/search.cpp
+    reports/baseline.cpp reports/baseline_file.cpp reports/entries.cpp reports/formats.cpp reports/github.cpp
+    reports/markdown.cpp reports/sarif.cpp
   PUBLIC ptxkit::isa
-  PRIVATE Threads::Threads)
-target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+  PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
+target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "identity.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
@@ -20,14 +21,14 @@ const isa::Instruction* ModuleContext::call_to_frame(const isa::Function& functi
   return calls_to_frames_[&function - module.functions.data()];
 }
 
-bool ModuleContext::is_enabled(const Rule& rule) const { return is_forced(rule, options) || levels_.is_enabled(rule); }
+bool ModuleContext::is_enabled(const Rule& rule) const { return is_forced(rule, options) || levels.is_enabled(rule); }
 
 Level ModuleContext::level_at(Span span) const {
-  return is_forced(*rule_, options) ? Level::Deny : levels_.at(*rule_, span.begin);
+  return is_forced(*rule_, options) ? Level::Deny : levels.claim(*rule_, span.begin);
 }
 
 void ModuleContext::report(Finding finding, const isa::Function* function) {
-  const Level level = level_at(finding.span);
+  const Level level = std::min(level_at(finding.span), finding.highest_level);
   if (level == Level::Allow) return;
   const SourceFile& source = *module.tree->source;
   Diagnostic diagnostic{.severity = level > Level::Warn       ? Severity::Error
@@ -39,11 +40,17 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
                         .place = source.place(finding.span),
                         .help = std::move(finding.help),
                         .estimate = finding.is_estimate};
+  const isa::SourceLines& lines = levels.source_lines();
   for (Finding::Evidence& note : finding.notes)
-    diagnostic.notes.push_back({source.place(note.span), std::move(note.message)});
+    diagnostic.notes.push_back({source.place(note.span), std::move(note.message), lines.at(note.span.begin)});
+  const isa::Instruction* instruction = function != nullptr ? finding.instruction : nullptr;
   if (function != nullptr) diagnostic.function = function->name;
-  if (function != nullptr && finding.instruction != nullptr)
-    diagnostic.source = module.origin_of(*function, *finding.instruction);
+  diagnostic.source = lines.at((instruction != nullptr ? module.syntax_of(*instruction).span : finding.span).begin);
+  if (finding.identity) {
+    diagnostic.identity = std::move(*finding.identity);
+  } else if (instruction != nullptr && !rule_->is_once_a_function) {
+    diagnostic.identity = identity_of(module, *function, *instruction);
+  }
   diagnostics_.push_back(std::move(diagnostic));
 }
 
@@ -123,6 +130,28 @@ const Resources* FunctionContext::resources(std::uint64_t Resources::*measure) c
       worst = &found->second;
   }
   return worst;
+}
+
+std::vector<Usage> FunctionContext::usage() {
+  const std::string kernel(function.name);
+  std::vector<Usage> all;
+  for (const Assembly& assembly : file.assemblies) {
+    const auto found = assembly.functions.find(kernel);
+    if (found == assembly.functions.end()) continue;
+    const Resources& used = found->second;
+    all.push_back({kernel, used.gpu, used.registers, used.stack, used.spill_stores, used.shared});
+  }
+  if (!all.empty()) return all;
+
+  constexpr std::uint64_t kRegisterBytes = 4;
+  const std::uint32_t registers = std::min(pressure().needed, raised_register_budget(module, function));
+  const std::uint64_t spills = kRegisterBytes * (pressure().needed - registers);
+  const bool has_frame = frame_cause() || file.call_to_frame(function) != nullptr;
+  const std::uint64_t stack = spills + (has_frame ? module.reachable_bytes(function, Space::Local) : 0);
+  const std::uint64_t shared = module.reachable_bytes(function, Space::Shared);
+  for (const isa::Target gpu : gpus_for(module, file.options))
+    all.push_back({kernel, compilable(gpu).name(), registers, stack, spills, shared, true});
+  return all;
 }
 
 }  // namespace ptxkit::lint

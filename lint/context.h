@@ -11,10 +11,10 @@
 #include "analysis/hazards.h"
 #include "analysis/pressure.h"
 #include "analysis/unset.h"
-#include "level_map.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/control_flow.h"
 #include "ptxkit/lint/assembler.h"
+#include "settings/level_map.h"
 
 namespace ptxkit::lint {
 
@@ -30,13 +30,15 @@ struct Finding {
   std::vector<Evidence> notes;
   const isa::Instruction* instruction = nullptr;  ///< Gives the source line, where there is `.loc` data.
   bool is_estimate = false;
+  Level highest_level = Level::Forbid;
+  std::optional<detail::Identity> identity;  ///< By default, that of the instruction.
 };
 
 class ModuleContext {
  public:
-  ModuleContext(const isa::Module& module, const LevelMap& levels, const Options& options,
+  ModuleContext(const isa::Module& module, LevelMap& levels, const Options& options,
                 std::span<const Assembly> assemblies, std::vector<Diagnostic>& diagnostics)
-      : module(module), options(options), assemblies(assemblies), levels_(levels), diagnostics_(diagnostics) {}
+      : module(module), options(options), levels(levels), assemblies(assemblies), diagnostics_(diagnostics) {}
 
   const CallGraph& call_graph();
   /// A call by which the function comes to need a stack frame, or null.
@@ -44,7 +46,7 @@ class ModuleContext {
 
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
 
-  /// These speak of the rule being run.
+  /// These speak of the rule being run. Ask only where there is something to report: it puts a comment to use.
   [[nodiscard]] bool is_allowed(Span span) const { return level_at(span) == Level::Allow; }
   void report(Finding finding, const isa::Function* function = nullptr);
   void set_rule(const Rule& rule) { rule_ = &rule; }
@@ -52,12 +54,12 @@ class ModuleContext {
 
   const isa::Module& module;
   const Options& options;
+  LevelMap& levels;
   const std::span<const Assembly> assemblies;  ///< One for each GPU that ptxas compiled for; empty without it.
 
  private:
   [[nodiscard]] Level level_at(Span span) const;
 
-  const LevelMap& levels_;
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
@@ -82,6 +84,9 @@ class FunctionContext {
 
   /// What ptxas says, for the GPU on which `measure` is largest. Null if it gave no figures for this function.
   [[nodiscard]] const Resources* resources(std::uint64_t Resources::*measure) const;
+
+  /// A kernel's resources on each GPU.
+  std::vector<Usage> usage();
 
   void report(Finding finding) { file.report(std::move(finding), &function); }
   /// Reports at a step of the walk: once for an instruction, and for a rule only a few times in one function.

@@ -20,10 +20,8 @@ bool repeats(std::span<const Diagnostic> earlier, const Diagnostic& next) {
 // Runs ptxas for each GPU. Returns the runs that succeeded, and adds to `result` what the others had to say.
 std::vector<Assembly> assemble_for_gpus(const isa::Module& module, const Options& options, bool disassembles,
                                         Result& result) {
-  std::vector<isa::Target> gpus = options.gpus;
-  if (gpus.empty()) gpus.push_back(module.platform.target);
   std::vector<Assembly> assemblies;
-  for (const isa::Target gpu : gpus) {
+  for (const isa::Target gpu : gpus_for(module, options)) {
     Assembly assembly = assemble(module, gpu, options, disassembles);
     result.ptxas_took_part |= assembly.outcome != Assembly::Outcome::Failed;
     for (Diagnostic& diagnostic : assembly.diagnostics) {
@@ -34,7 +32,17 @@ std::vector<Assembly> assemble_for_gpus(const isa::Module& module, const Options
   return assemblies;
 }
 
-void run_rules(ModuleContext& context) {
+// An error in inline assembly is best mended where it was written.
+void add_sources(const isa::Module& module, std::span<Diagnostic> errors) {
+  if (errors.empty() || module.source_files.empty()) return;
+  const isa::SourceLines lines(module);
+  for (Diagnostic& error : errors) {
+    if (error.rule == kInvalidPtx)
+      error.source = lines.at(module.tree->source->line_span(error.place.line).begin + error.place.column - 1);
+  }
+}
+
+void run_rules(ModuleContext& context, std::vector<Usage>& usage) {
   std::vector<const Rule*> rules(all_rules().begin(), all_rules().end());
   std::erase_if(rules, [&](const Rule* rule) { return !context.is_enabled(*rule); });
   for (const isa::Function& function : context.module.functions) {
@@ -44,6 +52,8 @@ void run_rules(ModuleContext& context) {
       context.set_rule(*rule);
       if (rule->check_function != nullptr) rule->check_function(function_context);
     }
+    if (context.options.records_usage && function.is_entry)
+      std::ranges::move(function_context.usage(), std::back_inserter(usage));
   }
   for (const Rule* rule : rules) {
     context.set_rule(*rule);
@@ -61,16 +71,19 @@ CheckedFile::CheckedFile(SourceFile file, std::span<const isa::Target> gpus) : s
 }
 
 Result lint(const CheckedFile& file, const Options& options) {
-  Levels base(options.levels);
+  validate(options.levels);
   Result result{file.errors};
+  add_sources(file.module, result.diagnostics);
   if (!file.errors.empty()) return result;
 
-  const LevelMap levels(file.tree, std::move(base), result.diagnostics);
+  LevelMap levels(file.module, options, result.diagnostics);
   std::vector<Assembly> assemblies;
   if (options.ptxas) assemblies = assemble_for_gpus(file.module, options, levels.is_enabled(kDumpAssembly), result);
+  add_sources(file.module, result.diagnostics);
   if (std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
     ModuleContext context(file.module, levels, options, assemblies, result.diagnostics);
-    run_rules(context);
+    run_rules(context, result.usage);
+    result.rules_ran = true;
   }
   sort_by_place(result.diagnostics);
   return result;

@@ -1,11 +1,9 @@
 #include <CLI/CLI.hpp>
-#include <set>
 #include <thread>
 
 #include "exit_status.h"
 #include "ptxkit/diagnostics/pages.h"
-#include "ptxkit/diagnostics/render.h"
-#include "ptxkit/lint/inputs.h"
+#include "ptxkit/lint/report.h"
 #include "ptxkit/lint/rules.h"
 
 namespace ptxkit::tools {
@@ -23,13 +21,16 @@ struct Arguments {
   double ptxas_seconds = std::chrono::duration<double>(lint::Options{}.ptxas_timeout).count();
   std::vector<std::string> gpus;
   std::string config;
+  std::string baseline;
+  std::string new_baseline;
   std::string explain;
   bool lists_rules = false;
   unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
 };
 
 void declare_options(CLI::App& app, Arguments& arguments) {
-  app.add_option("paths", arguments.paths, "Files, folders (searched for *.ptx), or - for standard input")
+  app.add_option("paths", arguments.paths,
+                 "PTX files, CUDA binaries, folders (searched for *.ptx), or - for standard input")
       ->type_name("PATH");
   const auto level_option = [&](const char* names, Level level, const char* description) {
     // Levels apply in the order given, so each is taken as it is read.
@@ -40,13 +41,13 @@ void declare_options(CLI::App& app, Arguments& arguments) {
   level_option("-W,--warn", Level::Warn, "Report a rule as a warning");
   level_option("-D,--deny", Level::Deny, "Report a rule as an error");
   level_option("-F,--forbid", Level::Forbid, "Deny a rule, and let no comment allow it");
-  app.add_option("--format", arguments.format, "How to report")
-      ->check(CLI::IsMember({"text", "short", "json"}))
-      ->capture_default_str();
+  std::vector<std::string> formats;
+  for (const lint::Format& format : lint::all_formats()) formats.emplace_back(format.name);
+  app.add_option("--format", arguments.format, "How to report")->check(CLI::IsMember(formats))->capture_default_str();
   app.add_option("--ptxas", arguments.ptxas, "auto uses ptxas when it is found")
       ->type_name("auto|off|PATH")
       ->capture_default_str();
-  app.add_option("--ptxas-timeout", arguments.ptxas_seconds, "How long one run of ptxas may take")
+  app.add_option("--ptxas-timeout", arguments.ptxas_seconds, "How long one run of ptxas or cuobjdump may take")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""))
       ->capture_default_str();
@@ -54,9 +55,13 @@ void declare_options(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false)
       ->type_name("GPU");
   app.add_option("--config", arguments.config, "Use this instead of the nearest ptxlint.toml")->type_name("FILE");
+  app.add_option("--baseline", arguments.baseline, "Report only the findings that this file does not have")
+      ->type_name("FILE");
+  app.add_option("--write-baseline", arguments.new_baseline, "Accept all findings, and record them in this file")
+      ->type_name("FILE");
   app.add_flag("--list-rules", arguments.lists_rules, "List the rules");
   app.add_option("--explain", arguments.explain, "Explain a rule")->type_name("RULE");
-  app.add_option("-j,--jobs", arguments.jobs, "Files to lint at once")
+  app.add_option("-j,--jobs", arguments.jobs, "Files or modules to lint at once")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));
   app.set_version_flag("--version", "ptxlint " PTXKIT_VERSION);
@@ -82,69 +87,99 @@ lint::Options options_from(const Arguments& arguments) {
   return options;
 }
 
-// Prints results as they come, and keeps the tally.
-class Report {
- public:
-  explicit Report(const Arguments& arguments) : arguments_(arguments) {}
+void add_problem(lint::Report& report, const std::string& problem) {
+  if (problem.empty() || std::ranges::count(report.problems, problem) > 0) return;
+  report.problems.push_back(problem);
+  complain(kProgram, problem);
+}
 
-  void add_problem(const std::string& problem) {
-    if (problems_.insert(problem).second) complain(kProgram, problem);
+std::vector<lint::FileResult> lint_inputs(const Arguments& arguments, const lint::Options& options,
+                                          lint::Report& report) {
+  const lint::Inputs inputs = lint::find_inputs(std::vector<fs::path>(arguments.paths.begin(), arguments.paths.end()));
+  for (const std::string& problem : inputs.problems) add_problem(report, problem);
+  for (const fs::path& file : inputs.files) {
+    std::error_code ignored;
+    if (!arguments.new_baseline.empty() && fs::equivalent(file, arguments.new_baseline, ignored))
+      throw Error(fmt::format("--write-baseline would overwrite the input {}", file.string()));
   }
+  const bool shows_progress = isatty(STDERR_FILENO) != 0;
+  const auto config = arguments.config.empty() ? std::nullopt : std::optional<fs::path>(arguments.config);
+  std::vector<lint::FileResult> results;
+  lint::lint_files(inputs.files, options, config, arguments.jobs, [&](lint::FileResult result) {
+    if (shows_progress && !results.empty()) write(stderr, "\r\x1b[K");
+    add_problem(report, result.problem);
+    results.push_back(std::move(result));
+    if (shows_progress && results.size() < results.back().total)
+      write(stderr, fmt::format("{} of {} modules", results.size(), results.back().total));
+  });
+  return results;
+}
 
-  void add(lint::FileResult file) {
-    if (!file.problem.empty()) return add_problem(file.problem);
-    ++files_;
-    with_ptxas_ += file.result.ptxas_took_part ? 1 : 0;
-    for (Diagnostic& diagnostic : file.result.diagnostics) {
-      errors_ += diagnostic.severity == Severity::Error ? 1 : 0;
-      warnings_ += diagnostic.severity == Severity::Warning ? 1 : 0;
-      if (arguments_.format == "text") write(stdout, render_text(diagnostic, wants_color(stdout)) + "\n");
-      if (arguments_.format == "short") write(stdout, render_short(diagnostic));
-      if (arguments_.format == "json") kept_.push_back(std::move(diagnostic));
-    }
+// Such as "in 3 modules of 1 file, with ptxas".
+std::string describe_inputs(const Arguments& arguments, std::span<const lint::FileResult> results, bool has_ptxas) {
+  std::size_t files = 0;
+  std::size_t modules = 0;
+  std::size_t with_ptxas = 0;
+  const fs::path* last = nullptr;
+  for (const lint::FileResult& result : results) {
+    if (!result.problem.empty() || result.is_excluded) continue;
+    files += last == nullptr || *last != result.file ? 1 : 0;
+    last = &result.file;
+    ++modules;
+    with_ptxas += result.result.ptxas_took_part ? 1 : 0;
   }
+  const auto excluded = std::ranges::count(results, true, &lint::FileResult::is_excluded);
+  return fmt::format("in {}{}{}, {}", modules == files ? "" : counted(modules, "module") + " of ",
+                     counted(files, "file"), excluded == 0 ? "" : fmt::format(" ({} excluded)", excluded),
+                     arguments.ptxas != "off" && !has_ptxas ? "without ptxas (not found)"
+                     : with_ptxas == 0                      ? "without ptxas"
+                     : with_ptxas == modules                ? "with ptxas"
+                                                            : fmt::format("{} of them with ptxas", with_ptxas));
+}
 
-  int close(bool has_ptxas) {
-    if (arguments_.format == "json") write(stdout, render_json(kept_));
-    std::fflush(stdout);
-    const std::string ptxas = arguments_.ptxas == "off" ? "without ptxas"
-                              : !has_ptxas              ? "without ptxas (not found)"
-                              : with_ptxas_ == 0        ? "without ptxas"
-                              : with_ptxas_ == files_   ? "with ptxas"
-                                                        : fmt::format("{} of them with ptxas", with_ptxas_);
-    write(stderr, fmt::format("{}: {}, {} in {}, {}\n", kProgram, counted(errors_, "error"),
-                              counted(warnings_, "warning"), counted(files_, "file"), ptxas));
-    return !problems_.empty() ? kCouldNotRun : errors_ > 0 ? kFindings : kClean;
-  }
-
- private:
-  const Arguments& arguments_;
-  std::vector<Diagnostic> kept_;
-  std::set<std::string> problems_;
-  std::size_t files_ = 0;
-  std::size_t with_ptxas_ = 0;
-  std::size_t errors_ = 0;
-  std::size_t warnings_ = 0;
-};
+// A baseline of a part of the inputs would lose what was accepted in the rest.
+void write_if_whole(const lint::Baseline& baseline, std::span<const lint::FileResult> results,
+                    const lint::Report& report) {
+  const auto was_checked = [](const lint::FileResult& each) { return each.result.rules_ran || each.is_excluded; };
+  const std::string path = baseline.path.string();
+  if (!report.problems.empty() || !std::ranges::all_of(results, was_checked))
+    return complain(kProgram, fmt::format("{} was not written, because not every input could be checked", path));
+  lint::write_baseline(baseline);
+  write(stderr, fmt::format("{}: wrote {} and the resources of {} to {}\n", kProgram,
+                            counted(baseline.findings.size(), "finding"), counted(baseline.kernels.size(), "kernel"),
+                            printable(path)));
+}
 
 int lint_paths(const Arguments& arguments) {
-  const lint::Options options = options_from(arguments);
-  std::optional<fs::path> config;
-  if (!arguments.config.empty()) config = arguments.config;
+  const lint::Format& format = *std::ranges::find(lint::all_formats(), arguments.format, &lint::Format::name);
+  lint::Options options = options_from(arguments);
+  if (fs::path(arguments.new_baseline).extension() == ".ptx")
+    throw Error(fmt::format("--write-baseline would overwrite {}; name a .json file", arguments.new_baseline));
   if (arguments.paths.empty()) throw Error("no input; give files, folders, or - for standard input (see --help)");
+  std::optional<lint::Baseline> baseline;
+  if (!arguments.baseline.empty()) baseline = lint::read_baseline(arguments.baseline);
+  options.records_usage = !arguments.new_baseline.empty() || (baseline && format.shows_resources);
 
-  const lint::Inputs inputs = lint::find_inputs(std::vector<fs::path>(arguments.paths.begin(), arguments.paths.end()));
-  Report report(arguments);
-  for (const std::string& problem : inputs.problems) report.add_problem(problem);
-  const bool shows_progress = isatty(STDERR_FILENO) != 0 && inputs.files.size() > 1;
-  std::size_t done = 0;
-  lint::lint_files(inputs.files, options, config, arguments.jobs, [&](lint::FileResult file) {
-    if (shows_progress) write(stderr, "\r\x1b[K");
-    report.add(std::move(file));
-    if (shows_progress && ++done < inputs.files.size())
-      write(stderr, fmt::format("{} of {} files", done, inputs.files.size()));
-  });
-  return report.close(options.ptxas.has_value());
+  lint::Report report{.version = PTXKIT_VERSION, .has_color = wants_color(stdout)};
+  std::vector<lint::FileResult> results = lint_inputs(arguments, options, report);
+  std::optional<lint::Baseline> new_baseline;
+  if (!arguments.new_baseline.empty()) new_baseline = lint::baseline_of(results, arguments.new_baseline);
+  if (baseline || new_baseline) report.comparison = lint::subtract(baseline ? *baseline : *new_baseline, results);
+  for (lint::FileResult& result : results)
+    std::ranges::move(result.result.diagnostics, std::back_inserter(report.diagnostics));
+  report.entries = lint::entries_for(report.diagnostics);
+  write(stdout, format.render(report));
+  std::fflush(stdout);
+
+  if (new_baseline) write_if_whole(*new_baseline, results, report);
+  std::string summary =
+      fmt::format("{} {}", report.tally(), describe_inputs(arguments, results, options.ptxas.has_value()));
+  if (const std::size_t repeats = report.diagnostics.size() - report.entries.size(); repeats > 0)
+    summary += "; " + counted(repeats, "repeat");
+  if (baseline)
+    summary += fmt::format("; {} known, {} gone since the baseline", report.comparison->known, report.comparison->gone);
+  write(stderr, fmt::format("{}: {}\n", kProgram, summary));
+  return !report.problems.empty() ? kCouldNotRun : report.count_of(Severity::Error) > 0 ? kFindings : kClean;
 }
 
 int run(int count, char** words) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "ptxkit/diagnostics/text.h"
+#include "ptxkit/isa/source_lines.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -62,7 +63,8 @@ void fail(const Warp& warp, unsigned lane, Fault fault) {
       .function = std::string(function.name),
       .help = std::move(fault.help),
       .notes = std::move(fault.notes)};
-  if (step.instruction != kNone) diagnostic.source = module.origin_of(function, module.instructions[step.instruction]);
+  if (step.instruction != kNone)
+    diagnostic.source = isa::SourceLines(module).at(module.syntax_of(module.instructions[step.instruction]).span.begin);
   throw KernelFault(fmt::format("the kernel {} failed", quote(demangled(module.functions[program.kernel].name))),
                     {std::move(diagnostic)});
 }

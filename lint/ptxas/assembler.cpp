@@ -36,9 +36,6 @@ std::uint64_t number_before(std::string_view line, std::string_view unit) {
   return leading_number(line.substr(line.find_last_not_of("0123456789") + 1));
 }
 
-// Current toolkits compile older targets for sm_75, and know sm_101 as sm_110.
-isa::Target compilable(isa::Target gpu) { return {gpu.sm == 101 ? 110 : std::max(gpu.sm, 75), gpu.reach}; }
-
 bool needs_linking(const isa::Module& module) {
   const auto is_missing = [&](const isa::Operand& operand) { return is_unresolved(module, operand); };
   return std::ranges::any_of(module.references, is_missing) ||
@@ -149,6 +146,12 @@ void read_sass(const std::filesystem::path& cubin, const Options& options, Assem
 
 }  // namespace
 
+std::vector<isa::Target> gpus_for(const isa::Module& module, const Options& options) {
+  return options.gpus.empty() ? std::vector{module.platform.target} : options.gpus;
+}
+
+isa::Target compilable(isa::Target gpu) { return {gpu.sm == 101 ? 110 : std::max(gpu.sm, 75), gpu.reach}; }
+
 Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& options, bool disassembles) {
   const SourceFile& source = *module.tree->source;
   gpu = compilable(gpu);
@@ -158,7 +161,8 @@ Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& opt
   std::vector<std::string> command{
       *options.ptxas, "-arch=" + gpu.name(), "-v", "-warn-lmem-usage", folder.write("module.ptx", source.text()), "-o",
       cubin};
-  if (needs_linking(module)) command.emplace_back("-c");
+  std::ranges::copy(options.build.ptxas_options, std::back_inserter(command));
+  if (std::ranges::count(command, "-c") == 0 && needs_linking(module)) command.emplace_back("-c");
   const ProcessResult run = run_process(command, options.ptxas_timeout);
 
   Assembly assembly;

@@ -106,6 +106,7 @@ void check_double_precision_use(FunctionContext& context) {
 
 const Rule kDoublePrecisionUse{
     .name = "double-precision-use",
+    .is_once_a_function = true,
     .summary = "f64 arithmetic and conversions",
     .explanation =
         R"(Finds functions that compute in f64 or convert to or from it. Loads, stores and copies do not count.

@@ -64,6 +64,8 @@ void check_local_memory_use(FunctionContext& context) {
 
 const Rule kLocalMemoryUse{
     .name = "local-memory-use",
+    .is_once_a_function = true,
+    .needs_ptxas_to_be_sure = true,
     .summary = "a stack frame that survives assembly",
     .explanation =
         R"(Finds functions that keep a stack frame. With ptxas these are exactly the functions that it names, which

@@ -29,6 +29,7 @@ void check_missing_return(FunctionContext& context) {
 
 const Rule kMissingReturn{
     .name = "missing-return",
+    .is_once_a_function = true,
     .summary = "a path that leaves a function without its result",
     .explanation =
         R"(Finds a path to a `ret`, or off the end of the body, on which a function's result was not written. In CUDA C++ that is

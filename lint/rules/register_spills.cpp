@@ -27,7 +27,7 @@ void check_register_spills(FunctionContext& context) {
   finding.help = advice(context.function);
 
   const Pressure& pressure = context.pressure();
-  const std::uint32_t budget = register_budget(context.function);
+  const std::uint32_t budget = raised_register_budget(context.module, context.function);
   if (!context.function.is_entry && pressure.peak <= budget) {
     finding.help =
         "a .func saves the registers that its caller needs, and has only those that the kernel leaves it; "
@@ -46,6 +46,8 @@ void check_register_spills(FunctionContext& context) {
 
 const Rule kRegisterSpills{
     .name = "register-spills",
+    .is_once_a_function = true,
+    .needs_ptxas_to_be_sure = true,
     .summary = "registers spilled to local memory",
     .explanation =
         R"(Finds functions whose values do not fit in their registers. With ptxas the finding is exact. Without it, it

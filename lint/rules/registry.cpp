@@ -11,7 +11,7 @@
 namespace ptxkit::lint {
 namespace {
 
-constexpr auto kFixedRules = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto kFixedRules = std::to_array<FixedRule>({
     {kInvalidPtx, "An error: ptxas, and so the driver, would reject the file."},
     {kLimitExceeded, "An error: the file is past one of ptxkit's own limits, and was not checked in full."},
     {kInvalidLintComment, "An error: a `ptxlint:` comment is malformed, names no rule, or lowers a forbidden one."},
@@ -27,21 +27,28 @@ std::string plain_name(std::string_view name) {
 }  // namespace
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array kRules{
-      &kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess, &kAddressSpaceMismatch,
-      &kMissingAsyncWait,      &kMissingFence,     &kSharedMemoryRace, &kMissingReturn,     &kMmaVectorDestination,
-      &kDoublePrecisionUse,    &kLocalMemoryUse,   &kRegisterSpills,   &kDynamicStackSize,  &kUnresolvedExtern,
-      &kUnreachableCode,       &kUnusedValue,      &kVerbose,          &kDumpAssembly};
+  static constexpr std::array kRules{&kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess,
+                                     &kOutOfBoundsAccess, &kAddressSpaceMismatch, &kMissingAsyncWait, &kMissingFence,
+                                     &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination, &kDoublePrecisionUse,
+                                     &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize, &kUnresolvedExtern,
+                                     &kOverBudget, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
+                                     // Last, because it asks what the others found.
+                                     &kUnusedSuppression};
   return kRules;
+}
+
+std::span<const FixedRule> fixed_rules() { return kFixedRules; }
+
+const Rule* find_rule(std::string_view name) {
+  const auto found = std::ranges::find(all_rules(), name, &Rule::name);
+  return found == all_rules().end() ? nullptr : *found;
 }
 
 const Rule& rule_named(std::string_view name) {
   const std::string plain = plain_name(name);
+  if (const Rule* rule = find_rule(plain)) return *rule;
   std::vector<std::string_view> known{"all", "warnings"};
-  for (const Rule* rule : all_rules()) {
-    if (rule->name == plain) return *rule;
-    known.push_back(rule->name);
-  }
+  for (const Rule* rule : all_rules()) known.push_back(rule->name);
   for (const auto& [fixed, meaning] : kFixedRules) {
     if (fixed == plain)
       throw Error(fmt::format("'{}' is always reported; it cannot be allowed or given a level", plain));

@@ -17,11 +17,13 @@ extern const Rule kMissingFence;
 extern const Rule kMissingReturn;
 extern const Rule kMmaVectorDestination;
 extern const Rule kOutOfBoundsAccess;
+extern const Rule kOverBudget;
 extern const Rule kRegisterSpills;
 extern const Rule kSharedMemoryRace;
 extern const Rule kUninitializedRegister;
 extern const Rule kUnreachableCode;
 extern const Rule kUnresolvedExtern;
+extern const Rule kUnusedSuppression;
 extern const Rule kUnusedValue;
 extern const Rule kVerbose;
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "context.h"
+#include "names.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
@@ -19,7 +20,8 @@ Finding finding_for(const isa::Module& module, const Operand& use) {
       .help = name.starts_with("__nv_")
                   ? "the module will not load as it is; link libdevice before emitting PTX"
                   : "the module will not load as it is; define the name, or link it with a module that does",
-      .notes = {{declaration, "declared here"}}};
+      .notes = {{declaration, "declared here"}},
+      .identity = {{.subject = stable_name(name)}}};
 }
 
 // One finding for each name in each function, at its first use that no comment allows.

@@ -26,7 +26,7 @@ void check_verbose(FunctionContext& context) {
   if (has_figures) return;
 
   const std::uint32_t peak = context.pressure().peak;
-  const std::uint32_t budget = register_budget(function);
+  const std::uint32_t budget = raised_register_budget(module, function);
   context.report(
       {.span = context.name_span(),
        .message = fmt::format(

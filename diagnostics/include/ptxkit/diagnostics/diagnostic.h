@@ -29,18 +29,37 @@ struct Place {
   std::uint32_t excerpt_column = 1;
 };
 
+/// A place in the program that the PTX was compiled from, according to `.loc`. A column of 0 is not known.
+struct SourcePosition {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+
+  bool operator==(const SourcePosition&) const = default;
+};
+
+struct SourceOrigin : SourcePosition {
+  std::vector<SourcePosition> inlined_at;  ///< The calls that led here, the kernel's own last.
+  std::string excerpt;                     ///< The line's text, where a report has looked it up.
+};
+
 /// A second place that explains a diagnostic.
 struct Note {
   Place place;
   std::string message;
+  std::optional<SourcePosition> source;
 };
 
-/// The line of the program that the PTX was compiled from, according to `.loc`.
-struct SourceOrigin {
-  std::string file;
-  std::uint32_t line = 0;
-  std::uint32_t column = 0;
+namespace detail {
+
+/// With its rule and function, what tells a finding from others once lines have moved and registers are renumbered.
+struct Identity {
+  std::string subject;
+  std::string neighbours;    ///< A digest of the code around it, which only settles ties.
+  std::uint64_t amount = 0;  ///< Where a finding has a size that must not grow.
 };
+
+}  // namespace detail
 
 /// One finding. It holds all that is needed to print it, so it outlives its file.
 struct Diagnostic {
@@ -48,12 +67,14 @@ struct Diagnostic {
   std::string rule;
   std::string message;
   std::string file;
+  std::string module;  ///< If the file is a binary, the PTX in it that `place` refers to.
   Place place;
   std::string function;  ///< As spelled in the PTX; empty outside functions.
   std::string help;
   std::vector<Note> notes;
   std::optional<SourceOrigin> source;
   bool estimate = false;  ///< A guess at what ptxas will do.
+  detail::Identity identity;
 };
 
 /// The base of everything that ptxkit throws. `what()` includes the rendered diagnostics.

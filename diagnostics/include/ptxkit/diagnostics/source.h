@@ -30,6 +30,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit = kMa
 /// Throws an Error that names the cause.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
+/// Like write_file, but a reader, or a crash, finds the old contents or the new, never a part.
+void replace_file(const std::filesystem::path& path, std::string_view contents);
+
 /// A named text, followed in memory by a NUL that the lexer uses as its sentinel.
 class SourceFile {
  public:

@@ -11,6 +11,9 @@ namespace ptxkit {
 /// Escapes control characters, so that a file cannot send codes to a terminal or forge a line of a report.
 std::string printable(std::string_view text);
 
+/// Whether the whole text fits a pattern with `*`, `?` and `[...]`. A `*` also matches slashes.
+bool matches(const std::string& pattern, const std::string& text);
+
 /// The text in single quotes, shortened if it is very long.
 std::string quote(std::string_view text);
 

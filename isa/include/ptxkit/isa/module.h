@@ -160,8 +160,6 @@ struct Module {
   }
   [[nodiscard]] const Function* find_function(std::string_view name) const;
 
-  /// Where `.loc` says an instruction of this function came from.
-  [[nodiscard]] std::optional<SourceOrigin> origin_of(const Function& function, const Instruction& instruction) const;
   /// A function, and those but kernels that it names, directly or through others.
   [[nodiscard]] std::vector<const Function*> reachable_functions(const Function& function) const;
   /// The bytes that the variables of a space take, over a function and all that it refers to.

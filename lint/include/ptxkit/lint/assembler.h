@@ -31,6 +31,12 @@ struct Assembly {
   std::map<std::string, Resources, std::less<>> functions;
 };
 
+/// Those of `options`, or else the module's own target.
+std::vector<isa::Target> gpus_for(const isa::Module& module, const Options& options);
+
+/// Current toolkits compile older targets for sm_75, and know sm_101 as sm_110.
+isa::Target compilable(isa::Target gpu);
+
 /// Compiles a valid module with `options.ptxas`.
 Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& options, bool disassembles);
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ptxkit/isa/module.h"
-#include "ptxkit/lint/levels.h"
+#include "ptxkit/lint/config.h"
 
 namespace ptxkit::lint {
 
@@ -17,12 +17,22 @@ inline constexpr std::string_view kPtxasFailed = "ptxas-failed";
 /// The rule of a mistake in a `// ptxlint:` comment.
 inline constexpr std::string_view kInvalidLintComment = "invalid-lint-comment";
 
+/// What a binary records of how its PTX is to be compiled.
+struct Build {
+  std::vector<std::string> ptxas_options;
+  std::vector<LevelSetting> levels;  ///< Other defaults that follow from them.
+  std::optional<std::uint32_t> max_registers;
+};
+
 struct Options {
-  std::vector<LevelSetting> levels;  ///< Applied in order, over the defaults. Comments in the file come after them.
+  std::vector<LevelSetting> levels;  ///< Applied in order, after `config`. Comments in the file come after them.
   std::vector<isa::Target> gpus;     ///< Empty for the file's own target.
   std::optional<std::filesystem::path> ptxas;
   std::chrono::milliseconds ptxas_timeout = std::chrono::minutes(10);
   bool must_stand_alone = false;  ///< Nothing will be linked, so an unresolved .extern is an error at any level.
+  bool records_usage = false;
+  std::shared_ptr<const Config> config = std::make_shared<Config>();
+  Build build;
 };
 
 /// A file with its tree and module, which point into it and each other. It never moves.
@@ -41,6 +51,8 @@ class CheckedFile {
 struct Result {
   std::vector<Diagnostic> diagnostics;  ///< In source order.
   bool ptxas_took_part = false;
+  bool rules_ran = false;
+  std::vector<Usage> usage;  ///< Of each kernel on each GPU, if it was asked for.
 };
 
 /// The file's errors or, if it has none, the findings of the rules. Throws an Error for a bad level setting.
@@ -48,11 +60,6 @@ Result lint(const CheckedFile& file, const Options& options);
 
 /// Throws the Error that `lint` would for these settings.
 void validate(std::span<const LevelSetting> levels);
-
-/// The settings of a `ptxlint.toml`. Throws an Error that gives the line of a mistake.
-std::vector<LevelSetting> read_config(const std::filesystem::path& path);
-/// The nearest `ptxlint.toml` above a file.
-std::optional<std::filesystem::path> find_config(const std::filesystem::path& file);
 
 /// A program of the CUDA toolkit: on the PATH, or under CUDA_HOME, CUDA_PATH or /usr/local/cuda.
 std::optional<std::filesystem::path> find_toolkit_program(std::string_view name);

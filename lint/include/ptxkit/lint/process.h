@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,13 @@ struct ProcessResult {
   [[nodiscard]] bool succeeded() const { return end == End::Exited && code == 0; }
 };
 
-/// Runs a program with no shell and no input. Past the timeout it is killed.
-ProcessResult run_process(const std::vector<std::string>& command, std::chrono::milliseconds timeout);
+/// Takes standard output piece by piece. If it throws, the program is killed.
+using OutputSink = std::function<void(std::string_view)>;
+
+/// Runs a program with no shell and no input. Past the timeout it is killed. With a `sink`, the result's `output` is
+/// only standard error.
+ProcessResult run_process(const std::vector<std::string>& command, std::chrono::milliseconds timeout,
+                          const OutputSink& sink = {});
 
 /// A private folder that is removed with all that it holds.
 class TemporaryFolder {

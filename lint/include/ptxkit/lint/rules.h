@@ -13,7 +13,9 @@ class ModuleContext;
 struct Rule {
   std::string_view name;
   Level default_level = Level::Warn;
-  bool is_informational = false;  ///< Its findings are notes, which `-D warnings` leaves alone.
+  bool is_informational = false;    ///< Its findings are notes, which `-D warnings` leaves alone.
+  bool is_once_a_function = false;  ///< So a finding stays the same one wherever in the function it points.
+  bool needs_ptxas_to_be_sure = false;
   std::string_view summary;
   std::string_view explanation;  ///< Markdown.
   void (*check_function)(FunctionContext& context) = nullptr;
@@ -21,6 +23,17 @@ struct Rule {
 };
 
 std::span<const Rule* const> all_rules();
+
+/// A diagnostic that is always reported, and has no level.
+struct FixedRule {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+std::span<const FixedRule> fixed_rules();
+
+/// Null for a fixed rule, or any other name.
+const Rule* find_rule(std::string_view name);
 
 /// Takes `a-b`, `a_b` and `ptx::a_b`. Throws an Error with a suggestion if there is no such rule.
 const Rule& rule_named(std::string_view name);

@@ -1,10 +1,11 @@
 // `// ptxlint: allow(rule, rule)` and what it covers.
+#include "settings/comments.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <regex>
 
-#include "level_map.h"
 #include "ptxkit/diagnostics/text.h"
 
 namespace ptxkit::lint {
@@ -73,60 +74,31 @@ std::optional<Span> subject_among(const syntax::Tree& tree, std::span<const Stat
 
 }  // namespace
 
-LevelMap::LevelMap(const syntax::Tree& tree, Levels base, std::vector<Diagnostic>& diagnostics) {
-  const Span whole{0, UINT32_MAX};
-  regions_.push_back({whole, std::move(base)});
-  const auto report = [&](Span comment, std::string message) {
-    diagnostics.push_back({.rule = std::string(kInvalidLintComment),
-                           .message = std::move(message),
-                           .file = tree.source->name(),
-                           .place = tree.source->place(comment)});
-  };
+Diagnostic invalid_comment(const SourceFile& source, Span comment, std::string message) {
+  return {.rule = std::string(kInvalidLintComment),
+          .message = std::move(message),
+          .file = source.name(),
+          .place = source.place(comment)};
+}
 
-  struct Directive {
-    Span comment;
-    Span subject;
-  };
+std::vector<Directive> read_directives(const syntax::Tree& tree, std::vector<Diagnostic>& diagnostics) {
   std::vector<Directive> directives;
   for (const Span comment : tree.comments) {
-    if (!directive_in(tree.text(comment))) continue;
+    const std::optional<std::string_view> text = directive_in(tree.text(comment));
+    if (!text) continue;
     const bool is_for_file = tree.top_level.empty() || comment.begin < tree.top_level.front().span.begin;
-    if (const std::optional<Span> subject = is_for_file ? whole : subject_among(tree, tree.top_level, comment)) {
-      directives.push_back({comment, *subject});
-    } else {
-      report(comment, "this comment is not above or beside a statement, so it covers nothing");
+    const std::optional<Span> subject = is_for_file ? kWholeFile : subject_among(tree, tree.top_level, comment);
+    try {
+      if (!subject) throw Error("this comment is not above or beside a statement, so it covers nothing");
+      for (const LevelSetting& setting : read_settings(*text))
+        directives.push_back({Setting(setting), comment, *subject});
+    } catch (const Error& error) {
+      diagnostics.push_back(invalid_comment(*tree.source, comment, error.what()));
     }
   }
-
-  // Outer regions come first, so that inner ones start from their levels.
   std::ranges::stable_sort(directives, {},
                            [](const Directive& each) { return std::pair(each.subject.begin, ~each.subject.end); });
-  for (const auto& [comment, subject] : directives) {
-    if (regions_.back().span.begin != subject.begin || regions_.back().span.end != subject.end) {
-      const std::uint32_t parent = region_at(subject.begin);
-      regions_.push_back({subject, regions_[parent].levels, parent});
-    }
-    try {
-      for (const LevelSetting& setting : read_settings(*directive_in(tree.text(comment))))
-        regions_.back().levels.apply(setting);
-    } catch (const Error& error) {
-      report(comment, error.what());
-    }
-  }
-}
-
-std::uint32_t LevelMap::region_at(std::uint32_t offset) const {
-  const auto after =
-      std::ranges::upper_bound(regions_, offset, {}, [](const Region& region) { return region.span.begin; });
-  auto region = static_cast<std::uint32_t>(after - regions_.begin() - 1);
-  while (!regions_[region].span.contains(offset)) region = regions_[region].parent;
-  return region;
-}
-
-Level LevelMap::at(const Rule& rule, std::uint32_t offset) const { return regions_[region_at(offset)].levels.of(rule); }
-
-bool LevelMap::is_enabled(const Rule& rule) const {
-  return std::ranges::any_of(regions_, [&](const Region& region) { return region.levels.of(rule) != Level::Allow; });
+  return directives;
 }
 
 }  // namespace ptxkit::lint

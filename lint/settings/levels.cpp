@@ -1,8 +1,8 @@
+#include "settings/levels.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include "level_map.h"
 
 namespace ptxkit::lint {
 namespace {
@@ -18,25 +18,31 @@ std::optional<Level> level_named(std::string_view name) {
   return found == kLevelNames.end() ? std::nullopt : std::optional(static_cast<Level>(found - kLevelNames.begin()));
 }
 
+Setting::Setting(const LevelSetting& written) : is_all(written.rule == "all"), level(written.level) {
+  if (!is_all && written.rule != "warnings") named = &rule_named(written.rule);
+}
+
+bool Setting::reaches(const Rule& rule, Level before) const {
+  if (named != nullptr) return named == &rule;
+  // Denying everything should not turn listings into errors.
+  return is_all ? !rule.is_informational || level <= Level::Warn : before == Level::Warn && !rule.is_informational;
+}
+
+void Setting::check_against(const Rule& rule, Level before) const {
+  if (before == Level::Forbid && level < Level::Deny && reaches(rule, before))
+    throw Error(fmt::format("'{}' is forbidden, so it cannot be lowered to {}", rule.name, name_of(level)));
+}
+
 Levels::Levels(std::span<const LevelSetting> settings) {
   for (const Rule* rule : all_rules()) levels_.push_back(rule->default_level);
   for (const LevelSetting& setting : settings) apply(setting);
 }
 
 void Levels::apply(const LevelSetting& setting) {
-  const bool is_group = setting.rule == "all" || setting.rule == "warnings";
-  const Rule* named = is_group ? nullptr : &rule_named(setting.rule);
+  const Setting resolved(setting);
   for (std::size_t at = 0; at < levels_.size(); ++at) {
-    const Rule* rule = all_rules()[at];
-    Level& level = levels_[at];
-    const bool warns = level == Level::Warn && !rule->is_informational;
-    // Denying everything should not turn listings into errors.
-    const bool is_in_all = !rule->is_informational || setting.level <= Level::Warn;
-    if (rule != named && !(is_group && (setting.rule == "all" ? is_in_all : warns))) continue;
-    if (level == Level::Forbid && setting.level < Level::Deny) {
-      throw Error(fmt::format("'{}' is forbidden, so it cannot be lowered to {}", rule->name, name_of(setting.level)));
-    }
-    if (level != Level::Forbid) level = setting.level;
+    resolved.check_against(*all_rules()[at], levels_[at]);
+    levels_[at] = resolved.applied_to(*all_rules()[at], levels_[at]);
   }
 }
 

@@ -1,11 +1,10 @@
-#include "ptxkit/lint/inputs.h"
-
+// Finding the files below a folder.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "ptxkit/diagnostics/parallel.h"
+#include "ptxkit/lint/inputs.h"
 
 namespace ptxkit::lint {
 namespace {
@@ -31,21 +30,6 @@ void search(const fs::path& folder, Inputs& inputs) {
   }
 }
 
-FileResult lint_file(const fs::path& path, Options options, const std::optional<fs::path>& given_config) {
-  try {
-    SourceFile source = SourceFile::read(path);
-    if (const std::optional<fs::path> config = given_config ? given_config : find_config(path)) {
-      const std::vector<LevelSetting> levels = read_config(*config);
-      options.levels.insert(options.levels.begin(), levels.begin(), levels.end());
-    }
-    return {lint(CheckedFile(std::move(source), options.gpus), options)};
-  } catch (const Error& error) {
-    return {.problem = error.what()};
-  } catch (const std::exception& error) {
-    return {.problem = fmt::format("cannot lint {}: {}", path.string(), error.what())};
-  }
-}
-
 }  // namespace
 
 Inputs find_inputs(std::span<const fs::path> paths) {
@@ -65,12 +49,6 @@ Inputs find_inputs(std::span<const fs::path> paths) {
     return !seen.insert(fs::absolute(path, ignored).lexically_normal()).second;
   });
   return inputs;
-}
-
-void lint_files(std::span<const fs::path> files, const Options& options, const std::optional<fs::path>& config,
-                unsigned jobs, const std::function<void(FileResult)>& deliver) {
-  for_each_in_order(
-      files.size(), jobs, [&](std::size_t at) { return lint_file(files[at], options, config); }, deliver);
 }
 
 }  // namespace ptxkit::lint

@@ -1,0 +1,52 @@
+// ptxlint.toml
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "ptxkit/isa/target.h"
+#include "ptxkit/lint/levels.h"
+#include "ptxkit/lint/usage.h"
+
+namespace ptxkit::lint {
+
+using Patterns = std::vector<std::string>;
+
+/// What an override or a budget applies to. An empty list means all.
+struct Scope {
+  Patterns paths;
+  Patterns kernels;
+};
+
+struct Override {
+  Scope scope;
+  std::vector<LevelSetting> levels;
+};
+
+struct Budget {
+  Scope scope;
+  Patterns gpus;
+  std::array<std::optional<std::uint64_t>, kMeasures.size()> most;
+};
+
+struct Config {
+  std::filesystem::path folder;  ///< Absolute. Paths are matched from here.
+  Patterns excludes;
+  std::vector<LevelSetting> levels;
+  std::vector<Override> overrides;
+  std::vector<Budget> budgets;
+
+  /// Whether a pattern names the file or a folder above it.
+  [[nodiscard]] bool covers(const Patterns& patterns, const std::filesystem::path& file) const;
+};
+
+/// Whether a pattern fits a function's name: as in the PTX, demangled, or also without its template arguments.
+bool names_function(const Patterns& patterns, std::string_view function);
+
+/// Throws an Error that gives the line of a mistake.
+Config read_config(const std::filesystem::path& path);
+/// The nearest `ptxlint.toml` above a file.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& file);
+
+}  // namespace ptxkit::lint

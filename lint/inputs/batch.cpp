@@ -1,0 +1,112 @@
+// Linting many files and binaries at once.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "inputs/binaries.h"
+#include "ptxkit/diagnostics/parallel.h"
+#include "ptxkit/lint/inputs.h"
+
+namespace ptxkit::lint {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A .ptx file, a module of a binary, or an outcome that is known already.
+struct Job {
+  FileResult outcome;
+  std::optional<Options> options;
+  std::shared_ptr<const Binary> binary;
+  const PackedModule* module = nullptr;
+};
+
+// Turns what `work` throws into the outcome.
+template <typename Work>
+void attempt_for(FileResult& outcome, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    outcome.result.diagnostics = error.diagnostics();
+    if (error.diagnostics().empty()) outcome.problem = error.what();
+  } catch (const std::exception& error) {
+    outcome.problem = fmt::format("cannot lint {}: {}", outcome.file.string(), error.what());
+  }
+}
+
+// A binary has modules for several GPUs, so each is checked only for those that it can run on.
+std::vector<Job> jobs_in_binary(const fs::path& path, const Options& options) {
+  const std::shared_ptr<const Binary> binary = unpack(path, options.ptxas_timeout);
+  const auto runs_on = [](const PackedModule& module, isa::Target gpu) {
+    return !module.target || module.target->runs_on(gpu);
+  };
+  std::vector<Job> jobs;
+  for (const isa::Target gpu : options.gpus) {
+    if (std::ranges::none_of(binary->modules, [&](const PackedModule& module) { return runs_on(module, gpu); }))
+      jobs.push_back({{.problem = fmt::format("{} holds no PTX that runs on {}", path.string(), gpu.name())}});
+  }
+  for (const PackedModule& module : binary->modules) {
+    Job job{{.file = path, .is_in_binary = true}, options, binary, &module};
+    job.options->build = module.build;
+    std::erase_if(job.options->gpus, [&](isa::Target gpu) { return !runs_on(module, gpu); });
+    if (options.gpus.empty() || !job.options->gpus.empty()) jobs.push_back(std::move(job));
+  }
+  return jobs;
+}
+
+std::vector<Job> jobs_for(const fs::path& path, Options options, std::optional<fs::path> config) {
+  std::vector<Job> jobs{{{.file = path}}};
+  attempt_for(jobs.front().outcome, [&] {
+    const bool holds_modules = is_binary(path);
+    if (!config) config = find_config(path);
+    // Build folders often lie outside the project.
+    if (!config && holds_modules) config = find_config(path.filename());
+    if (config) options.config = std::make_shared<Config>(read_config(*config));
+    if (holds_modules) {
+      jobs = jobs_in_binary(path, options);
+    } else if (path != "-" && options.config->covers(options.config->excludes, path)) {
+      jobs.front().outcome.is_excluded = true;
+    } else {
+      jobs.front().options = std::move(options);
+    }
+  });
+  return jobs;
+}
+
+Result lint_packed(const fs::path& path, const PackedModule& module, const Options& options) {
+  CheckedFile file(SourceFile(path.string(), read_file(module.text)), options.gpus);
+  // As for ptxas, a kernel's own bounds go before -maxrregcount.
+  for (isa::Function& function : file.module.functions) {
+    isa::LaunchBounds& bounds = function.bounds;
+    if (!bounds.max_registers && !bounds.max_block && !bounds.required_block)
+      bounds.max_registers = module.build.max_registers;
+  }
+  Result result = lint(file, options);
+  for (Diagnostic& diagnostic : result.diagnostics) diagnostic.module = module.name;
+  return result;
+}
+
+FileResult run_job(Job job) {
+  FileResult& outcome = job.outcome;
+  if (!job.options) return std::move(outcome);
+  attempt_for(outcome, [&] {
+    outcome.result = job.module != nullptr
+                         ? lint_packed(outcome.file, *job.module, *job.options)
+                         : lint(CheckedFile(SourceFile::read(outcome.file), job.options->gpus), *job.options);
+  });
+  return std::move(outcome);
+}
+
+}  // namespace
+
+void lint_files(std::span<const fs::path> files, const Options& options, const std::optional<fs::path>& config,
+                unsigned jobs, const std::function<void(FileResult)>& deliver) {
+  std::vector<Job> all;
+  for_each_in_order(
+      files.size(), jobs, [&](std::size_t at) { return jobs_for(files[at], options, config); },
+      [&](std::vector<Job> some) { std::ranges::move(some, std::back_inserter(all)); });
+  for (Job& job : all) job.outcome.total = all.size();
+  for_each_in_order(
+      all.size(), jobs, [&](std::size_t at) { return run_job(std::move(all[at])); }, deliver);
+}
+
+}  // namespace ptxkit::lint

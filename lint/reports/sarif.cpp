@@ -1,0 +1,162 @@
+// SARIF 2.1.0.
+#include <fmt/format.h>
+
+#include <cctype>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "identity.h"
+#include "names.h"
+#include "ptxkit/diagnostics/render.h"
+#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/lint/rules.h"
+#include "reports/formats.h"
+
+namespace ptxkit::lint {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kRoot = "%SRCROOT%";
+
+std::string uri_of(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const unsigned char byte : path) {
+    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string_view::npos;
+    uri += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+// Even in plain text, SARIF takes `{0}` for a placeholder and `[a](b)` for a link.
+Json message_of(std::string_view raw) {
+  std::string text;
+  for (const char byte : printable(raw)) {
+    if (byte == '{' || byte == '}') text += byte;
+    if (byte == '(' && text.ends_with(']')) text += ' ';
+    text += byte;
+  }
+  return {{"text", text}};
+}
+
+Json location_of(const SourcePosition& position) {
+  Json physical{{"artifactLocation", {{"uri", uri_of(position.file)}}}};
+  if (!position.file.starts_with('/')) physical["artifactLocation"]["uriBaseId"] = kRoot;
+  if (position.line > 0) physical["region"]["startLine"] = position.line;
+  if (position.line > 0 && position.column > 0) physical["region"]["startColumn"] = position.column;
+  return {{"physicalLocation", std::move(physical)}};
+}
+
+// The lines of a module in a binary are not lines of that file.
+Json location_in_ptx(const Diagnostic& diagnostic, const Place& place) {
+  const std::string file = path_below(std::filesystem::current_path(), diagnostic.file);
+  if (!diagnostic.module.empty()) return location_of({file});
+  Json location = location_of({file, place.line, place.column});
+  location["physicalLocation"]["region"].update({{"endLine", place.end_line}, {"endColumn", place.end_column}});
+  return location;
+}
+
+Json related_locations(const Diagnostic& diagnostic) {
+  Json related = Json::array();
+  const auto add = [&](Json location, std::string_view message) {
+    location["id"] = related.size();
+    location["message"] = message_of(message);
+    related.push_back(std::move(location));
+  };
+  if (diagnostic.source) {
+    for (const SourcePosition& call : diagnostic.source->inlined_at) add(location_of(call), "inlined here");
+  }
+  for (const Note& note : diagnostic.notes)
+    add(note.source ? location_of(*note.source) : location_in_ptx(diagnostic, note.place), note.message);
+  if (diagnostic.source || !diagnostic.module.empty())
+    add(location_in_ptx(diagnostic, diagnostic.place), "the PTX, at " + name_of(ptx_position(diagnostic)));
+  return related;
+}
+
+class SarifRun {
+ public:
+  SarifRun() {
+    for (const Rule* rule : all_rules()) {
+      const std::string_view level = rule->default_level > Level::Warn ? "error"
+                                     : rule->is_informational          ? "note"
+                                                                       : "warning";
+      add_rule(rule->name, rule->summary, rule->explanation,
+               {{"enabled", rule->default_level != Level::Allow}, {"level", level}});
+    }
+    for (const FixedRule& rule : fixed_rules())
+      add_rule(rule.name, rule.meaning, rule.meaning, {{"level", rule.name == kPtxasFailed ? "note" : "error"}});
+  }
+
+  void add_result(const Entry& entry, bool has_baseline) {
+    const Diagnostic& diagnostic = entry.diagnostic;
+    std::string message(headline(diagnostic));
+    if (!entry.repeats.empty()) message += fmt::format(" ({})", entry.repeats);
+    if (!diagnostic.help.empty()) message += ". Help: " + diagnostic.help;
+    Json location = diagnostic.source ? location_of(*diagnostic.source) : location_in_ptx(diagnostic, diagnostic.place);
+    if (!diagnostic.function.empty()) {
+      location["logicalLocations"].push_back({{"fullyQualifiedName", printable(demangled(diagnostic.function))},
+                                              {"decoratedName", diagnostic.function},
+                                              {"kind", "function"}});
+    }
+    Json result{{"ruleId", diagnostic.rule},
+                {"ruleIndex", index_of_.at(diagnostic.rule)},
+                {"level", name_of(diagnostic.severity)},
+                {"message", message_of(message)},
+                {"locations", Json::array({std::move(location)})},
+                {"partialFingerprints", {{"ptxlint/v1", fingerprint(diagnostic)}}},
+                {"occurrenceCount", entry.count}};
+    if (Json related = related_locations(diagnostic); !related.empty()) result["relatedLocations"] = std::move(related);
+    if (has_baseline) result["baselineState"] = "new";
+    if (diagnostic.estimate) result["properties"]["estimate"] = true;
+    results.push_back(std::move(result));
+  }
+
+  Json rules = Json::array();
+  Json results = Json::array();
+
+ private:
+  void add_rule(std::string_view name, std::string_view summary, std::string_view explanation, Json configuration) {
+    std::string first_paragraph(explanation.substr(0, explanation.find("\n\n")));
+    std::ranges::replace(first_paragraph, '\n', ' ');
+    index_of_[name] = rules.size();
+    rules.push_back({{"id", name},
+                     {"shortDescription", message_of(summary)},
+                     {"fullDescription", message_of(first_paragraph)},
+                     {"help", {{"text", explanation}, {"markdown", explanation}}},
+                     {"defaultConfiguration", std::move(configuration)}});
+  }
+
+  // It has no line, register, folder or template argument in it. Findings that are otherwise alike are numbered.
+  std::string fingerprint(const Diagnostic& diagnostic) {
+    const std::string file = std::filesystem::path(position_in_project(diagnostic).file).filename();
+    const std::string hash = digest(fmt::format("{}\n{}\n{}\n{}", diagnostic.rule, file,
+                                                template_name(diagnostic.function), diagnostic.identity.subject),
+                                    16);
+    return fmt::format("{}:{}", hash, ++seen_[hash]);
+  }
+
+  std::map<std::string_view, std::size_t> index_of_;
+  std::map<std::string, std::size_t> seen_;
+};
+
+}  // namespace
+
+std::string render_sarif(const Report& report) {
+  SarifRun run;
+  for (const Entry& entry : report.entries) run.add_result(entry, report.comparison.has_value());
+  Json invocation{{"executionSuccessful", report.problems.empty()}};
+  for (const std::string& problem : report.problems)
+    invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", message_of(problem)}});
+
+  Json log{{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
+           {"version", "2.1.0"}};
+  log["runs"].push_back(
+      {{"tool", {{"driver", {{"name", "ptxlint"}, {"version", report.version}, {"rules", std::move(run.rules)}}}}},
+       {"invocations", Json::array({std::move(invocation)})},
+       {"originalUriBaseIds", {{kRoot, {{"uri", uri_of((std::filesystem::current_path() / "").string())}}}}},
+       {"columnKind", "unicodeCodePoints"},
+       {"results", std::move(run.results)}});
+  return log.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace ptxkit::lint

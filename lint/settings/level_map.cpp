@@ -1,0 +1,151 @@
+#include "settings/level_map.h"
+
+#include <algorithm>
+
+#include "names.h"
+#include "rules/registry.h"
+
+namespace ptxkit::lint {
+
+LevelMap::LevelMap(const isa::Module& module, const Options& options, std::vector<Diagnostic>& diagnostics)
+    : module_(module),
+      options_(options),
+      config_(*options.config),
+      directives_(read_directives(*module.tree, diagnostics)),
+      is_used_(directives_.size()),
+      regions_{{kWholeFile}},
+      plain_levels_(levels_with(std::vector<bool>(config_.overrides.size()))) {
+  for (std::uint32_t at = 0; at < directives_.size(); ++at) {
+    const Span subject = directives_[at].subject;
+    if (regions_.back().span.begin != subject.begin || regions_.back().span.end != subject.end)
+      regions_.push_back({subject, {at, 0}, region_at(subject.begin)});
+    ++regions_.back().directives.count;
+  }
+  check_forbidden(diagnostics);
+}
+
+void LevelMap::check_forbidden(std::vector<Diagnostic>& diagnostics) {
+  std::vector<std::vector<Level>> after(regions_.size());
+  for (std::uint32_t at = 0; at < regions_.size(); ++at) {
+    const Region& region = regions_[at];
+    if (region.directives.count == 0 && at > 0) continue;
+    // An override may forbid in one function what the file around it does not.
+    const Levels& base = levels_at(region.span.begin);
+    for (std::size_t index = 0; index < all_rules().size(); ++index) {
+      const Rule& rule = *all_rules()[index];
+      Level level = base.of(rule);
+      if (at > 0 && level != Level::Forbid) level = after[region.parent][index];
+      for (const Directive& directive : slice(directives_, region.directives)) {
+        try {
+          directive.setting.check_against(rule, level);
+        } catch (const Error& error) {
+          diagnostics.push_back(invalid_comment(*module_.tree->source, directive.comment, error.what()));
+        }
+        level = directive.setting.applied_to(rule, level);
+      }
+      after[at].push_back(level);
+    }
+  }
+}
+
+std::uint32_t LevelMap::region_at(std::uint32_t offset) const {
+  const auto after =
+      std::ranges::upper_bound(regions_, offset, {}, [](const Region& region) { return region.span.begin; });
+  auto region = static_cast<std::uint32_t>(after - regions_.begin() - 1);
+  while (!regions_[region].span.contains(offset)) region = regions_[region].parent;
+  return region;
+}
+
+std::string_view LevelMap::function_at(std::uint32_t offset) const {
+  const syntax::Tree& tree = *module_.tree;
+  const auto after = std::ranges::upper_bound(tree.top_level, offset, {},
+                                              [](const syntax::Statement& each) { return each.span.begin; });
+  if (after == tree.top_level.begin()) return {};
+  const syntax::Statement& statement = *(after - 1);
+  const bool is_function = statement.kind == syntax::StatementKind::Function && statement.span.contains(offset);
+  return is_function ? tree.text(tree.functions[statement.items.first].name) : std::string_view{};
+}
+
+const isa::SourceLines& LevelMap::source_lines() {
+  return source_lines_ ? *source_lines_ : source_lines_.emplace(module_);
+}
+
+bool LevelMap::is_in(const Patterns& paths, std::uint32_t offset) {
+  const std::optional<SourceOrigin> origin = source_lines().at(offset);
+  const auto [known, is_new] = known_matches_.try_emplace({&paths, origin ? origin->file : ""});
+  if (!is_new) return known->second;
+  const std::string& input = module_.tree->source->name();
+  // To exclude a build folder from searches is not to exclude the libraries in it.
+  const bool counts_input = &paths != &config_.excludes;
+  return known->second = (counts_input && config_.covers(paths, input)) ||
+                         (origin && config_.covers(paths, locate_source(origin->file, input)));
+}
+
+bool LevelMap::is_in(const Scope& scope, std::uint32_t offset) {
+  if (!scope.paths.empty() && !is_in(scope.paths, offset)) return false;
+  if (scope.kernels.empty()) return true;
+  const std::string_view function = function_at(offset);
+  const auto [known, is_new] = known_matches_.try_emplace({&scope.kernels, std::string(function)});
+  if (is_new) known->second = !function.empty() && names_function(scope.kernels, function);
+  return known->second;
+}
+
+const Levels& LevelMap::levels_with(const std::vector<bool>& overrides) {
+  if (const auto known = levels_.find(overrides); known != levels_.end()) return known->second;
+  Levels levels(options_.build.levels);
+  for (const LevelSetting& setting : config_.levels) levels.apply(setting);
+  for (std::size_t at = 0; at < overrides.size(); ++at) {
+    if (!overrides[at]) continue;
+    for (const LevelSetting& setting : config_.overrides[at].levels) levels.apply(setting);
+  }
+  for (const LevelSetting& setting : options_.levels) levels.apply(setting);
+  return levels_.emplace(overrides, std::move(levels)).first->second;
+}
+
+const Levels& LevelMap::levels_at(std::uint32_t offset) {
+  if (config_.overrides.empty()) return plain_levels_;
+  std::vector<bool> applies;
+  for (const Override& each : config_.overrides) applies.push_back(is_in(each.scope, offset));
+  return levels_with(applies);
+}
+
+Level LevelMap::after_comments(const Rule& rule, Level level, std::uint32_t region, std::uint32_t& allowed_by) const {
+  if (region == kNone) return level;
+  level = after_comments(rule, level, regions_[region].parent, allowed_by);
+  const Range own = regions_[region].directives;
+  for (std::uint32_t at = own.first; at < own.end(); ++at) {
+    const Setting& setting = directives_[at].setting;
+    const Level before = std::exchange(level, setting.applied_to(rule, level));
+    if (level == Level::Allow && (setting.named == &rule || before != Level::Allow)) allowed_by = at;
+  }
+  return level;
+}
+
+Level LevelMap::claim(const Rule& rule, std::uint32_t offset) {
+  std::uint32_t allowed_by = kNone;
+  const Level level = after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by);
+  if (level == Level::Allow && allowed_by != kNone) is_used_[allowed_by] = true;
+  return !config_.excludes.empty() && is_in(config_.excludes, offset) ? Level::Allow : level;
+}
+
+bool LevelMap::is_enabled(const Rule& rule) const {
+  const auto raises = [&](const Setting& setting) { return setting.applied_to(rule, Level::Allow) != Level::Allow; };
+  const auto is_raised_by = [&](const Override& each) {
+    return std::ranges::any_of(each.levels, [&](const LevelSetting& setting) { return raises(Setting(setting)); });
+  };
+  return plain_levels_.of(rule) != Level::Allow || std::ranges::any_of(config_.overrides, is_raised_by) ||
+         std::ranges::any_of(directives_, raises, &Directive::setting) ||
+         (&rule != &kUnusedSuppression &&
+          std::ranges::any_of(directives_, [&](const Directive& each) { return each.setting.named == &rule; }) &&
+          is_enabled(kUnusedSuppression));
+}
+
+std::vector<const Directive*> LevelMap::unused_suppressions() const {
+  std::vector<const Directive*> unused;
+  for (std::size_t at = 0; at < directives_.size(); ++at) {
+    if (directives_[at].setting.level == Level::Allow && !is_used_[at]) unused.push_back(&directives_[at]);
+  }
+  return unused;
+}
+
+}  // namespace ptxkit::lint

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+
+#include "ptxkit/isa/source_lines.h"
+#include "settings/comments.h"
+
+namespace ptxkit::lint {
+
+/// The levels at each place of a file, from the configuration, the options and the comments, in that order.
+class LevelMap {
+ public:
+  /// Mistakes in the comments are appended to `diagnostics`.
+  LevelMap(const isa::Module& module, const Options& options, std::vector<Diagnostic>& diagnostics);
+
+  /// The level of a finding at this offset. A comment that allows it then counts as used.
+  Level claim(const Rule& rule, std::uint32_t offset);
+  /// Whether the rule needs to run: it may be above Allow somewhere, or a comment that allows it is to be judged.
+  [[nodiscard]] bool is_enabled(const Rule& rule) const;
+  /// The directives that allow what nothing has claimed.
+  [[nodiscard]] std::vector<const Directive*> unused_suppressions() const;
+
+  /// Whether the file, or the source that this place came from, and the function around it, are in the scope.
+  bool is_in(const Scope& scope, std::uint32_t offset);
+  const isa::SourceLines& source_lines();
+
+ private:
+  struct Region {
+    Span span;
+    Range directives;
+    std::uint32_t parent = kNone;
+  };
+
+  [[nodiscard]] std::uint32_t region_at(std::uint32_t offset) const;
+  [[nodiscard]] std::string_view function_at(std::uint32_t offset) const;
+  bool is_in(const Patterns& paths, std::uint32_t offset);
+  /// The levels before any comment.
+  const Levels& levels_at(std::uint32_t offset);
+  const Levels& levels_with(const std::vector<bool>& overrides);
+  /// Applies the directives of a region and those around it. `allowed_by` is the last that allowed the rule.
+  Level after_comments(const Rule& rule, Level level, std::uint32_t region, std::uint32_t& allowed_by) const;
+  void check_forbidden(std::vector<Diagnostic>& diagnostics);
+
+  const isa::Module& module_;
+  const Options& options_;
+  const Config& config_;
+  std::vector<Directive> directives_;
+  std::vector<bool> is_used_;
+  std::vector<Region> regions_;  // By their beginnings; they nest. The first is the whole file.
+  std::map<std::vector<bool>, Levels> levels_;
+  const Levels& plain_levels_;
+  std::map<std::pair<const Patterns*, std::string>, bool> known_matches_;
+  std::optional<isa::SourceLines> source_lines_;
+};
+
+}  // namespace ptxkit::lint
