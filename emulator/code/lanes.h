@@ -6,8 +6,9 @@
 #include <bit>
 #include <cstdint>
 
-// The binary runs on any x86-64, and picks the wider code when it starts.
-#if defined(__x86_64__) && !defined(__clang__)
+// The binary runs on any x86-64, and picks the wider code when it starts. Under ThreadSanitizer that choice would be
+// instrumented, and crash before the sanitizer is ready.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define PTXKIT_VECTORIZED [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define PTXKIT_VECTORIZED
