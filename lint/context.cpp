@@ -144,8 +144,10 @@ std::vector<Usage> FunctionContext::usage() {
   if (!all.empty()) return all;
 
   constexpr std::uint64_t kRegisterBytes = 4;
-  const std::uint32_t registers = std::min(pressure().needed, raised_register_budget(module, function));
-  const std::uint64_t spills = kRegisterBytes * (pressure().needed - registers);
+  constexpr std::uint32_t kOfEmptyKernel = 4;
+  const std::uint32_t budget = raised_register_budget(module, function);
+  const std::uint32_t registers = std::min(pressure().needed + kOfEmptyKernel, budget);
+  const std::uint64_t spills = kRegisterBytes * (std::max(pressure().needed, budget) - budget);
   const bool has_frame = frame_cause() || file.call_to_frame(function) != nullptr;
   const std::uint64_t stack = spills + (has_frame ? module.reachable_bytes(function, Space::Local) : 0);
   const std::uint64_t shared = module.reachable_bytes(function, Space::Shared);

@@ -104,7 +104,7 @@ class DumpReader {
   void add_module() {
     // Only -lineinfo and -G record the source's name. The number is that of `cuobjdump --list-ptx`.
     const std::string& source = fields_["identifier"];
-    const fs::path name = !source.empty() ? source : !member_.empty() ? member_ : std::to_string(count_);
+    const fs::path name = !source.empty() ? source : !member_.empty() ? member_ : fmt::format("#{}", count_);
     binary_.modules.push_back({fmt::format("{}@{}", name.filename().string(), fields_["arch"]),
                                isa::Target::parse(fields_["arch"]), build_from(fields_["ptxasOptions"]),
                                binary_.folder.write(std::to_string(count_), text_)});

@@ -129,11 +129,11 @@ class Matcher {
 };
 
 bool takes_the_same(const Usage& a, const Usage& b) {
-  return std::ranges::all_of(kMeasures, [&](const Measure& measure) { return a.*measure.amount == b.*measure.amount; });
+  return std::ranges::none_of(kMeasures, [&](const Measure& measure) { return measure.differs(a, b); });
 }
 
-std::vector<Comparison::Change> changes_since(const Baseline& baseline, std::vector<Baseline::Kernel> now,
-                                              const LintedFiles& files) {
+std::vector<Comparison::Change> pair_kernels(const Baseline& baseline, std::vector<Baseline::Kernel> now,
+                                             const LintedFiles& files) {
   std::multimap<std::pair<std::string, std::string>, const Baseline::Kernel*> unpaired;
   for (const Baseline::Kernel& kernel : baseline.kernels)
     unpaired.insert({{kernel.usage.kernel, kernel.usage.gpu}, &kernel});
@@ -152,8 +152,6 @@ std::vector<Comparison::Change> changes_since(const Baseline& baseline, std::vec
       unpaired.erase(before);
     }
   }
-  std::erase_if(
-      changes, [](const Comparison::Change& each) { return each.before && takes_the_same(*each.before, *each.after); });
   for (const auto& [key, kernel] : unpaired) {
     if (files.has(kernel->file)) changes.push_back({kernel->file, kernel->usage});
   }
@@ -196,7 +194,12 @@ Baseline baseline_of(std::span<const FileResult> results, const fs::path& path) 
 Comparison subtract(const Baseline& baseline, std::span<FileResult> results) {
   const LintedFiles files(results, folder_of(baseline));
   Matcher matcher(baseline, files);
-  Comparison comparison{.changes = changes_since(baseline, kernels_of(results, folder_of(baseline)), files)};
+  Comparison comparison{.changes = pair_kernels(baseline, kernels_of(results, folder_of(baseline)), files)};
+  std::erase_if(comparison.changes, [&](const Comparison::Change& each) {
+    if (!each.before || !each.after) return false;
+    comparison.mixes_estimates |= each.before->is_estimate != each.after->is_estimate;
+    return takes_the_same(*each.before, *each.after);
+  });
   // The surest pairs are made first, so that among findings that look alike it is the new one that is left.
   for (const auto& [may_move, needs_neighbours] :
        {std::pair{false, true}, {false, false}, {true, true}, {true, false}}) {

@@ -69,18 +69,18 @@ std::string findings_table(std::vector<const Entry*> entries) {
 }
 
 std::string figure(const Usage& usage, const Measure& measure) {
-  return fmt::format("{}{}", usage.is_estimate && measure.amount != &Usage::shared ? "≈" : "", usage.*measure.amount);
+  return fmt::format("{}{}", measure.is_guessed_in(usage) ? "≈" : "", usage.*measure.amount);
 }
 
 std::string change_in(const Comparison::Change& change, const Measure& measure) {
   if (!change.before || !change.after) return figure(change.after ? *change.after : *change.before, measure);
+  if (!measure.differs(*change.before, *change.after)) return figure(*change.after, measure);
   const auto growth = static_cast<std::int64_t>(*change.after.*measure.amount - *change.before.*measure.amount);
-  if (growth == 0) return figure(*change.after, measure);
   return fmt::format("{} → **{}** ({:+})", figure(*change.before, measure), figure(*change.after, measure), growth);
 }
 
 std::string resources_table(std::span<const Comparison::Change> changes) {
-  if (changes.empty()) return "\nNo kernel's resources have changed.\n";
+  if (changes.empty()) return "\nNo change in a kernel's resources was found.\n";
   std::string heading = "| kernel | file | GPU |";
   for (const Measure& measure : kMeasures) heading += fmt::format(" {} |", measure.key);
   std::vector<std::string> rows;
@@ -89,7 +89,7 @@ std::string resources_table(std::span<const Comparison::Change> changes) {
     for (const Comparison::Change& change : changes) {
       if ((change.before && change.after) != shows_changed) continue;
       const Usage& usage = change.after ? *change.after : *change.before;
-      has_estimates |= usage.is_estimate || (change.before && change.before->is_estimate);
+      has_estimates |= usage.is_estimate;
       std::string& row = rows.emplace_back(fmt::format("| {}{} | {} | {} |", as_code(usage.kernel),
                                                        !change.before  ? " (new)"
                                                        : !change.after ? " (removed)"
@@ -110,6 +110,9 @@ std::string render_markdown(const Report& report) {
   if (const auto& comparison = report.comparison) {
     out += fmt::format("\nOnly new findings are shown. The baseline hides {}, and has {} that no longer occur.\n",
                        comparison->known, comparison->gone);
+  }
+  if (report.comparison && report.comparison->mixes_estimates) {
+    out += "\nOnly one of the baseline and this run had ptxas, so of the resources only shared memory is compared.\n";
   }
   std::vector<const Entry*> entries;
   entries.reserve(report.entries.size());

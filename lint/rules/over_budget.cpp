@@ -31,11 +31,10 @@ void check_over_budget(FunctionContext& context) {
       }
       const std::uint64_t amount = usage.*measure.amount;
       if (!most || amount <= *most) continue;
-      // Shared memory is declared, so it needs no guess.
-      const bool is_estimate = usage.is_estimate && measure.amount != &Usage::shared;
+      const bool is_estimate = measure.is_guessed_in(usage);
       context.report({.span = context.name_span(),
                       .message = fmt::format("{} {} {} {} on {}{}; its budget is {}", context.name(),
-                                             is_estimate ? "will likely need about" : "needs", amount, measure.unit,
+                                             is_estimate ? "will likely need at least" : "needs", amount, measure.unit,
                                              usage.gpu, is_estimate ? " (estimate)" : "", *most),
                       .help = fmt::format("use less, or raise '{}' in ptxlint.toml", measure.key),
                       .is_estimate = is_estimate,
@@ -55,7 +54,7 @@ const Rule kOverBudget{
     .explanation =
         R"(Finds kernels that need more registers, stack, spills or static shared memory than a `[[budget]]` in
 `ptxlint.toml` gives them. The figures come from ptxas, for each `--arch`. Without ptxas only shared memory is known:
-the others are estimates, which never do more than warn.
+the others are low estimates, which never do more than warn.
 )",
     .check_function = check_over_budget,
 };

@@ -50,6 +50,16 @@ def npy(code, shape, data, order="False"):
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data
 
 
+def kernel(name, *lines):
+    body = "".join(f"    {line}\n" for line in lines)
+    return f".visible .entry {name}()\n{{\n{body}}}\n"
+
+
+def in_f64(name, *before):
+    """A kernel with one finding, of double-precision-use."""
+    return kernel(name, ".reg .f64 d;", *before, "add.f64 d, 1.0, 2.0;")
+
+
 def block(*lines):
     return "".join(f"// {line}\n" for line in ("==", *lines))
 
@@ -65,6 +75,11 @@ class ProgramTest(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return name
+
+    def write_script(self, name, script):
+        path = self.folder / self.write(name, f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+        return str(path)
 
     def run_program(self, program, *arguments, status, stdin="", **environment):
         result = subprocess.run(

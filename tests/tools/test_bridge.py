@@ -7,10 +7,8 @@ from programs import CLEAN, ProgramTest
 
 class Bridge(ProgramTest):
     def fake(self, script):
-        path = self.folder / self.write("fake ptxas", "#!/bin/sh\n" + script + "\n")
-        path.chmod(0o755)
         self.write("k.ptx", CLEAN)
-        return str(path)
+        return self.write_script("fake ptxas", script)
 
     def test_its_errors_become_diagnostics(self):
         ptxas = self.fake(

@@ -30,9 +30,10 @@ struct Comparison {
     std::optional<Usage> after;
   };
 
-  std::size_t known = 0;        ///< Findings that it has.
-  std::size_t gone = 0;         ///< Its findings, in the files that were linted, that no longer occur.
-  std::vector<Change> changes;  ///< The kernels that came, went or changed.
+  std::size_t known = 0;         ///< Findings that it has.
+  std::size_t gone = 0;          ///< Its findings, in the files that were linted, that no longer occur.
+  std::vector<Change> changes;   ///< The kernels that came, went or changed.
+  bool mixes_estimates = false;  ///< Some kernel's figures are from ptxas on one side only.
 };
 
 /// The baseline of these results, to be kept at `path`. Errors and notes are no part of one.

@@ -22,6 +22,13 @@ struct Measure {
   std::string_view key;  ///< In ptxlint.toml and in baselines.
   std::string_view unit;
   std::uint64_t Usage::*amount;
+
+  /// Shared memory is declared, so it needs no guess.
+  [[nodiscard]] bool is_guessed_in(const Usage& usage) const { return usage.is_estimate && amount != &Usage::shared; }
+  /// A guess is not compared with what ptxas said.
+  [[nodiscard]] bool differs(const Usage& a, const Usage& b) const {
+    return is_guessed_in(a) == is_guessed_in(b) && a.*amount != b.*amount;
+  }
 };
 
 inline constexpr std::array<Measure, 4> kMeasures{{
