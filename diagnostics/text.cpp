@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -15,6 +16,7 @@ namespace ptxkit {
 namespace {
 
 constexpr std::size_t kLongestQuote = 160;
+constexpr std::size_t kLongestDemangled = 1 << 16;
 
 // Edit distance in which swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -32,6 +34,32 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+// A mangled name refers back to its own parts, so that 300 bytes can stand for a terabyte, and the demangler cannot be
+// stopped. But parts are numbered as they end, so none is longer than all that precedes the first mention of it or of
+// a later one. That bound is loose: it is up to 2^24 for NVIDIA's names, which come to 10 KB.
+bool may_expand_hugely(std::string_view name) {
+  constexpr std::size_t kLargestBound = 1 << 24;
+  std::vector<std::size_t> parts;  // The bound of S_, S0_, S1_ and so on.
+  std::size_t arguments = 0;       // That of T_, T0_ and so on, until some list ends.
+  std::size_t length = 0;
+  for (std::size_t at = 0; at < name.size() && length <= kLargestBound; ++at, ++length) {
+    if (name[at] == 'E') arguments = 0;
+    if (name[at] != 'S' && name[at] != 'T') continue;
+    std::size_t number = 0;
+    const std::string_view rest = name.substr(at + 1, 4);
+    const char* end = std::from_chars(rest.begin(), rest.end(), number, name[at] == 'S' ? 36 : 10).ptr;
+    if (end == rest.end() || *end != '_' || number > at) continue;
+    if (name[at] == 'T') {
+      length += arguments = arguments == 0 ? length : arguments;
+    } else {
+      number += end == rest.begin() ? 0 : 1;
+      parts.resize(std::max(parts.size(), number + 1), length);
+      length += parts[number];
+    }
+  }
+  return length > kLargestBound;
 }
 
 std::string_view without_parameters(std::string_view signature) {
@@ -88,10 +116,10 @@ std::string quote(std::string_view text) {
 std::string demangled(std::string_view name) {
   name = without_static_prefix(name);
   std::string mangled(name);
-  if (!name.starts_with("_Z")) return mangled;
+  if (!name.starts_with("_Z") || may_expand_hugely(name)) return mangled;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
                                                      std::free);
-  if (!plain) return mangled;
+  if (!plain || std::strlen(plain.get()) > kLongestDemangled) return mangled;
   std::string_view result = without_parameters(plain.get());
   if (result.starts_with("void ")) result.remove_prefix(5);
   return std::string(result);
