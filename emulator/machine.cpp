@@ -65,7 +65,7 @@ Machine::~Machine() = default;
 u64 Machine::allocate(std::size_t bytes) {
   const std::scoped_lock lock(state_->turn);
   const u64 address = state_->memory.allocate(bytes);
-  if (address == 0) throw Error(fmt::format("the emulator has no room for {}", counted(bytes, "byte")));
+  if (address == 0) GlobalMemory::fail_no_room(bytes);
   return address;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/emulator/formats.h"
 #include "ptxkit/loader/internals.h"
@@ -53,6 +54,25 @@ std::vector<const isa::Variable*> checked_parameters(const lint::CheckedFile& fi
 }
 
 }  // namespace
+
+void fill_arguments(Call& call, bool is_for_emulator) {
+  // The emulator holds a copy of each array, and as much again to track what has been written.
+  const std::uint64_t most_gib = is_for_emulator ? 4 : 64;
+  std::uint64_t bytes = 0;
+  // A file shows its size only when it is read, so files come first.
+  for (std::size_t at = 0; at < call.arguments.size(); ++at) {
+    Value& value = call.arguments[at];
+    if (value.kind == Value::Kind::File) value.fill(at);
+    bytes += Array::bytes_for(value.array.type, value.array.shape);
+    if (bytes > most_gib << 30) {
+      throw LimitExceeded(fmt::format("the arguments of one launch may take at most {} GiB on {}", most_gib,
+                                      is_for_emulator ? "the emulator" : "a GPU"));
+    }
+  }
+  for (std::size_t at = 0; at < call.arguments.size(); ++at) {
+    if (call.arguments[at].kind != Value::Kind::File) call.arguments[at].fill(at);
+  }
+}
 
 const isa::Function& choose_kernel(const lint::CheckedFile& file, std::string_view name) {
   const auto is_kernel = [](const isa::Function& each) { return each.is_entry && each.is_defined; };

@@ -1,5 +1,6 @@
 ptxkit_library(isa
-  SOURCES control_flow.cpp decode.cpp initial_values.cpp loops.cpp module.cpp source_lines.cpp special_registers.cpp target.cpp
+  SOURCES control_flow.cpp decode.cpp footprint.cpp initial_values.cpp loops.cpp module.cpp source_lines.cpp
+          special_registers.cpp target.cpp
           check/addresses.cpp check/annotations.cpp check/calls.cpp check/checker.cpp check/constants.cpp check/functions.cpp
           check/header.cpp check/initializers.cpp check/instructions.cpp check/limits.cpp check/scopes.cpp
           check/values.cpp check/variables.cpp check/vectors.cpp

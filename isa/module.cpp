@@ -29,24 +29,4 @@ std::vector<const Function*> Module::reachable_functions(const Function& functio
   return reached;
 }
 
-std::uint64_t Module::reachable_bytes(const Function& function, Space space) const {
-  std::vector<std::uint32_t> used;
-  for (const Function* each : reachable_functions(function)) {
-    for (const Operand& reference : slice(references, each->references)) {
-      if (reference.kind == OperandKind::Variable && variables[reference.id].space == space)
-        used.push_back(reference.id);
-    }
-  }
-  std::ranges::sort(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-
-  std::uint64_t bytes = 0;
-  for (const std::uint32_t id : used) {
-    const Variable& variable = variables[id];
-    if (!variable.is_defined) continue;
-    bytes = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
-  }
-  return bytes;
-}
-
 }  // namespace ptxkit::isa

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "identity.h"
+#include "ptxkit/diagnostics/limit.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
@@ -10,6 +11,15 @@ namespace {
 
 bool is_forced(const Rule& rule, const Options& options) {
   return options.must_stand_alone && &rule == &kUnresolvedExtern;
+}
+
+// Each finding has its own copy of names, which a file can make as long as it likes.
+std::size_t text_bytes_of(const Diagnostic& finding) {
+  std::size_t bytes = finding.message.size() + finding.function.size();
+  for (const Note& note : finding.notes) bytes += note.source ? note.source->file.size() : 0;
+  if (!finding.source) return bytes;
+  for (const SourcePosition& call : finding.source->inlined_at) bytes += sizeof call + call.file.size();
+  return bytes + finding.source->file.size();
 }
 
 }  // namespace
@@ -51,6 +61,10 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
   } else if (instruction != nullptr && !rule_->is_once_a_function) {
     diagnostic.identity = identity_of(module, *function, *instruction);
   }
+  constexpr std::size_t kMaxReportedBytes = std::size_t{128} << 20;
+  reported_bytes_ += text_bytes_of(diagnostic);
+  if (reported_bytes_ > kMaxReportedBytes + 2 * source.text().size())
+    throw LimitExceeded(fmt::format("the findings hold more than {} MiB of text", kMaxReportedBytes >> 20));
   diagnostics_.push_back(std::move(diagnostic));
 }
 
@@ -149,8 +163,8 @@ std::vector<Usage> FunctionContext::usage() {
   const std::uint32_t registers = std::min(pressure().needed + kOfEmptyKernel, budget);
   const std::uint64_t spills = kRegisterBytes * (std::max(pressure().needed, budget) - budget);
   const bool has_frame = frame_cause() || file.call_to_frame(function) != nullptr;
-  const std::uint64_t stack = spills + (has_frame ? module.reachable_bytes(function, Space::Local) : 0);
-  const std::uint64_t shared = module.reachable_bytes(function, Space::Shared);
+  const std::uint64_t stack = spills + (has_frame ? file.reachable_bytes(function, Space::Local) : 0);
+  const std::uint64_t shared = file.reachable_bytes(function, Space::Shared);
   for (const isa::Target gpu : gpus_for(module, file.options))
     all.push_back({kernel, compilable(gpu).name(), registers, stack, spills, shared, true});
   return all;

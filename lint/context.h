@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <optional>
 
 #include "analysis/call_graph.h"
@@ -13,6 +14,7 @@
 #include "analysis/unset.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/control_flow.h"
+#include "ptxkit/isa/footprint.h"
 #include "ptxkit/lint/assembler.h"
 #include "settings/level_map.h"
 
@@ -43,6 +45,10 @@ class ModuleContext {
   const CallGraph& call_graph();
   /// A call by which the function comes to need a stack frame, or null.
   const isa::Instruction* call_to_frame(const isa::Function& function);
+  /// What the variables of a space take, over a function and all that it refers to.
+  std::uint64_t reachable_bytes(const isa::Function& function, Space space) {
+    return footprints_.try_emplace(space, module, space).first->second.of(function);
+  }
 
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
 
@@ -64,6 +70,8 @@ class ModuleContext {
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
   std::vector<const isa::Instruction*> calls_to_frames_;
+  std::map<Space, isa::Footprint> footprints_;
+  std::size_t reported_bytes_ = 0;
 };
 
 class FunctionContext {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "context.h"
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/isa/check.h"
 #include "ptxkit/parser/parse.h"
 #include "rules/registry.h"
@@ -82,8 +83,14 @@ Result lint(const CheckedFile& file, const Options& options) {
   add_sources(file.module, result.diagnostics);
   if (std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
     ModuleContext context(file.module, levels, options, assemblies, result.diagnostics);
-    run_rules(context, result.usage);
-    result.rules_ran = true;
+    try {
+      run_rules(context, result.usage);
+      result.rules_ran = true;
+    } catch (const LimitExceeded& limit) {
+      Reporter reporter(file.source);
+      reporter.limit_exceeded({}, fmt::format("{}: {}", context.rule().name, limit.reason()));
+      return {reporter.take(), result.ptxas_took_part};
+    }
   }
   sort_by_place(result.diagnostics);
   return result;

@@ -39,7 +39,10 @@ Statement Parser::declaration(Level level) {
     Variable variable = prefix;
     variable.name = declared_name();
     if (accept(LAngle)) {
-      variable.name_count = small_integer("a count");
+      const Expr count = integer("a count");
+      if (count.value() > kMaxRangeNames)
+        fail_limit(count.span, fmt::format("a range declares at most {} names", kMaxRangeNames));
+      variable.name_count = static_cast<std::uint32_t>(count.value());
       expect(RAngle, "'>'");
     } else {
       variable.dimensions = dimensions();
@@ -182,7 +185,8 @@ void Parser::pointer_attributes(Variable& variable) {
 
 // dimensions = ("[" integer? "]")*
 Range Parser::dimensions() {
-  while (accept(LBracket)) {
+  for (unsigned count = 1; accept(LBracket); ++count) {
+    if (count > kMaxNesting) fail_limit(token().span, fmt::format("an array has more than {} dimensions", kMaxNesting));
     pending_.push_back(at(RBracket) ? Expr{.kind = ExprKind::Integer, .span = since(previous_end())}
                                     : integer("an array size"));
     expect(RBracket, "']' after a plain number");

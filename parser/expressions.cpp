@@ -202,12 +202,13 @@ Expr Parser::node(ExprKind kind, Operator op, std::uint32_t begin, std::initiali
 
 void Parser::count_operator() {
   if (++operator_count_ > kMaxOperators) {
-    fail_limit(fmt::format("an expression has more than {} operators", kMaxOperators));
+    fail_limit(token().span, fmt::format("an expression has more than {} operators", kMaxOperators));
   }
 }
 
 void Parser::open_bracket() {
-  if (++bracket_depth_ > kMaxNesting) fail_limit(fmt::format("brackets are nested more than {} deep", kMaxNesting));
+  if (++bracket_depth_ > kMaxNesting)
+    fail_limit(token().span, fmt::format("brackets are nested more than {} deep", kMaxNesting));
   advance();
 }
 

@@ -57,7 +57,8 @@ Range Parser::body() {
   while (!reporter().stopped()) {
     const std::uint32_t start = begin();
     if (at(LBrace)) {
-      if (open.size() > kMaxNesting) fail_limit(fmt::format("blocks are nested more than {} deep", kMaxNesting));
+      if (open.size() > kMaxNesting)
+        fail_limit(token().span, fmt::format("blocks are nested more than {} deep", kMaxNesting));
       open.push_back(advance());
       tree_.statements.push_back({.kind = StatementKind::OpenBlock, .span = since(start)});
     } else if (accept(RBrace)) {

@@ -79,8 +79,8 @@ void TokenStream::fail_expecting(std::string_view what) {
   fail(is_unfinished_line ? after_previous : found, fmt::format("expected {}, found {}", what, quote(text(found))));
 }
 
-void TokenStream::fail_limit(std::string message) {
-  reporter_.limit_exceeded(token_.span, std::move(message));
+void TokenStream::fail_limit(Span span, std::string message) {
+  reporter_.limit_exceeded(span, std::move(message));
   throw SyntaxError{};
 }
 

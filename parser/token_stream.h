@@ -61,7 +61,7 @@ class TokenStream {
 
   [[noreturn]] void fail(Span span, std::string message, std::string help = {});
   [[noreturn]] void fail_expecting(std::string_view what);
-  [[noreturn]] void fail_limit(std::string message);
+  [[noreturn]] void fail_limit(Span span, std::string message);
 
  protected:
   [[nodiscard]] Reporter& reporter() const { return reporter_; }

@@ -76,6 +76,9 @@ int split_command(const SplitRequest& request) {
       show_diagnostics(diagnostics);
       for (const std::filesystem::path& path : paths) write(stdout, path.string() + "\n");
       if (paths.empty()) status.raise(kFindings);
+    } catch (const LimitExceeded& limit) {
+      complain("ptxkit", fmt::format("{}: {}", file.string(), limit.what()));
+      status.raise(kFindings);
     } catch (const std::runtime_error& error) {
       status.could_not_run(error.what());
     }

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/render.h"
 #include "ptxkit/diagnostics/text.h"
 
@@ -31,13 +32,20 @@ inline void show_diagnostics(std::span<const Diagnostic> diagnostics) {
   for (const Diagnostic& each : diagnostics) write(stderr, render_text(each, wants_color(stderr)));
 }
 
-/// Runs a program's body. An exception, or a report that could not be written in full, means that it could not run.
+/// Runs a program's body. Input past a limit is a finding. Any other exception, or a report that could not be written
+/// in full, means that it could not run.
 template <typename Body>
 int finish(std::string_view program, const Body& body) {
   try {
     const int status = body();
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     complain(program, "cannot write to standard output");
+  } catch (const LimitExceeded& limit) {
+    complain(program, limit.what());
+    return kFindings;
+  } catch (const std::bad_alloc&) {
+    complain(program, LimitExceeded::out_of_memory().what());
+    return kFindings;
   } catch (const std::exception& error) {
     complain(program, error.what());
   }

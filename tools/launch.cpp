@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "progress.h"
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/call.h"
 #include "ptxkit/harness/operations.h"
@@ -30,7 +31,8 @@ int show(const Error& error, int status) {
   return status;
 }
 
-// What is wrong with the PTX, or with what it does, is a finding. Anything else is a wrong call.
+// What is wrong with the PTX, or with what it does, is a finding, and so is input past a limit. Anything else is a
+// wrong call.
 template <typename Body>
 int run_on(const DeviceChoice& choice, const Body& body) {
   try {
@@ -40,6 +42,8 @@ int run_on(const DeviceChoice& choice, const Body& body) {
   } catch (const VerifyError& error) {
     return show(error, kFindings);
   } catch (const KernelFault& error) {
+    return show(error, kFindings);
+  } catch (const LimitExceeded& error) {
     return show(error, kFindings);
   } catch (const DriverError& error) {
     return show(error, error.is_kernel_fault() ? kFindings : kCouldNotRun);
@@ -60,9 +64,11 @@ int run_command(const RunRequest& request, const DeviceChoice& choice) {
     harness::Call call{
         request.entry,
         {harness::parse_extent(request.grid), harness::parse_extent(request.block), request.shared_bytes}};
-    std::vector<std::size_t> before;
     for (const std::string& text : request.values)
-      before.push_back(hash_of(call.arguments.emplace_back(harness::read_value(text, before.size()))));
+      call.arguments.push_back(harness::parse_argument(text, call.arguments.size()));
+    harness::fill_arguments(call, device.info().is_emulator);
+    std::vector<std::size_t> before(call.arguments.size());
+    std::ranges::transform(call.arguments, before.begin(), hash_of);
     const VerifiedModule module = verify_file(request.path);
     const std::filesystem::path folder = request.out;
     if (!folder.empty()) std::filesystem::create_directories(folder);

@@ -13,7 +13,7 @@ void allocate(Warp& warp, const Step& step, Mask lanes) {
     const u64 size = warp.get(step.in(0), lane);
     const u64 begin = round_up(top, step.immediate) - kLocalWindow;
     if (size > LocalMemory::kMaxBytes || begin + size > LocalMemory::kMaxOffset) fail_stack_overflow(warp, lane);
-    warp.local.open(lane, begin, begin + size);
+    warp.open_local(lane, begin, begin + size);
     top = kLocalWindow + begin + size + LocalMemory::kGapBytes;
     warp.set(step.out(), lane, kLocalWindow + begin);
   }

@@ -2,10 +2,13 @@
 // keep several under way.
 #include "run/grid.h"
 
+#include <fmt/format.h>
+
 #include <cfenv>
 #include <list>
 #include <thread>
 
+#include "ptxkit/diagnostics/limit.h"
 #include "run/scheduler.h"
 #include "state/faults.h"
 
@@ -13,6 +16,7 @@ namespace ptxkit::emulator {
 namespace {
 
 constexpr u64 kMaxResidentThreads = 32768;
+constexpr u64 kMaxResidentBytes = u64{1} << 30;
 // For a loop that counts as it polls, and so never looks stuck.
 constexpr unsigned kSweepsBeforeMoreBlocks = 8;
 
@@ -65,6 +69,8 @@ class Worker {
  private:
   bool admit(u64 count) {
     const u64 most = std::max<u64>(kMaxResidentThreads / round_up(volume(launch_.shape.block), kLanes), 1);
+    u64 state_bytes = 0;
+    for (const Block& block : running_) state_bytes += block.state_bytes;
     u64 admitted = 0;
     for (; admitted < count && running_.size() < most; ++admitted) {
       const u64 number = crew_.next_block++;
@@ -73,6 +79,11 @@ class Worker {
       if (idle_.empty()) idle_.emplace_back(launch_);
       running_.splice(running_.end(), idle_, idle_.begin());
       running_.back().reset(number);
+      state_bytes += running_.back().state_bytes;
+      if (state_bytes > kMaxResidentBytes) {
+        throw LimitExceeded(fmt::format("blocks wait for each other, and their threads need more than {} GiB together",
+                                        kMaxResidentBytes >> 30));
+      }
     }
     return admitted > 0;
   }

@@ -1,8 +1,5 @@
 #include "state/image.h"
 
-#include <fmt/format.h>
-
-#include "ptxkit/diagnostics/diagnostic.h"
 #include "ptxkit/isa/initial_values.h"
 
 namespace ptxkit::emulator {
@@ -55,7 +52,7 @@ void Image::initialize() {
 
 u64 Image::allocate(u64 bytes) {
   const u64 address = memory_.allocate(bytes, GlobalMemory::Contents::Zeros);
-  if (address == 0) throw Error(fmt::format("there is no room for a variable of {} bytes", bytes));
+  if (address == 0) GlobalMemory::fail_no_room(bytes);
   return allocations_.emplace_back(address);
 }
 

@@ -1,9 +1,11 @@
 #include "state/memory.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <utility>
 
-#include "ptxkit/diagnostics/diagnostic.h"
+#include "ptxkit/diagnostics/limit.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -13,6 +15,8 @@ constexpr u64 kMaxPoisonedBytes = u64{256} << 20;
 // CUDA's default.
 constexpr u64 kHeapBytes = u64{8} << 20;
 constexpr u64 kMaxFreedBytes = u64{1} << 30;
+// The sanitizer keeps records for all of it, gaps too.
+constexpr u64 kMaxSharedLayoutBytes = u64{2} << 20;
 // A GPU promises no more, so a kernel may assume no more.
 constexpr u64 kAlignment = 256;
 
@@ -38,19 +42,26 @@ u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
   for (u64 tried = 0; table_[next_id_] != nullptr; next_id_ = next_id_ % (kMaxAllocations - 1) + 1) {
     if (++tried == kMaxAllocations) return 0;
   }
-  Bytes planes = bytes < kMiddle - kAlignment ? zeroed(is_tracked ? 2 * bytes : bytes) : nullptr;
+  Bytes planes = bytes < kMaxBytes - kAlignment - allocated_bytes_ ? zeroed(is_tracked ? 2 * bytes : bytes) : nullptr;
   if (planes == nullptr) return 0;
   if (contents == Contents::Unwritten && bytes <= kMaxPoisonedBytes) std::memset(planes.get(), kPoison, bytes);
   const u64 begin = (next_id_ << kIdShift) + kMiddle + kAlignment;
   const Region region{begin, begin + bytes, planes.get(), is_tracked ? planes.get() + bytes : nullptr};
-  table_[next_id_] = new Allocation{region, std::move(planes)};
+  table_[next_id_] = new Allocation{region, std::move(planes), bytes};
+  allocated_bytes_ += bytes;
   highest_id_ = std::max(highest_id_, next_id_);
   return begin;
 }
 
+void GlobalMemory::fail_no_room(u64 bytes) {
+  throw LimitExceeded(fmt::format("the emulator has no room for {} bytes; it holds up to {} GiB, if the host does",
+                                  bytes, kMaxBytes >> 30));
+}
+
 void GlobalMemory::release(u64 address) {
   if (address >> kIdShift == next_id_) next_id_ = next_id_ % (kMaxAllocations - 1) + 1;
-  delete std::exchange(table_[address >> kIdShift], nullptr);
+  const std::unique_ptr<Allocation> released(std::exchange(table_[address >> kIdShift], nullptr));
+  if (released != nullptr) allocated_bytes_ -= released->size;
 }
 
 void GlobalMemory::mark_written(u64 address, u64 bytes) {
@@ -88,7 +99,11 @@ void GlobalMemory::sweep_heap() {
 u32 Segment::place(std::vector<Placement>& placements, u32 window, u32 variable, u64 bytes, u32 alignment) {
   const u64 after = round_up(placements.empty() ? window : placements.back().end, kPageBytes) + kPageBytes;
   const u64 begin = round_up(after, alignment);
-  if (begin + bytes > u64{window} + kWindowBytes) throw Error("the module has too many variables for the emulator");
+  const u64 room = window == kSharedWindow ? kMaxSharedLayoutBytes : kWindowBytes;
+  if (begin + bytes > window + room) {
+    throw LimitExceeded(fmt::format("the emulator lays out .{} variables {} KiB apart, and these need more than {} MiB",
+                                    name_of(space_at(kGenericWindows + window)), 2 * kPageBytes >> 10, room >> 20));
+  }
   placements.push_back({static_cast<u32>(begin), static_cast<u32>(begin + bytes), variable});
   return placements.back().begin;
 }
@@ -102,7 +117,7 @@ Segment::Segment(u32 window, std::vector<Placement> placements) : window_(window
 
 void LocalMemory::open(unsigned lane, u32 begin, u32 end) {
   if (end > stride_) {
-    const std::size_t stride = std::max<std::size_t>(round_up(end, kGapBytes), 2 * stride_);
+    const std::size_t stride = stride_for(end);
     for (std::vector<u8>* plane : {&data_, &known_, &usable_}) {
       std::vector<u8> wider(kLanes * stride);
       for (unsigned each = 0; each < kLanes; ++each) {

@@ -61,6 +61,7 @@ class GlobalMemory {
 
   /// Returns 0 if there is no room.
   u64 allocate(u64 bytes, Contents contents = Contents::Unwritten);
+  [[noreturn]] static void fail_no_room(u64 bytes);
   void release(u64 address);
   void mark_written(u64 address, u64 bytes);
 
@@ -78,16 +79,20 @@ class GlobalMemory {
  private:
   static constexpr unsigned kIdShift = 36;
   static constexpr u64 kMaxAllocations = u64{1} << 20;
+  /// Of all allocations together. Pages that nothing touches cost the host nothing.
+  static constexpr u64 kMaxBytes = u64{1} << (kIdShift - 1);
 
   struct Allocation {
     Region region;
     Bytes bytes;
+    u64 size = 0;  // Unlike the region, it stays when a kernel frees the memory.
     bool is_heap = false;
   };
 
   bool tracks_writes_;
   Bytes table_bytes_;
   Allocation** table_;  // It never moves, so that threads may read it while one allocates.
+  u64 allocated_bytes_ = 0;
   u64 next_id_ = 1;
   u64 highest_id_ = 0;
   std::mutex heap_mutex_;
@@ -135,6 +140,8 @@ class LocalMemory {
   static constexpr u32 kGapBytes = 64;
   static constexpr u32 kMaxOffset = 2 * kMaxBytes;
 
+  /// What the host holds once offsets up to `end` have been opened.
+  [[nodiscard]] u64 host_bytes_for(u32 end) const { return u64{3} * kLanes * stride_for(end); }
   /// Makes bytes usable and unwritten, or makes them unusable.
   void open(unsigned lane, u32 begin, u32 end);
   void close(unsigned lane, u32 begin, u32 end);
@@ -149,6 +156,10 @@ class LocalMemory {
   }
 
  private:
+  [[nodiscard]] std::size_t stride_for(u32 end) const {
+    return end <= stride_ ? stride_ : std::max<std::size_t>(round_up(end, kGapBytes), 2 * stride_);
+  }
+
   std::size_t stride_ = 0;
   std::vector<u8> data_;
   std::vector<u8> known_;

@@ -1,5 +1,7 @@
 #include "state/warp.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <string_view>
 
@@ -28,8 +30,26 @@ void Warp::reset() {
   open_frame(kernel, all, broadcast(kLocalWindow + LocalMemory::kGapBytes));
 }
 
+void Warp::account_for(std::size_t rows, u32 local_end) {
+  const u64 bytes = rows * sizeof(Row) + local.host_bytes_for(local_end);
+  block.state_bytes += bytes - std::exchange(state_bytes_, bytes);
+  if (block.state_bytes <= Block::kMaxStateBytes) return;
+  fail(*this, first_lane(live),
+       {kLimitExceeded,
+        fmt::format("takes the registers and local memory of its block past {} MiB", Block::kMaxStateBytes >> 20),
+        "emulate smaller blocks"});
+}
+
+void Warp::open_local(unsigned lane, u32 begin, u32 end) {
+  account_for(values_.size(), end);
+  local.open(lane, begin, end);
+}
+
 void Warp::enter_frame(u32 first_row, u32 rows) {
-  if (values_.size() < first_row + rows) values_.resize(first_row + rows);
+  if (values_.size() < first_row + rows) {
+    account_for(first_row + rows, 0);
+    values_.resize(first_row + rows);
+  }
   frame_row = first_row;
   frame = {&values_[first_row]};
   if (!is_tainted) return;
@@ -76,7 +96,7 @@ void Warp::open_frame(const Routine& routine, Mask lanes, const Row& local_top) 
     frame.values[kLocalBase][lane] = base;
     frame.values[kLocalTop][lane] = base + routine.local_bytes;
     const u32 offset = base - kLocalWindow;
-    for (const Placement& variable : routine.locals) local.open(lane, offset + variable.begin, offset + variable.end);
+    for (const Placement& variable : routine.locals) open_local(lane, offset + variable.begin, offset + variable.end);
   }
 }
 

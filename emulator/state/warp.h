@@ -98,6 +98,8 @@ class Warp {
 
   /// Makes the frame that starts at this row the current one. It has room for `rows`.
   void enter_frame(u32 first_row, u32 rows = 0);
+  /// Makes a lane's local memory usable between two offsets.
+  void open_local(unsigned lane, u32 begin, u32 end);
   /// Starts to follow unwritten bits through this warp's registers.
   void taint();
   /// Sets up a new frame's registers and local memory, above `local_top`.
@@ -151,6 +153,10 @@ class Warp {
     return row[0][lane] | (slot.is_wide ? u64{row[1][lane]} << 32 : 0);
   }
 
+  /// Fails, before the memory is taken, if the block's threads would need too much.
+  void account_for(std::size_t rows, u32 local_end);
+
+  u64 state_bytes_ = 0;
   const Row* constants_;
   std::vector<Row> values_;
   std::vector<Row> shadows_;
@@ -169,6 +175,7 @@ class Block {
  public:
   static constexpr unsigned kBarriers = 16;
   static constexpr std::size_t kMaxOutputBytes = std::size_t{64} << 20;
+  static constexpr u64 kMaxStateBytes = u64{512} << 20;
 
   explicit Block(Launch& launch);
 
@@ -188,6 +195,7 @@ class Block {
   std::vector<Counts> counts;           ///< By step. Empty unless the launch is counted.
   std::map<u64, Counts> buffer_counts;  ///< By the address of the allocation.
   std::string output;
+  u64 state_bytes = 0;  ///< What its registers and local memory take on the host, shadows aside.
 
  private:
   std::vector<u8> shared_bytes_;

@@ -12,6 +12,7 @@
 #include "blocks/blocks.h"
 #include "blocks/comments.h"
 #include "blocks/mnemonics.h"
+#include "ptxkit/diagnostics/reporter.h"
 #include "values/data_file.h"
 #include "values/numbers.h"
 #include "values/parse_value.h"
@@ -19,8 +20,10 @@
 namespace ptxkit::harness {
 namespace {
 
-constexpr std::string_view kPathEnds = " \t\r\n}";
 constexpr std::size_t kLongestName = 40;
+constexpr std::size_t kMaxTests = 10000;
+constexpr std::int64_t kMaxRegexBytes = 256 << 10;
+constexpr std::size_t kMaxDataTextBytes = 256 << 20;
 
 // What a block leaves in effect for the next.
 struct Settings {
@@ -28,6 +31,7 @@ struct Settings {
   Span launch;
   LaunchConfig config;
   std::size_t cases = 0;
+  std::size_t tests = 0;  // A check counts once for each of its kernels.
 };
 
 class BlockParser {
@@ -49,6 +53,9 @@ class BlockParser {
   void statement() {
     const std::uint32_t begin = scanner_.position();
     const auto add = [&](auto what) {
+      settings_.tests += std::max<std::size_t>(settings_.entries.size(), 1);
+      if (settings_.tests > kMaxTests)
+        throw Mistake{scanner_.since(begin), fmt::format("a file has at most {} tests", kMaxTests), kLimitExceeded};
       block_.checks.push_back({scanner_.since(begin), settings_.entries, settings_.launch, std::move(what)});
       unused_ = {};
     };
@@ -125,7 +132,11 @@ class BlockParser {
   Pattern pattern() {
     const std::string_view text = scanner_.until("\n");
     if (text.empty()) throw Mistake{span_of(text), "expected a regular expression"};
-    auto regex = std::make_shared<const RE2>(std::string(text), RE2::Quiet);
+    RE2::Options options(RE2::Quiet);
+    options.set_max_mem(kMaxRegexBytes);
+    auto regex = std::make_shared<const RE2>(std::string(text), options);
+    if (regex->error_code() == RE2::ErrorPatternTooLarge)
+      throw Mistake{span_of(text), "this regular expression is too large", kLimitExceeded};
     if (!regex->ok()) throw Mistake{span_of(text), fmt::format("bad regular expression: {}", regex->error())};
     return {std::move(regex)};
   }
@@ -270,6 +281,20 @@ void reject_stray_checks(std::string_view words, Span run) {
                 "this is in no test block; a block starts at a line '// ==', and ends at the first line without '//'"};
 }
 
+std::vector<Value> read_values(const std::filesystem::path& path) {
+  std::string text = naming_file(path, [&] { return DataFile(path).read_text(kMaxDataTextBytes + 1); });
+  if (text.size() > kMaxDataTextBytes) {
+    throw LimitExceeded(fmt::format("cannot read {}: it holds more than {} MiB of text; save large arrays as .npy",
+                                    path.string(), kMaxDataTextBytes >> 20));
+  }
+  const SourceFile source(path.string(), std::move(text));
+  try {
+    return parse_values(source.text());
+  } catch (const Mistake& mistake) {
+    throw Error(fmt::format("cannot read {}", path.string()), {diagnostic_of(mistake, source)});
+  }
+}
+
 }  // namespace
 
 Blocks parse_blocks(const SourceFile& source) {
@@ -287,6 +312,11 @@ Blocks parse_blocks(const SourceFile& source) {
     } catch (const Mistake& mistake) {
       file.mistakes.push_back(diagnostic_of(mistake, source));
       if (!marker.empty()) file.blocks.back() = {.span = span, .has_mistake = true};
+      if (file.mistakes.size() > Reporter::kMaxErrors) {
+        const std::string message = fmt::format("more than {} mistakes; the rest was not read", Reporter::kMaxErrors);
+        file.mistakes.back() = diagnostic_of({mistake.span, message, kLimitExceeded}, source);
+        break;
+      }
     }
   }
   return file;
@@ -297,22 +327,17 @@ std::vector<Value> values_of(const Data& data, const std::filesystem::path& fold
   if (data.file.string().ends_with(".npy") || data.file.string().ends_with(".npy.gz")) {
     values.push_back({.kind = Value::Kind::File, .file = data.file});
   } else if (!data.file.empty()) {
-    const std::filesystem::path path = folder / data.file;
-    const SourceFile source(path.string(), read_data_file(path, kMaxSourceBytes));
-    try {
-      for (Scanner scanner(source.text()); !scanner.is_at_end(); scanner.accept(','))
-        values.push_back(parse_value(scanner, kPathEnds));
-    } catch (const Mistake& mistake) {
-      throw Error(fmt::format("cannot read {}", path.string()), {diagnostic_of(mistake, source)});
-    }
+    values = read_values(folder / data.file);
   }
   for (Value& value : values) value.file = folder / value.file;
   return values;
 }
 
 Diagnostic diagnostic_of(const Mistake& mistake, const SourceFile& source) {
-  return {
-      .rule = "invalid-test", .message = mistake.message, .file = source.name(), .place = source.place(mistake.span)};
+  return {.rule = std::string(mistake.rule),
+          .message = mistake.message,
+          .file = source.name(),
+          .place = source.place(mistake.span)};
 }
 
 }  // namespace ptxkit::harness

@@ -27,7 +27,7 @@ std::string name_of_fault(const DriverError& error) {
 
 Call prepare(const CaseRun& run) {
   Call call{std::string(run.entry), run.test.config, values_of(run.test.input, run.file.folder())};
-  for (std::size_t at = 0; at < call.arguments.size(); ++at) call.arguments[at].fill(at);
+  fill_arguments(call, run.options.device != TestDevice::Cuda);
   return call;
 }
 
@@ -65,6 +65,12 @@ Verdict judge_finished(const CaseRun& run, const Call& call) {
   }
   const std::string wrong = differences(call, test.tolerance, [&](std::size_t number, std::size_t at) -> const Array& {
     Value& value = expected[number];
+    // Drawing the numbers of a mistaken shape could take minutes.
+    if (const Array& actual = call.arguments[at].array;
+        value.kind == Value::Kind::Random &&
+        Array::bytes_for(value.array.type, value.array.shape) > sizeof(std::uint64_t) * actual.bytes.size())
+      throw Error(
+          fmt::format("output {} is {}, but {} is expected", number, actual.describe(), value.array.describe()));
     // A random output so has the numbers that its argument started with.
     value.fill(at);
     const Type type = call.arguments[at].array.type;

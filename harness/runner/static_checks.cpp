@@ -71,8 +71,7 @@ Verdict check_structure(const TestFile& file, const isa::Function* kernel, const
 }
 
 Verdict check_warning(const TestFile& file, const Pattern& pattern) {
-  return expect_among(lint::lint(file.checked, {.ptxas = lint::find_toolkit_program("ptxas")}).diagnostics, pattern,
-                      "finding");
+  return expect_among(file.findings(), pattern, "finding");
 }
 
 Verdict check_rejection(const TestFile& file, const Pattern& pattern) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/render.h"
 #include "ptxkit/harness/tests.h"
 
@@ -26,6 +27,8 @@ Verdict guarded(const Body& body) {
     const std::string_view message = error.what();
     return failed(std::string(error.diagnostics().empty() ? message : message.substr(0, message.find('\n'))),
                   error.diagnostics());
+  } catch (const std::bad_alloc&) {
+    return failed(LimitExceeded::out_of_memory().what());
   } catch (const std::exception& error) {
     return failed(error.what());
   }

@@ -1,11 +1,8 @@
 // NumPy's .npy format, versions 1 to 3: a magic string, a length, a Python dictionary, and the data.
 #include <fmt/format.h>
+#include <re2/re2.h>
 
-#include <cstring>
-#include <regex>
-#include <utility>
-
-#include "ptxkit/diagnostics/diagnostic.h"
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/source.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/value.h"
@@ -37,16 +34,27 @@ constexpr auto kTypes = std::to_array<NumpyType>({{"b1", Type::Pred},
                                                   {"f4", Type::F32},
                                                   {"f8", Type::F64}});
 
-std::string field(const std::string& header, std::string_view key, std::string_view pattern) {
-  std::smatch match;
-  if (!std::regex_search(header, match, std::regex(fmt::format(R"(['"]{}['"]\s*:\s*{})", key, pattern)))) {
-    throw Error(fmt::format("its header is damaged: it has no valid '{}'", key));
+// The part of a key's value that the pattern captures.
+class HeaderField {
+ public:
+  HeaderField(std::string_view key, std::string_view pattern)
+      : key_(key), regex_(fmt::format(R"(['"]{}['"]\s*:\s*{})", key, pattern), RE2::Latin1) {}
+
+  [[nodiscard]] std::string in(const std::string& header) const {
+    std::string value;
+    if (!RE2::PartialMatch(header, regex_, &value))
+      throw Error(fmt::format("its header is damaged: it has no valid '{}'", key_));
+    return value;
   }
-  return match[1];
-}
+
+ private:
+  std::string_view key_;
+  RE2 regex_;
+};
 
 Type type_in(const std::string& header) {
-  const std::string written = field(header, "descr", R"((\[|['"][^'"]*['"]))");
+  static const HeaderField type("descr", R"((\[|['"][^'"]*['"]))");
+  const std::string written = type.in(header);
   if (written == "[") throw Error("it is a structured array; save each field by itself");
   const std::string description = written.substr(1, written.size() - 2);
   const auto* known =
@@ -61,54 +69,59 @@ Type type_in(const std::string& header) {
 }
 
 Shape shape_in(const std::string& header) {
+  static const HeaderField extents("shape", R"(\(([\d\s,L]*)\))");
+  static const HeaderField fortran_order("fortran_order", "(True|False)");
   Shape shape;
-  const std::string sizes = field(header, "shape", R"(\(([\d\s,L]*)\))");
+  const std::string sizes = extents.in(header);
   for (const std::string_view size : split(sizes, " ,L")) {
     const std::optional<std::uint64_t> count = parse_number(size, Type::U64);
     if (!count) throw Error(fmt::format("its header is damaged: {} is no size", quote(size)));
     shape.push_back(*count);
   }
   const bool has_order = std::ranges::count_if(shape, [](std::uint64_t size) { return size > 1; }) > 1;
-  if (field(header, "fortran_order", "(True|False)") == "True" && has_order) {
+  if (fortran_order.in(header) == "True" && has_order) {
     throw Error("it is in Fortran order; convert it with numpy.ascontiguousarray");
   }
   return shape;
 }
 
-Array parse_npy(std::string_view file) {
-  if (file.starts_with("PK")) throw Error("it is an .npz archive; save each array with numpy.save");
-  if (!file.starts_with(kMagic)) throw Error("it is not an .npy file");
+std::string read_header(DataFile& file) {
+  const std::string magic = file.read_text(kMagic.size());
+  if (magic.starts_with("PK")) throw Error("it is an .npz archive; save each array with numpy.save");
+  if (magic != kMagic) throw Error("it is not an .npy file");
   const auto take = [&](std::size_t count) {
-    if (count > file.size()) throw Error("it ends within its header");
-    return std::exchange(file, file.substr(count)).substr(0, count);
+    std::string text = file.read_text(count);
+    if (text.size() < count) throw Error("it ends within its header");
+    return text;
   };
-  const auto version = static_cast<unsigned char>(take(kMagic.size() + 2)[kMagic.size()]);
+  const auto version = static_cast<unsigned char>(take(2)[0]);
   if (version < 1 || version > 3) throw Error(fmt::format("it has format version {}, and 1 to 3 are known", version));
   std::uint32_t length = 0;
   take(version == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&length), sizeof length);
   if (length > kMaxHeaderBytes)
     throw Error(fmt::format("its header claims {} bytes, more than a plain array needs", length));
-  const std::string header(take(length));
+  return take(length);
+}
 
+// No more is read than the header calls for, however much the file would unpack to.
+Array read_array(DataFile file) {
+  const std::string header = read_header(file);
   Array array{type_in(header), shape_in(header)};
   const std::uint64_t bytes = Array::bytes_for(array.type, array.shape);
-  if (file.size() != bytes)
-    throw Error(
-        fmt::format("it has {} of data, but {} needs {}", counted(file.size(), "byte"), array.describe(), bytes));
-  const std::span data = std::as_bytes(std::span(file));
-  array.bytes.assign(data.begin(), data.end());
+  if (file.is_gzipped() && bytes > kMaxUnpackedBytes)
+    throw LimitExceeded(fmt::format("it unpacks to more than {} GiB; gunzip it first", kMaxUnpackedBytes >> 30));
+  array.bytes = file.read_bytes(bytes);
+  if (const bool has_more = !file.read_text(1).empty(); has_more || array.bytes.size() < bytes) {
+    throw Error(fmt::format("it has {}{} of data, but {} needs {}", has_more ? "more than " : "",
+                            counted(array.bytes.size(), "byte"), array.describe(), bytes));
+  }
   return array;
 }
 
 }  // namespace
 
 Array read_npy(const std::filesystem::path& path) {
-  const std::string contents = read_data_file(path, kMaxArrayBytes + kMaxHeaderBytes);
-  try {
-    return parse_npy(contents);
-  } catch (const Error& error) {
-    throw Error(fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
+  return naming_file(path, [&] { return read_array(DataFile(path)); });
 }
 
 Type saved_type_of(Type type) {

@@ -4,12 +4,11 @@
 // literal = "[" (number | literal) ("," (number | literal))* ","? "]"
 #include "values/parse_value.h"
 
+#include "ptxkit/diagnostics/limit.h"
 #include "values/numbers.h"
 
 namespace ptxkit::harness {
 namespace {
-
-constexpr std::size_t kMaxRank = 32;
 
 struct WrittenNumber {
   NumberText text;
@@ -40,17 +39,18 @@ void append(Array& array, const WrittenNumber& number) {
   array.append(*bits);
 }
 
-// Collects the numbers of the literal that starts here, `depth` brackets deep.
-void take_literal(Scanner& scanner, std::size_t depth, Shape& shape, std::vector<WrittenNumber>& numbers) {
+// Adds the numbers of the literal that starts here, `depth` brackets deep.
+void take_literal(Scanner& scanner, std::size_t depth, Array& array) {
+  Shape& shape = array.shape;
   const std::uint32_t begin = scanner.position();
   scanner.expect('[');
   if (depth == kMaxRank)
-    throw Mistake{scanner.since(begin), fmt::format("an array has at most {} dimensions", kMaxRank)};
-  if (numbers.empty()) shape.push_back(0);
-  const bool has_rows = numbers.empty() ? scanner.rest().starts_with('[') : depth + 1 < shape.size();
+    throw Mistake{scanner.since(begin), fmt::format("an array has at most {} dimensions", kMaxRank), kLimitExceeded};
+  if (array.bytes.empty()) shape.push_back(0);
+  const bool has_rows = array.bytes.empty() ? scanner.rest().starts_with('[') : depth + 1 < shape.size();
   std::uint64_t count = 0;
   do {
-    has_rows ? take_literal(scanner, depth + 1, shape, numbers) : numbers.push_back(take_number(scanner));
+    has_rows ? take_literal(scanner, depth + 1, array) : append(array, take_number(scanner));
     ++count;
   } while (scanner.accept(',') && !scanner.rest().starts_with(']'));
   if (!scanner.accept(']')) scanner.fail_expecting("',' or ']'");
@@ -61,14 +61,20 @@ void take_literal(Scanner& scanner, std::size_t depth, Shape& shape, std::vector
   shape[depth] = count;
 }
 
+// The first suffix in the literal that starts here. Looking ahead for it saves keeping the numbers' text.
+Type type_of_literal(Scanner scanner) {
+  std::size_t depth = 0;
+  do {
+    while (scanner.accept('[')) ++depth;
+    if (const Type type = split_suffix(scanner.word()).type; type != Type::None) return type;
+    while (depth > 0 && scanner.accept(']')) --depth;
+  } while (depth > 0 && (scanner.accept(',') || !scanner.peek_word().empty()));
+  return Type::None;
+}
+
 Array parse_literal(Scanner& scanner) {
-  Array array;
-  std::vector<WrittenNumber> numbers;
-  take_literal(scanner, 0, array.shape, numbers);
-  const auto typed =
-      std::ranges::find_if(numbers, [](const WrittenNumber& each) { return each.text.type != Type::None; });
-  if (typed != numbers.end()) array.type = typed->text.type;
-  for (const WrittenNumber& number : numbers) append(array, number);
+  Array array{type_of_literal(scanner)};
+  take_literal(scanner, 0, array);
   return array;
 }
 
@@ -82,7 +88,7 @@ Array parse_shape(Scanner& scanner) {
   Array array;
   const std::uint32_t begin = scanner.position();
   if (!scanner.rest().starts_with('[')) scanner.fail_expecting("a shape such as [64]f32");
-  while (array.shape.size() < kMaxRank && scanner.accept('[')) {
+  while (scanner.accept('[')) {
     array.shape.push_back(parse_count(scanner, "a size"));
     scanner.expect(']');
   }
@@ -91,8 +97,8 @@ Array parse_shape(Scanner& scanner) {
   scanner.word();
   try {
     Array::bytes_for(array.type, array.shape);
-  } catch (const Error& error) {
-    throw Mistake{scanner.since(begin), error.what()};
+  } catch (const LimitExceeded& limit) {
+    throw Mistake{scanner.since(begin), limit.reason(), kLimitExceeded};
   }
   return array;
 }
@@ -128,15 +134,29 @@ Value parse_value(Scanner& scanner, std::string_view path_ends) {
   return scalar;
 }
 
-Value read_value(const std::string& text, std::size_t position) {
+std::vector<Value> parse_values(std::string_view text) {
+  // No kernel has as many bytes of parameters.
+  constexpr std::size_t kMaxValues = 32768;
+  std::vector<Value> values;
+  for (Scanner scanner(text); !scanner.is_at_end(); scanner.accept(',')) {
+    const std::uint32_t begin = scanner.position();
+    values.push_back(parse_value(scanner, kPathEnds));
+    if (values.size() > kMaxValues)
+      throw Mistake{scanner.since(begin), fmt::format("a file has at most {} values", kMaxValues), kLimitExceeded};
+  }
+  return values;
+}
+
+Value parse_argument(const std::string& text, std::size_t position) {
   try {
     Scanner scanner(text);
     Value value = parse_value(scanner, {});
     if (!scanner.is_at_end()) scanner.fail_expecting("the end of the value");
-    value.fill(position);
     return value;
   } catch (const Mistake& mistake) {
-    throw Error(fmt::format("argument {}, {}: {}", position, quote(text), mistake.message));
+    const std::string message = fmt::format("argument {}, {}: {}", position, quote(text), mistake.message);
+    if (mistake.rule == kLimitExceeded) throw LimitExceeded(message);
+    throw Error(message);
   }
 }
 

@@ -14,6 +14,7 @@ namespace ptxkit::harness {
 struct Mistake {
   Span span;
   std::string message;
+  std::string_view rule = "invalid-test";
 };
 
 class Scanner {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "ptxkit/diagnostics/diagnostic.h"
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/emulator/formats.h"
 #include "values/numbers.h"
 
@@ -27,11 +27,12 @@ void draw(Array& array, std::size_t seed) {
 }  // namespace
 
 std::uint64_t Array::bytes_for(Type type, const Shape& shape) {
+  if (shape.size() > kMaxRank) throw LimitExceeded(fmt::format("an array has at most {} dimensions", kMaxRank));
   if (std::ranges::count(shape, 0) > 0) return 0;
   std::uint64_t bytes = bytes_of(type);
   for (const std::uint64_t size : shape) {
     if (size > kMaxArrayBytes / bytes)
-      throw Error(fmt::format("an array may have at most {} GiB", kMaxArrayBytes >> 30));
+      throw LimitExceeded(fmt::format("an array may have at most {} GiB", kMaxArrayBytes >> 30));
     bytes *= size;
   }
   return bytes;

@@ -66,6 +66,7 @@ const syntax::Function* Checker::callee(const Expr& name, const Expr* candidates
   if (functions.empty() || functions.front().kind != OperandKind::Function) {
     throw misused(*candidates, *found.symbol, "a .callprototype, a .calltargets list or a table of functions");
   }
+  count_indirect_targets(candidates->span, functions.size());
   return &module_.syntax_of(module_.functions[functions.front().id]);
 }
 

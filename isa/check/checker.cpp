@@ -130,6 +130,7 @@ void Checker::declare(const Symbol& symbol) {
 
 Problem Checker::undeclared(Span name) {
   const std::string_view spelling = text(name);
+  if (reporter_.stopped()) return {name, ""};
   if (excused_names_.contains(without_number(spelling)) || !excused_names_.insert(spelling).second) return {name, ""};
   Problem problem(name, "{} is not declared", quote(spelling));
   if (const Symbol* range = scopes_.overrun_range(spelling); range != nullptr && range->count > 0) {
@@ -149,7 +150,10 @@ Problem Checker::undeclared(Span name) {
           .with_help("declare it before its first use");
     }
   }
-  return std::move(problem).with_help(did_you_mean(spelling, scopes_.plain_names()));
+  // Comparing two names costs the product of their lengths.
+  constexpr std::size_t kMostComparedLetters = 1 << 22;
+  return std::move(problem).with_help(
+      did_you_mean(spelling, scopes_.plain_names(kMostComparedLetters / spelling.size())));
 }
 
 Problem Checker::misused(const Expr& name, const Symbol& symbol, std::string_view wanted) const {

@@ -23,7 +23,11 @@ using syntax::StatementKind;
 class Checker {
  public:
   Checker(const syntax::Tree& tree, Reporter& reporter, Module& module)
-      : tree_(tree), reporter_(reporter), module_(module), platform_(module.platform) {}
+      : tree_(tree),
+        reporter_(reporter),
+        module_(module),
+        platform_(module.platform),
+        scopes_(tree.source->text().size()) {}
 
   void run(std::span<const Target> gpus);
 
@@ -74,11 +78,13 @@ class Checker {
   void check_placement(const syntax::Variable& variable, Variable::Role role) const;
   void check_parameter(const syntax::Variable& variable, Variable::Role role) const;
   [[nodiscard]] Variable describe(std::uint32_t declaration, Variable::Role role) const;
+  static std::uint64_t array_bytes(std::uint64_t element, std::uint64_t count);
   bool merge_redeclaration(const Variable& variable);
   std::uint32_t register_id(const Scopes::Found& found) {
     if (*found.id == kNone) allocate_register(found);
     return *found.id;
   }
+  [[nodiscard]] bool is_in_function(const Symbol& symbol) const;
   void allocate_register(const Scopes::Found& found);
   std::uint32_t variable_id(const Scopes::Found& found);
 
@@ -152,6 +158,7 @@ class Checker {
   void actual(const Expr& expr, const syntax::Variable& formal, Access access);
 
   // limits.cpp
+  void count_indirect_targets(Span span, std::size_t count);
   void check_limits(std::span<const Target> gpus);
   void check_parameter_bytes(const Function& kernel) const;
   void check_abi(const Function& function) const;
@@ -175,6 +182,9 @@ class Checker {
   std::set<std::array<std::uint64_t, 3>> known_positions_;
   bool has_sections_ = false;
   bool has_module_registers_ = false;
+  std::vector<std::string> borrowed_registers_;  // Those of the module that the current function has numbered.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> same_interfaces_;  // Of functions that share a list of targets.
+  std::uint64_t indirect_targets_ = 0;
 
   std::uint32_t function_ = kNone;
   std::uint32_t first_register_ = 0;

@@ -72,13 +72,14 @@ void Checker::function(std::uint32_t declaration) {
     first_register_ = static_cast<std::uint32_t>(module_.registers.size());
     const auto first_instruction = static_cast<std::uint32_t>(module_.instructions.size());
     const auto first_reference = static_cast<std::uint32_t>(module_.references.size());
-    if (has_module_registers_) scopes_.forget_register_ids();
     scopes_.open();
     const Range results = declare_formals(written.results, Role::Result);
     const Range parameters =
         declare_formals(written.parameters, written.is_entry ? Role::KernelParameter : Role::Parameter);
     body(written);
     scopes_.close();
+    // Each function numbers its registers afresh.
+    for (const std::string& name : std::exchange(borrowed_registers_, {})) *scopes_.find(name).id = kNone;
 
     const auto since = [](std::uint32_t first, const auto& items) {
       return Range{first, static_cast<std::uint32_t>(items.size()) - first};
@@ -296,8 +297,10 @@ void Checker::target_list(const Statement& directive) {
     mention(target);
     const Function& function = module_.functions[target.id];
     if (function.is_entry) throw Problem(name.span, "a kernel cannot be called");
-    const Function& first = module_.functions[module_.operands[module_.target_lists[id].first].id];
-    check_same_interface(module_.syntax_of(first), module_.syntax_of(function));
+    const std::uint32_t first = module_.operands[module_.target_lists[id].first].id;
+    if (same_interfaces_.contains({first, target.id})) continue;
+    check_same_interface(module_.syntax_of(module_.functions[first]), module_.syntax_of(function));
+    same_interfaces_.emplace(first, target.id);
   }
 }
 

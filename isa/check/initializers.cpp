@@ -22,7 +22,8 @@ void Checker::initializer(Variable& variable) {
 
   if (count == 0) throw Problem(value.span, "an array without a size needs at least one value");
   variable.size = count * bytes_of(written.type) * written.vector_size;
-  for (const Expr& size : slice(tree_.exprs, written.dimensions).subspan(1)) variable.size *= size.value();
+  for (const Expr& size : slice(tree_.exprs, written.dimensions).subspan(1))
+    variable.size = array_bytes(variable.size, size.value());
 }
 
 // Each dimension, and a vector, is one level of braces. Returns the number of items at this level.

@@ -40,6 +40,7 @@ void Checker::instruction(const Statement& statement) {
       .signature = &invalid_signature(),
       .operands = {first, 0},
       .statement = static_cast<std::uint32_t>(&statement - tree_.statements.data())};
+  if (reporter_.stopped()) return;
   try {
     is_guarded_ = statement.has_guard;
     const Signature* signature = choose_and_check(statement, mnemonic(statement));
@@ -148,6 +149,7 @@ void Checker::operand(const Expr& expr, const OperandRule& rule) {
   const Symbol& symbol = *resolve(expr).symbol;
   if (symbol.kind != (is_label ? Symbol::Kind::Label : Symbol::Kind::BranchTargets))
     throw misused(expr, symbol, wanted);
+  if (!is_label) count_indirect_targets(expr.span, module_.target_lists[symbol.id].count);
   emit(is_label ? OperandKind::Label : OperandKind::Targets, symbol.id, 0, expr.span);
 }
 

@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "check/checker.h"
+#include "ptxkit/diagnostics/limit.h"
+#include "ptxkit/isa/footprint.h"
 
 namespace ptxkit::isa {
 namespace {
@@ -9,6 +11,7 @@ namespace {
 constexpr std::uint64_t kKiB = 1024;
 constexpr std::uint64_t kConstantBytes = 64 * kKiB;
 constexpr std::uint64_t kPortableSharedBytes = 48 * kKiB;
+constexpr std::uint64_t kMaxIndirectTargets = 1 << 20;
 
 // Only code tied to one GPU, or one family, may declare all the shared memory that the GPU has.
 std::uint64_t static_shared_limit(Target gpu) {
@@ -30,6 +33,14 @@ int cta_group_of(const Signature& signature) {
 
 }  // namespace
 
+// Each is an edge in a graph, and many jumps through one long list would make those quadratic in number.
+void Checker::count_indirect_targets(Span span, std::size_t count) {
+  indirect_targets_ += count;
+  if (indirect_targets_ <= kMaxIndirectTargets) return;
+  reporter_.limit_exceeded(
+      span, fmt::format("indirect branches and calls have more than {} targets in all", kMaxIndirectTargets));
+}
+
 void Checker::check_limits(std::span<const Target> gpus) {
   std::uint64_t shared_limit = gpus.empty() ? static_shared_limit(platform_.target) : UINT64_MAX;
   for (const Target gpu : gpus) {
@@ -37,10 +48,8 @@ void Checker::check_limits(std::span<const Target> gpus) {
   }
 
   std::uint64_t constant_bytes = 0;
-  std::uint64_t all_shared_bytes = 0;
   for (const Variable& variable : module_.variables) {
     if (!variable.is_defined) continue;
-    if (variable.space == Space::Shared) all_shared_bytes += variable.size + variable.alignment;
     if (variable.space != Space::Const || constant_bytes > kConstantBytes || module_.syntax_of(variable).bank != kNone)
       continue;
     constant_bytes = aligned(constant_bytes, variable.alignment) + variable.size;
@@ -58,7 +67,17 @@ void Checker::check_limits(std::span<const Target> gpus) {
       std::ranges::none_of(tree_.functions, [](const syntax::Function& each) { return each.results.count > 1; });
   const bool has_tensor_memory =
       std::ranges::any_of(module_.signatures, [](const Signature& each) { return cta_group_of(each) != 0; });
+  Footprint shared(module_, Space::Shared);
+  const auto shared_bytes = [&](const Function& kernel) -> std::uint64_t {
+    try {
+      return shared.of(kernel);
+    } catch (const LimitExceeded& limit) {
+      reporter_.limit_exceeded(module_.syntax_of(kernel).name, limit.reason());
+      return 0;
+    }
+  };
   for (const Function& function : module_.functions) {
+    if (reporter_.stopped()) break;
     reporter_.set_function(function.name);
     const syntax::Function& written = module_.syntax_of(function);
     attempt([&] {
@@ -75,8 +94,7 @@ void Checker::check_limits(std::span<const Target> gpus) {
       const bool is_used = id < function_mentioned_in_.size() && function_mentioned_in_[id] != kNone;
       if (!function.is_entry) return uses_abi && is_used ? check_abi(function) : void();
       check_parameter_bytes(function);
-      if (all_shared_bytes <= shared_limit) return;
-      const std::uint64_t bytes = module_.reachable_bytes(function, Space::Shared);
+      const std::uint64_t bytes = shared_bytes(function);
       if (bytes <= shared_limit) return;
       throw Problem(written.name, "this kernel uses {} bytes of static shared memory; the limit is {}", bytes,
                     shared_limit)

@@ -63,10 +63,14 @@ std::uint32_t Scopes::covering(const Entry& stem, std::uint32_t number) const {
 }
 
 std::uint32_t* Scopes::id_of(Binding& range, std::uint32_t number) {
-  // Compilers use nearly every number they declare. The map keeps `%r<2000000000>` from costing memory.
-  constexpr std::uint32_t kDenseNumbers = 1 << 18;
-  if (number >= kDenseNumbers) return &range.high_ids.try_emplace(number, kNone).first->second;
-  if (number >= range.low_ids.size()) range.low_ids.resize(std::min(2 * number + 16, kDenseNumbers), kNone);
+  if (number < range.low_ids.size()) return &range.low_ids[number];
+  // Compilers use nearly every number they declare. The map keeps sparse use of large ranges from costing memory.
+  const std::size_t size = std::size_t{2} * number + 16;
+  const std::size_t growth = size - range.low_ids.size();
+  if (growth > spare_dense_ids_ || !range.high_ids.empty())
+    return &range.high_ids.try_emplace(number, kNone).first->second;
+  spare_dense_ids_ -= growth;
+  range.low_ids.resize(size, kNone);
   return &range.low_ids[number];
 }
 
@@ -105,10 +109,11 @@ Scopes::Found Scopes::find(std::string_view name) {
   return {&bindings_[range].symbol, parts.number, id_of(bindings_[range], parts.number)};
 }
 
-std::vector<std::string_view> Scopes::plain_names() const {
+std::vector<std::string_view> Scopes::plain_names(std::size_t most_bytes) const {
   std::vector<std::string_view> names;
-  for (auto binding = bindings_.rbegin(); binding != bindings_.rend(); ++binding) {
-    if (binding->symbol.count == kNone) names.push_back(binding->symbol.name);
+  std::size_t bytes = 0;
+  for (auto binding = bindings_.rbegin(); binding != bindings_.rend() && bytes < most_bytes; ++binding) {
+    if (binding->symbol.count == kNone) bytes += names.emplace_back(binding->symbol.name).size();
   }
   return names;
 }
@@ -116,15 +121,6 @@ std::vector<std::string_view> Scopes::plain_names() const {
 const Symbol* Scopes::overrun_range(std::string_view name) const {
   const auto stem = entries_.find(split_number(name).stem);
   return stem == entries_.end() || stem->second.range == kNone ? nullptr : &bindings_[stem->second.range].symbol;
-}
-
-void Scopes::forget_register_ids() {
-  for (Binding& binding : bindings_) {
-    if (binding.symbol.kind != Symbol::Kind::Register) continue;
-    binding.symbol.id = kNone;
-    binding.low_ids.clear();
-    binding.high_ids.clear();
-  }
 }
 
 }  // namespace ptxkit::isa

@@ -40,6 +40,9 @@ class Scopes {
     std::uint32_t* id = nullptr;     ///< The place for this very name's id.
   };
 
+  /// Tables of numbered names take memory in proportion to the file.
+  explicit Scopes(std::size_t source_bytes) : spare_dense_ids_(source_bytes) {}
+
   void open() { marks_.push_back(static_cast<std::uint32_t>(bindings_.size())); }
   void close();
 
@@ -47,13 +50,10 @@ class Scopes {
   const Symbol* declare(const Symbol& symbol);
   Found find(std::string_view name);
 
-  /// The names in scope, for suggestions.
-  [[nodiscard]] std::vector<std::string_view> plain_names() const;
+  /// The latest names in scope, for suggestions.
+  [[nodiscard]] std::vector<std::string_view> plain_names(std::size_t most_bytes) const;
   /// The `stem<count>` that this name would belong to if its number were smaller.
   [[nodiscard]] const Symbol* overrun_range(std::string_view name) const;
-
-  /// Forgets the ids of registers declared outside functions, since each function numbers its own.
-  void forget_register_ids();
 
  private:
   // What is known about one spelling: each member is the innermost of a chain of bindings.
@@ -76,13 +76,14 @@ class Scopes {
   [[nodiscard]] bool is_innermost(std::uint32_t binding) const { return binding != kNone && binding >= marks_.back(); }
   [[nodiscard]] std::uint32_t covering(const Entry& stem, std::uint32_t number) const;
   const Entry* find_stem(std::string_view stem);
-  static std::uint32_t* id_of(Binding& range, std::uint32_t number);
+  std::uint32_t* id_of(Binding& range, std::uint32_t number);
 
   std::unordered_map<std::string_view, Entry> entries_;
   // Nearly every operand is one of a few short stems, such as %r and %rd. They are kept here, packed into a number.
   std::array<std::pair<std::uint64_t, const Entry*>, 61> recent_stems_{};
   std::vector<Binding> bindings_;
   std::vector<std::uint32_t> marks_;
+  std::size_t spare_dense_ids_;
 };
 
 }  // namespace ptxkit::isa

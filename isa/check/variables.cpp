@@ -41,11 +41,14 @@ void Checker::variable(std::uint32_t declaration, Role role) {
   const bool is_old_parameter = written.space == Space::Param && platform_.version < Version{1, 4};
   Variable variable = describe(declaration, is_old_parameter ? Role::KernelParameter : role);
   if (written.initializer != kNone) attempt([&] { initializer(variable); });
+  if (variable.size >= kMaxVariableBytes) {
+    reporter_.limit_exceeded(written.name, fmt::format("{} is too large; a variable must be smaller than {} TiB",
+                                                       quote(symbol.name), kMaxVariableBytes >> 40));
+  }
   if (function_ == kNone && merge_redeclaration(variable)) return;
   symbol.id = static_cast<std::uint32_t>(module_.variables.size());
   module_.variables.push_back(variable);
   declare(symbol);
-  if (variable.size >= kMaxVariableBytes) throw Problem(written.name, "{} is too large", quote(symbol.name));
 }
 
 // What holds wherever the declaration stands.
@@ -158,11 +161,15 @@ Variable Checker::describe(std::uint32_t declaration, Role role) const {
                     .is_defined = written.linkage != Linkage::Extern,
                     .alignment = std::has_single_bit(written.alignment) ? written.alignment : element,
                     .size = element};
-  for (const Expr& size : slice(tree_.exprs, written.dimensions)) {
-    if (__builtin_mul_overflow(variable.size, size.value(), &variable.size)) variable.size = kMaxVariableBytes;
-  }
-  variable.size = std::min(variable.size, kMaxVariableBytes);
+  for (const Expr& size : slice(tree_.exprs, written.dimensions))
+    variable.size = array_bytes(variable.size, size.value());
   return variable;
+}
+
+// It stops at a size that is refused, so that no product wraps around to one that is not.
+std::uint64_t Checker::array_bytes(std::uint64_t element, std::uint64_t count) {
+  std::uint64_t bytes = 0;
+  return __builtin_mul_overflow(element, count, &bytes) ? kMaxVariableBytes : std::min(bytes, kMaxVariableBytes);
 }
 
 // An .extern declaration may repeat, or go with the definition. Returns whether this is such a case.
@@ -186,7 +193,14 @@ bool Checker::merge_redeclaration(const Variable& variable) {
   return true;
 }
 
+bool Checker::is_in_function(const Symbol& symbol) const {
+  return function_ != kNone && module_.syntax_of(module_.functions[function_]).span.contains(symbol.span.begin);
+}
+
 void Checker::allocate_register(const Scopes::Found& found) {
+  if (const Symbol& symbol = *found.symbol; has_module_registers_ && !is_in_function(symbol))
+    borrowed_registers_.push_back(std::string(symbol.name) +
+                                  (symbol.count == kNone ? "" : std::to_string(found.number)));
   *found.id = static_cast<std::uint32_t>(module_.registers.size()) - first_register_;
   for (unsigned component = 0; component < found.symbol->vector_size; ++component) {
     module_.registers.push_back({found.symbol->type, found.symbol->declaration});
@@ -197,9 +211,7 @@ std::uint32_t Checker::variable_id(const Scopes::Found& found) {
   if (*found.id == kNone) {
     *found.id = static_cast<std::uint32_t>(module_.variables.size());
     Variable& variable = module_.variables.emplace_back(describe(found.symbol->declaration, Role::Plain));
-    const bool is_ours =
-        function_ != kNone && module_.syntax_of(module_.functions[function_]).span.contains(found.symbol->span.begin);
-    if (!is_ours) variable.owner = kNone;
+    if (!is_in_function(*found.symbol)) variable.owner = kNone;
   }
   return *found.id;
 }

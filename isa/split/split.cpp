@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/text.h"
 #include "split/debug_lines.h"
 #include "split/uses.h"
@@ -13,6 +14,11 @@ namespace {
 
 using syntax::Statement;
 using syntax::StatementKind;
+
+constexpr std::size_t kMaxParts = 10000;
+// Each part copies what its kernels share, so the parts can be far larger than the whole.
+constexpr std::uint64_t kMaxSplitBytes = std::uint64_t{4} << 30;
+constexpr std::uint64_t kMaxSplitStatements = 1 << 24;
 
 // Where the text of each top-level statement ends: after the comments on its last line, and that line's break.
 std::vector<std::uint32_t> ends_of_statements(const syntax::Tree& tree) {
@@ -102,14 +108,25 @@ Split split_module(const Module& module, std::size_t max_kernels) {
     split.parts.back().kernels.push_back(function.name);
   }
   if (split.parts.size() < 2) return {};
+  if (split.parts.size() > kMaxParts)
+    throw LimitExceeded(fmt::format("a split makes at most {} parts; put more kernels into each", kMaxParts));
 
   const Uses uses(module);
   const std::vector<std::uint32_t> ends = ends_of_statements(*module.tree);
   std::vector<std::size_t> copies(ends.size());
+  std::uint64_t all_statements = 0;
+  std::uint64_t all_bytes = 0;
   for (Part& part : split.parts) {
     const std::vector<std::uint32_t> statements = uses.closure(part.kernels);
     for (const std::uint32_t at : statements) ++copies[at];
     part.pieces = pieces_of(*module.tree, statements, ends);
+    all_statements += statements.size();
+    for (const Span piece : part.pieces) all_bytes += piece.size();
+    if (all_statements > kMaxSplitStatements || all_bytes > kMaxSplitBytes) {
+      throw LimitExceeded(
+          fmt::format("the parts would hold more than {} GiB or {} declarations; put more kernels into each",
+                      kMaxSplitBytes >> 30, kMaxSplitStatements));
+    }
   }
   warn_of_changes(module, uses, copies, split.warnings);
   return split;

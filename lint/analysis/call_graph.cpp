@@ -22,7 +22,7 @@ std::span<const Operand> candidates_of(const isa::Module& module, const isa::Ins
 }  // namespace
 
 CallGraph::CallGraph(const isa::Module& module)
-    : cycle_head_(module.functions.size(), kNone), nearest_caller_(module.functions.size(), kNone) {
+    : cycle_head_(module.functions.size(), kNone), routes_(module.functions.size()) {
   std::vector<isa::Adjacency<Call>::Entry> calls;
   std::vector<std::uint32_t> order;
   for (std::uint32_t id = 0; id < module.functions.size(); ++id) {
@@ -42,9 +42,11 @@ CallGraph::CallGraph(const isa::Module& module)
   // Breadth first from the kernels.
   for (std::size_t next = 0; next < order.size(); ++next) {
     for (const Call& call : calls_[order[next]]) {
-      if (call.callee == kNone || nearest_caller_[call.callee] != kNone || module.functions[call.callee].is_entry)
+      if (call.callee == kNone || routes_[call.callee].caller != kNone || module.functions[call.callee].is_entry)
         continue;
-      nearest_caller_[call.callee] = order[next];
+      const Route& before = routes_[order[next]];
+      routes_[call.callee] = {order[next], before.depth + 1,
+                              before.depth < kKeptAtEachEnd ? order[next] : before.end_of_start};
       order.push_back(call.callee);
     }
   }
@@ -87,7 +89,10 @@ void CallGraph::find_cycles(std::span<const std::uint32_t> roots) {
 
 std::vector<std::uint32_t> CallGraph::chain_to(std::uint32_t function) const {
   std::vector<std::uint32_t> chain;
-  for (; function != kNone; function = nearest_caller_[function]) chain.push_back(function);
+  while (function != kNone) {
+    chain.push_back(function);
+    function = chain.size() < kKeptAtEachEnd ? routes_[function].caller : routes_[function].end_of_start;
+  }
   std::reverse(chain.begin(), chain.end());
   return chain;
 }

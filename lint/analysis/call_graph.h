@@ -15,6 +15,8 @@ class CallGraph {
     const isa::Instruction* instruction = nullptr;
   };
 
+  static constexpr std::uint32_t kKeptAtEachEnd = 7;
+
   explicit CallGraph(const isa::Module& module);
 
   [[nodiscard]] std::span<const Call> calls_of(std::uint32_t function) const { return calls_[function]; }
@@ -23,6 +25,7 @@ class CallGraph {
   [[nodiscard]] std::uint32_t cycle_head(std::uint32_t function) const { return cycle_head_[function]; }
 
   /// The shortest chain of calls from a kernel, ending with the function. If none calls it, the function alone.
+  /// A long chain lacks its middle.
   [[nodiscard]] std::vector<std::uint32_t> chain_to(std::uint32_t function) const;
   /// The shortest chain between two functions of one cycle, with both ends.
   [[nodiscard]] std::vector<std::uint32_t> chain_within_cycle(std::uint32_t from, std::uint32_t to) const;
@@ -32,7 +35,12 @@ class CallGraph {
 
   isa::Adjacency<Call> calls_;
   std::vector<std::uint32_t> cycle_head_;
-  std::vector<std::uint32_t> nearest_caller_;
+  struct Route {
+    std::uint32_t caller = kNone;
+    std::uint32_t depth = 0;
+    std::uint32_t end_of_start = kNone;  // The last of the functions that are kept at the kernel's end of the chain.
+  };
+  std::vector<Route> routes_;
 };
 
 /// Whether the driver defines this name when it loads a module.

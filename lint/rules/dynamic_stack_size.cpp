@@ -10,7 +10,7 @@ constexpr std::string_view kConsequence =
     "the driver cannot size the stack, and an overflow corrupts memory silently; ";
 
 std::string describe_chain(const isa::Module& module, std::span<const std::uint32_t> chain) {
-  constexpr std::size_t kShownAtEachEnd = 6;
+  constexpr std::size_t kShownAtEachEnd = CallGraph::kKeptAtEachEnd - 1;  // So that a gap always shows.
   std::vector<std::string> names;
   for (std::size_t at = 0; at < chain.size(); ++at) {
     if (at == kShownAtEachEnd && chain.size() > 2 * kShownAtEachEnd) {

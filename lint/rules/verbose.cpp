@@ -7,7 +7,7 @@ namespace {
 void check_verbose(FunctionContext& context) {
   const isa::Module& module = context.module;
   const isa::Function& function = context.function;
-  const std::uint64_t constant = module.reachable_bytes(function, Space::Const);
+  const std::uint64_t constant = context.file.reachable_bytes(function, Space::Const);
   bool has_figures = false;
   for (const Assembly& assembly : context.file.assemblies) {
     const auto found = assembly.functions.find(function.name);
@@ -15,13 +15,14 @@ void check_verbose(FunctionContext& context) {
     const Resources& used = found->second;
     has_figures = true;
     // ptxas counts the registers and shared memory of a .func with the kernel that calls it.
-    context.report({.span = context.name_span(),
-                    .message = fmt::format(
-                        "{} on {}: {}{} bytes stack, {} bytes spill stores, {} bytes spill loads, {} bytes "
-                        "shared, {} bytes constant",
-                        context.name(), used.gpu, function.is_entry ? counted(used.registers, "register") + ", " : "",
-                        used.frame, used.spill_stores, used.spill_loads,
-                        function.is_entry ? used.shared : module.reachable_bytes(function, Space::Shared), constant)});
+    context.report(
+        {.span = context.name_span(),
+         .message = fmt::format(
+             "{} on {}: {}{} bytes stack, {} bytes spill stores, {} bytes spill loads, {} bytes "
+             "shared, {} bytes constant",
+             context.name(), used.gpu, function.is_entry ? counted(used.registers, "register") + ", " : "", used.frame,
+             used.spill_stores, used.spill_loads,
+             function.is_entry ? used.shared : context.file.reachable_bytes(function, Space::Shared), constant)});
   }
   if (has_figures) return;
 
@@ -32,8 +33,9 @@ void check_verbose(FunctionContext& context) {
        .message = fmt::format(
            "{} (estimate): about {} live of {}, {} bytes stack, {} spills, {} bytes shared, {} bytes constant",
            context.name(), counted(peak, "register"), budget,
-           context.frame_cause() ? module.reachable_bytes(function, Space::Local) : 0,
-           context.will_likely_spill() ? "likely" : "no", module.reachable_bytes(function, Space::Shared), constant),
+           context.frame_cause() ? context.file.reachable_bytes(function, Space::Local) : 0,
+           context.will_likely_spill() ? "likely" : "no", context.file.reachable_bytes(function, Space::Shared),
+           constant),
        .is_estimate = true});
 }
 

@@ -2,6 +2,7 @@
 #include "backend.h"
 
 #include "ptxkit/emulator/machine.h"
+#include "ptxkit/isa/footprint.h"
 
 namespace ptxkit::detail {
 namespace {
@@ -69,8 +70,8 @@ class CpuKernel final : public LoadedKernel {
       : LoadedKernel(std::move(owner), function), machine_(machine), image_(image) {
     const isa::Module& checked = module->file->module;
     attributes = {.max_threads_per_block = kMaxThreads,
-                  .static_shared_bytes = checked.reachable_bytes(function, Space::Shared),
-                  .constant_bytes = checked.reachable_bytes(function, Space::Const)};
+                  .static_shared_bytes = isa::Footprint(checked, Space::Shared).of(function),
+                  .constant_bytes = isa::Footprint(checked, Space::Const).of(function)};
   }
 
   void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {

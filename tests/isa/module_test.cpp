@@ -38,9 +38,9 @@ TEST_CASE("instructions are decoded into flat operands with roles", "[isa]") {
 TEST_CASE("inner names shadow outer ones, and a range costs nothing for its size", "[isa]") {
   const lint::CheckedFile file(SourceFile("t", module_with(R"(
     .entry k() {
-      .reg .b32 %r<2000000000>;
-      mov.b32 %r1, %r1999999999;
-      { .reg .b32 %r<2>; mov.b32 %r1, %r1999999999; }
+      .reg .b32 %r<16000000>;
+      mov.b32 %r1, %r15999999;
+      { .reg .b32 %r<2>; mov.b32 %r1, %r15999999; }
       { .reg .b32 %r1; mov.b32 %r1, %r01; }
     })")));
   REQUIRE(file.errors.empty());

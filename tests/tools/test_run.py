@@ -27,7 +27,6 @@ class Run(ProgramTest):
             (["[1f32]"], "the kernel has 4 parameters, but is given 1 value"),
             (["[1f32]", "[1f32]", "1u32", "1u32"], "argument 2 is a scalar of type u32"),
             (["[1f32, [2]]"], "argument 0"),
-            (["[99999999][99999999]f32"], "at most 16 GiB"),
         ]:
             self.assertIn(message, self.scale(*values, status=2).stderr)
 

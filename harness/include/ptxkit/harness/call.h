@@ -10,13 +10,16 @@ namespace ptxkit::harness {
 struct Call {
   std::string entry;  ///< May be empty if the module has one kernel.
   LaunchConfig config;
-  std::vector<Value> arguments;  ///< Filled.
+  std::vector<Value> arguments;
 };
+
+/// Fills the arguments. Throws LimitExceeded, before taking the memory, if they are too large for the device together.
+void fill_arguments(Call& call, bool is_for_emulator);
 
 /// The kernel of that name or, for no name, the only one. Throws an Error.
 const isa::Function& choose_kernel(const lint::CheckedFile& file, std::string_view name);
 
-/// Checks the arguments against the `.param` list, runs the kernel to its end, and reads the arrays back.
+/// Checks the filled arguments against the `.param` list, runs the kernel to its end, and reads the arrays back.
 void run_call(const Device& device, const VerifiedModule& module, Call& call);
 
 /// "4" or "4,2,1". Throws an Error.

@@ -14,8 +14,9 @@ namespace ptxkit::harness {
 
 using Shape = std::vector<std::uint64_t>;
 
-/// The most that one array, or one unpacked file, may hold.
+/// The limits on one array.
 inline constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{16} << 30;
+inline constexpr std::size_t kMaxRank = 32;
 
 /// Numbers of one type, in row-major order. NumPy's booleans are of type Pred, one to a byte.
 struct Array {
@@ -23,7 +24,7 @@ struct Array {
   Shape shape;
   std::vector<std::byte> bytes;
 
-  /// Throws an Error if it would be too large.
+  /// Throws LimitExceeded if it would be too large.
   static std::uint64_t bytes_for(Type type, const Shape& shape);
 
   [[nodiscard]] std::size_t size() const { return bytes.size() / bytes_of(type); }
@@ -47,8 +48,8 @@ struct Value {
   void fill(std::size_t position);
 };
 
-/// Parses one argument of the command line, and fills it. Throws an Error that says what is wrong.
-Value read_value(const std::string& text, std::size_t position);
+/// Parses one argument of the command line, but does not fill it. Throws an Error that says what is wrong.
+Value parse_argument(const std::string& text, std::size_t position);
 
 /// A type that NumPy lacks is saved as its bits, so that the file can be given to a kernel again.
 Type saved_type_of(Type type);

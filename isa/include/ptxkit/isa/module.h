@@ -162,8 +162,6 @@ struct Module {
 
   /// A function, and those but kernels that it names, directly or through others.
   [[nodiscard]] std::vector<const Function*> reachable_functions(const Function& function) const;
-  /// The bytes that the variables of a space take, over a function and all that it refers to.
-  [[nodiscard]] std::uint64_t reachable_bytes(const Function& function, Space space) const;
 };
 
 }  // namespace ptxkit::isa

@@ -16,7 +16,7 @@ struct Split {
 };
 
 /// Deals out the kernels of a valid module in order, `max_kernels` to a part, each with all that it reaches.
-/// A module that fits into one gets no parts.
+/// A module that fits into one gets no parts. Throws LimitExceeded.
 Split split_module(const Module& module, std::size_t max_kernels);
 
 /// A warning about what a split changes.

@@ -9,6 +9,8 @@ namespace ptxkit::syntax {
 inline constexpr unsigned kMaxNesting = 256;
 /// The most operators in one expression. With the above, it bounds the depth of every walk over the tree.
 inline constexpr unsigned kMaxOperators = 1024;
+/// The most names in `%r<N>`. They cost nothing here, but ptxas and the driver take 8 bytes for each.
+inline constexpr unsigned kMaxRangeNames = 1 << 24;
 
 /// Parses the reporter's file, which must outlive the tree. After an error the tree lacks the broken statement.
 Tree parse(Reporter& reporter);
