@@ -89,3 +89,5 @@ foreach(suite ptxlint levels config baselines formats sources binaries hook brid
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,43 @@
+option(PTXKIT_FUZZ "Build the fuzzers, which need Clang's libFuzzer" OFF)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+
+add_library(ptxkit_fuzz_targets STATIC blocks.cpp mutate.cpp ptx.cpp values.cpp)
+target_include_directories(ptxkit_fuzz_targets PUBLIC
+  ${PROJECT_SOURCE_DIR}/tests $<TARGET_PROPERTY:ptxkit_harness,INCLUDE_DIRECTORIES>)
+target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::lint PRIVATE PkgConfig::RE2)
+ptxkit_set_warnings(ptxkit_fuzz_targets)
+
+if(PTXKIT_FUZZ)
+  # The whole harness would bring in the emulator, which takes longer to instrument than all else.
+  find_package(ZLIB REQUIRED)
+  file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/harness/blocks/*.cpp ${PROJECT_SOURCE_DIR}/harness/values/*.cpp)
+  target_sources(ptxkit_fuzz_targets PRIVATE ${parsers} ${PROJECT_SOURCE_DIR}/emulator/formats.cpp)
+  target_link_libraries(ptxkit_fuzz_targets PRIVATE ZLIB::ZLIB)
+
+  # PTX has no magic numbers to guess, and tracing each comparison would take a third of the time.
+  foreach(library diagnostics lexer parser isa lint)
+    target_compile_options(ptxkit_${library} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  endforeach()
+
+  add_custom_target(fuzzers)
+  foreach(name ptx blocks values npy)
+    ptxkit_program(fuzz_${name} SOURCES entry.cpp LIBRARIES ptxkit_fuzz_targets)
+    target_compile_definitions(fuzz_${name} PRIVATE PTXKIT_FUZZ_TARGET=try_${name})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+  endforeach()
+else()
+  target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::harness)
+  ptxkit_program(ptxkit_property_tests
+    SOURCES properties_test.cpp LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support)
+  ptxkit_add_test(properties ptxkit_property_tests)
+
+  # AddressSanitizer cannot run under a limit on address space.
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  string(REGEX MATCH "sanitize" sanitized "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
+  ptxkit_add_test(tools.limits ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/tools/test_limits.py)
+  set_tests_properties(tools.limits PROPERTIES
+    ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PTXKIT_SANITIZED=${sanitized}")
+endif()
