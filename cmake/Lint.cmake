@@ -46,7 +46,11 @@ function(ptxkit_lint target)
     endif()
   endif()
 
-  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${target}_ptxlint$<$<BOOL:${CMAKE_CONFIGURATION_TYPES}>:-$<CONFIG>>)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.ptxlint)
+  get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(is_multi_config)
+    string(APPEND folder /$<CONFIG>)
+  endif()
   set(built $<TARGET_FILE:${target}>)
   if(type STREQUAL "OBJECT_LIBRARY")
     set(built $<TARGET_OBJECTS:${target}>)
@@ -56,21 +60,22 @@ function(ptxkit_lint target)
   get_target_property(builds_ptx ${target} CUDA_PTX_COMPILATION)
   if(type STREQUAL "OBJECT_LIBRARY" AND NOT builds_ptx)
     # Alone, an object of host code would be refused for holding no PTX.
-    set(inputs ${stem}.a)
+    set(inputs ${folder}/lib${target}.a)
     set(gather COMMAND ${CMAKE_COMMAND} -E rm -f ${inputs} COMMAND ${CMAKE_AR} qc ${inputs} ${built})
   endif()
 
   # Only a pass renews the stamp, so a failure comes back with each build.
   add_custom_command(
-    OUTPUT ${stem}.passed
+    OUTPUT ${folder}/passed
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     ${gather}
     COMMAND ptxkit::ptxlint ${arg_OPTIONS} -- ${inputs}
-    COMMAND ${CMAKE_COMMAND} -E touch ${stem}.passed
+    COMMAND ${CMAKE_COMMAND} -E touch ${folder}/passed
     DEPENDS ptxkit::ptxlint ${target} ${built} ${config} ${baseline}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Linting the PTX of ${target}"
     COMMAND_EXPAND_LISTS VERBATIM)
-  add_custom_target(${target}_ptxlint ALL DEPENDS ${stem}.passed)
+  add_custom_target(${target}_ptxlint ALL DEPENDS ${folder}/passed)
   get_target_property(is_excluded ${target} EXCLUDE_FROM_ALL)
   if(is_excluded)
     set_target_properties(${target}_ptxlint PROPERTIES EXCLUDE_FROM_ALL ${is_excluded})

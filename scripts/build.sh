@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh g++ cmake ninja-build python3 re2c libfmt-dev catch2 libcli11-dev nlohmann-json3-dev \
-  libtomlplusplus-dev libxxhash-dev zlib1g-dev libre2-dev libpugixml-dev pkg-config git dpkg-dev file
+  libtomlplusplus-dev libxxhash-dev zlib1g-dev libre2-dev libpugixml-dev pkg-config git make dpkg-dev file
 (($#)) || set -- ptxlint ptxkit
 cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}"
 cmake --build --preset "${PRESET:-release}" --target "$@"

@@ -5,7 +5,7 @@ if(NOT PTXKIT_INSTALL OR "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" MATCHES
 endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
-foreach(suite prefix packages fetch kernels)
+foreach(suite prefix packages fetch kernels cuda)
   ptxkit_add_test(install.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(install.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};CXX=${CMAKE_CXX_COMPILER}"
