@@ -70,24 +70,28 @@ const isa::SourceLines& LevelMap::source_lines() {
   return source_lines_ ? *source_lines_ : source_lines_.emplace(module_);
 }
 
-bool LevelMap::is_in(const Patterns& paths, std::uint32_t offset) {
-  const std::optional<SourceOrigin> origin = source_lines().at(offset);
-  const auto [known, is_new] = known_matches_.try_emplace({&paths, origin ? origin->file : ""});
-  if (!is_new) return known->second;
-  const std::string& input = module_.tree->source->name();
-  // To exclude a build folder from searches is not to exclude the libraries in it.
-  const bool counts_input = &paths != &config_.excludes;
-  return known->second = (counts_input && config_.covers(paths, input)) ||
-                         (origin && config_.covers(paths, locate_source(origin->file, input)));
+template <typename Test>
+bool LevelMap::remembered(const Patterns& patterns, std::string_view name, const Test& test) {
+  const auto [known, is_new] = known_matches_.try_emplace({&patterns, std::string(name)});
+  if (is_new) known->second = test();
+  return known->second;
+}
+
+bool LevelMap::source_is_in(const Patterns& paths, std::uint32_t offset) {
+  const std::optional<SourceOrigin> origin = paths.empty() ? std::nullopt : source_lines().at(offset);
+  return origin && remembered(paths, origin->file, [&] {
+           return config_.covers(paths, locate_source(origin->file, module_.tree->source->name()));
+         });
 }
 
 bool LevelMap::is_in(const Scope& scope, std::uint32_t offset) {
-  if (!scope.paths.empty() && !is_in(scope.paths, offset)) return false;
+  const auto input_is_in = [&] { return config_.covers(scope.paths, module_.tree->source->name()); };
+  if (!scope.paths.empty() && !remembered(scope.paths, "", input_is_in) && !source_is_in(scope.paths, offset))
+    return false;
   if (scope.kernels.empty()) return true;
   const std::string_view function = function_at(offset);
-  const auto [known, is_new] = known_matches_.try_emplace({&scope.kernels, std::string(function)});
-  if (is_new) known->second = !function.empty() && names_function(scope.kernels, function);
-  return known->second;
+  return !function.empty() &&
+         remembered(scope.kernels, function, [&] { return names_function(scope.kernels, function); });
 }
 
 const Levels& LevelMap::levels_with(const std::vector<bool>& overrides) {
@@ -125,7 +129,8 @@ Level LevelMap::claim(const Rule& rule, std::uint32_t offset) {
   std::uint32_t allowed_by = kNone;
   const Level level = after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by);
   if (level == Level::Allow && allowed_by != kNone) is_used_[allowed_by] = true;
-  return !config_.excludes.empty() && is_in(config_.excludes, offset) ? Level::Allow : level;
+  // The input's own path does not count: to exclude a build folder is not to exclude the libraries in it.
+  return source_is_in(config_.excludes, offset) ? Level::Allow : level;
 }
 
 bool LevelMap::is_enabled(const Rule& rule) const {

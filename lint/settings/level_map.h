@@ -33,7 +33,9 @@ class LevelMap {
 
   [[nodiscard]] std::uint32_t region_at(std::uint32_t offset) const;
   [[nodiscard]] std::string_view function_at(std::uint32_t offset) const;
-  bool is_in(const Patterns& paths, std::uint32_t offset);
+  bool source_is_in(const Patterns& paths, std::uint32_t offset);
+  template <typename Test>
+  bool remembered(const Patterns& patterns, std::string_view name, const Test& test);
   /// The levels before any comment.
   const Levels& levels_at(std::uint32_t offset);
   const Levels& levels_with(const std::vector<bool>& overrides);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PTXKIT_BIN", ROOT / "build/bin"))
+HAS_TOOLKIT = all(map(shutil.which, ("nvcc", "cuobjdump")))
 
 HEADER = ".version 7.0\n.target sm_75\n.address_size 64\n"
 CLEAN = HEADER + ".visible .entry k()\n{\n    ret;\n}\n"

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import unittest
 
-from programs import HEADER, WARNS, ProgramTest, kernel
+from programs import HAS_TOOLKIT, HEADER, WARNS, ProgramTest, kernel
 
 DAMP = """__device__ inline float damp(float v) {
   return v * 0.1;
@@ -22,7 +22,6 @@ __global__ void root(float* x) {
 }
 int main() {}
 """
-HAS_TOOLKIT = all(map(shutil.which, ("nvcc", "cuobjdump")))
 
 
 @unittest.skipUnless(HAS_TOOLKIT, "needs nvcc and cuobjdump")
