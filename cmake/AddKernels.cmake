@@ -46,10 +46,17 @@ function(ptxkit_add_kernels target)
     endif()
     list(APPEND names ${name})
     list(APPEND headers ${folder}/${name}.h)
+    # A generated file goes by the configuration of the sources.
+    set(home ${CMAKE_CURRENT_SOURCE_DIR})
+    cmake_path(IS_PREFIX CMAKE_BINARY_DIR ${file} is_generated)
+    if(NOT is_generated)
+      cmake_path(GET file PARENT_PATH home)
+    endif()
+    _ptxkit_nearest_config(${home} config)
     add_custom_command(
       OUTPUT ${folder}/${name}.h
-      COMMAND ptxkit::embed ${file} ${name} ${folder}/${name}.h
-      DEPENDS ptxkit::embed ${file}
+      COMMAND ptxkit::embed ${file} ${name} ${folder}/${name}.h ${config}
+      DEPENDS ptxkit::embed ${file} ${config}
       COMMENT "Linting and embedding ${name}"
       VERBATIM)
   endforeach()

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
@@ -122,7 +123,19 @@ std::string demangled(std::string_view name) {
   if (!plain || std::strlen(plain.get()) > kLongestDemangled) return mangled;
   std::string_view result = without_parameters(plain.get());
   if (result.starts_with("void ")) result.remove_prefix(5);
-  return std::string(result);
+  // nvcc puts static names in a namespace that it makes up for each compilation.
+  std::string shown(result);
+  for (std::size_t at = 0; (at = shown.find("_INTERNAL_", at)) != std::string::npos;) {
+    const std::size_t end = shown.find("::", at);
+    const bool starts_name =
+        at == 0 || (std::isalnum(static_cast<unsigned char>(shown[at - 1])) == 0 && shown[at - 1] != '_');
+    if (starts_name && end != std::string::npos) {
+      shown.erase(at, end + 2 - at);
+    } else {
+      ++at;
+    }
+  }
+  return shown;
 }
 
 std::string one_of(std::span<const std::string> choices) {

@@ -3,19 +3,20 @@
 
 #include "header.h"
 #include "ptxkit/diagnostics/render.h"
+#include "ptxkit/loader/internals.h"
 #include "variants.h"
 
 namespace ptxkit::embed {
 namespace {
 
 void embed(const std::filesystem::path& file, const std::filesystem::path& embedded_name,
-           const std::filesystem::path& header) {
+           const std::filesystem::path& header, const char* config) {
+  lint::Options options{.levels = {{"warnings", Level::Deny}}, .ptxas = lint::find_toolkit_program("ptxas")};
+  if (config != nullptr) options.config = std::make_shared<lint::Config>(lint::read_config(config));
   std::vector<VerifiedVariant> verified;
   for (auto& [name, text] : variants_of(SourceFile::read(file))) {
-    const VerifyOptions options{.levels = {{"warnings", Level::Deny}},
-                                .use_ptxas = true,
-                                .name = file.string() + (verified.empty() ? "" : fmt::format(" ({})", name))};
-    verified.push_back({name, verify(std::move(text), options)});
+    const std::string label = file.string() + (verified.empty() ? "" : fmt::format(" ({})", name));
+    verified.push_back({name, detail::Internals::verify({file.string(), std::move(text)}, options, label)});
     for (const Diagnostic& diagnostic : verified.back().module.diagnostics())
       fmt::print(stderr, "{}", render_text(diagnostic));
   }
@@ -28,8 +29,8 @@ void embed(const std::filesystem::path& file, const std::filesystem::path& embed
 
 int main(int count, char** words) {
   try {
-    if (count != 4) throw ptxkit::Error("usage: ptxkit_embed KERNELS.ptx NAME HEADER");
-    ptxkit::embed::embed(words[1], words[2], words[3]);
+    if (count != 4 && count != 5) throw ptxkit::Error("usage: ptxkit_embed KERNELS.ptx NAME HEADER [ptxlint.toml]");
+    ptxkit::embed::embed(words[1], words[2], words[3], words[4]);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -18,9 +18,9 @@ ptxkit_library(lint
     rules/shared_memory_race.cpp rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp
     rules/unused_suppression.cpp rules/unused_value.cpp rules/verbose.cpp
     settings/comments.cpp settings/config.cpp settings/level_map.cpp settings/levels.cpp settings/patterns.cpp
-    inputs/batch.cpp inputs/binaries.cpp inputs/search.cpp
-    reports/baseline.cpp reports/baseline_file.cpp reports/entries.cpp reports/formats.cpp reports/github.cpp
-    reports/markdown.cpp reports/sarif.cpp
+    inputs/batch.cpp inputs/binaries.cpp inputs/configs.cpp inputs/search.cpp
+    reports/baseline.cpp reports/baseline_files.cpp reports/baseline_json.cpp reports/baseline_kernels.cpp
+    reports/entries.cpp reports/formats.cpp reports/github.cpp reports/markdown.cpp reports/sarif.cpp
   PUBLIC ptxkit::isa
   PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
 target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

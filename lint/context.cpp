@@ -89,14 +89,12 @@ const std::vector<Hazard>& FunctionContext::hazards() {
 }
 
 void FunctionContext::report_step(std::uint32_t step, Finding finding) {
-  constexpr int kMostFindings = 8;
   finding.instruction = &walk().instruction_at(step);
   if (finding.span.empty()) finding.span = span_of(*finding.instruction);
-  const std::pair key(&file.rule(), finding.instruction);
-  if (file.is_allowed(finding.span) || std::ranges::count(reported_, key) > 0 ||
-      std::ranges::count(reported_, key.first, &decltype(reported_)::value_type::first) >= kMostFindings)
+  std::set<const isa::Instruction*>& reported = reported_[&file.rule()];
+  if (file.is_allowed(finding.span) || reported.size() >= file.options.most_findings ||
+      !reported.insert(finding.instruction).second)
     return;
-  reported_.push_back(key);
   report(std::move(finding));
 }
 
@@ -150,10 +148,7 @@ std::vector<Usage> FunctionContext::usage() {
   const std::string kernel(function.name);
   std::vector<Usage> all;
   for (const Assembly& assembly : file.assemblies) {
-    const auto found = assembly.functions.find(kernel);
-    if (found == assembly.functions.end()) continue;
-    const Resources& used = found->second;
-    all.push_back({kernel, used.gpu, used.registers, used.stack, used.spill_stores, used.shared});
+    if (assembly.functions.contains(kernel)) all.push_back(usage_of(module, function, assembly));
   }
   if (!all.empty()) return all;
 

@@ -53,6 +53,7 @@ class ModuleContext {
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
 
   /// These speak of the rule being run. Ask only where there is something to report: it puts a comment to use.
+  [[nodiscard]] Level level_at(Span span) const;
   [[nodiscard]] bool is_allowed(Span span) const { return level_at(span) == Level::Allow; }
   void report(Finding finding, const isa::Function* function = nullptr);
   void set_rule(const Rule& rule) { rule_ = &rule; }
@@ -64,8 +65,6 @@ class ModuleContext {
   const std::span<const Assembly> assemblies;  ///< One for each GPU that ptxas compiled for; empty without it.
 
  private:
-  [[nodiscard]] Level level_at(Span span) const;
-
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
@@ -129,7 +128,7 @@ class FunctionContext {
   std::optional<Walk> walk_;
   std::optional<std::vector<UnsetUse>> unset_uses_;
   std::optional<std::vector<Hazard>> hazards_;
-  std::vector<std::pair<const Rule*, const isa::Instruction*>> reported_;
+  std::map<const Rule*, std::set<const isa::Instruction*>> reported_;
   std::optional<Pressure> pressure_;
   std::optional<std::optional<FrameCause>> frame_cause_;
 };

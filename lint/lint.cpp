@@ -86,6 +86,7 @@ Result lint(const CheckedFile& file, const Options& options) {
     try {
       run_rules(context, result.usage);
       result.rules_ran = true;
+      result.used_tables = std::move(levels.used_tables);
     } catch (const LimitExceeded& limit) {
       Reporter reporter(file.source);
       reporter.limit_exceeded({}, fmt::format("{}: {}", context.rule().name, limit.reason()));

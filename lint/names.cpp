@@ -1,5 +1,8 @@
 #include "names.h"
 
+#include <cctype>
+#include <climits>
+
 #include "ptxkit/diagnostics/text.h"
 
 namespace ptxkit::lint {
@@ -7,12 +10,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Erases from each `start` through the next `end`.
-void erase_between(std::string& text, std::string_view start, std::string_view end) {
+// Erases from each `start` through the next `end`, leaving `kept` in its place.
+void erase_between(std::string& text, std::string_view start, std::string_view end, bool needs_digit = false,
+                   std::string_view kept = {}) {
   for (std::size_t at = text.find(start); at != std::string::npos; at = text.find(start, at)) {
     const std::size_t last = text.find(end, at + start.size());
     if (last == std::string::npos) return;
-    text.erase(at, last + end.size() - at);
+    if (needs_digit && std::isdigit(static_cast<unsigned char>(text[at + start.size()])) == 0) {
+      ++at;
+    } else {
+      text.replace(at, last + end.size() - at, kept);
+    }
   }
 }
 
@@ -20,14 +28,22 @@ void erase_between(std::string& text, std::string_view start, std::string_view e
 
 std::string stable_name(std::string_view symbol) {
   std::string name = demangled(symbol);
-  erase_between(name, "_INTERNAL_", "::");
-  // Rust ends each path with a hash of the crate's build.
+  // These inline namespaces spell out the library's version and the GPUs.
+  erase_between(name, "CUB_", "::", true);
+  erase_between(name, "THRUST_", "::", true);
+  // Lambdas are numbered in order, and Numba's tags count its compilations.
+  erase_between(name, ")#", "}", true, ")}");
+  erase_between(name, "[abi:", "]");
+  // Rust's names hold a hash of each crate's build: after `Cs` in the current scheme, and at the end in the older.
+  if (name.starts_with("_R")) erase_between(name, "Cs", "_");
   constexpr std::size_t kRustHash = std::string_view("::h0123456789abcdef").size();
   if (const std::size_t at = name.rfind("::h"); at != std::string::npos && name.size() - at == kRustHash &&
                                                 name.find_first_not_of("0123456789abcdef", at + 3) == std::string::npos)
     name.erase(at);
   return name;
 }
+
+bool is_template_instance(std::string_view symbol) { return demangled(symbol).find('<') != std::string::npos; }
 
 std::string template_name(std::string_view symbol) {
   std::string name;
@@ -41,11 +57,20 @@ std::string template_name(std::string_view symbol) {
   return name.substr(name.rfind(' ') + 1);
 }
 
+std::string_view gpu_of_module(std::string_view module) { return module.substr(module.rfind('@') + 1); }
+
 fs::path locate_source(const fs::path& name, const fs::path& input) {
   std::error_code ignored;
-  const fs::path beside_input = input.parent_path() / name;
-  const bool is_beside = fs::exists(beside_input, ignored);
-  return fs::absolute(is_beside ? beside_input : name, ignored).lexically_normal();
+  const auto whole = [&](const fs::path& path) { return fs::absolute(path, ignored).lexically_normal(); };
+  if (const fs::path beside_input = input.parent_path() / name; fs::exists(beside_input, ignored))
+    return whole(beside_input);
+  // A binary may come from a checkout in another place, such as that of another CI job.
+  const std::string written = name.lexically_normal();
+  for (std::size_t slash = name.is_absolute() && written.size() < PATH_MAX ? 0 : std::string::npos;
+       slash != std::string::npos; slash = written.find('/', slash + 1)) {
+    if (fs::is_regular_file(written.substr(slash + 1), ignored)) return whole(written.substr(slash + 1));
+  }
+  return whole(name);
 }
 
 fs::path path_below(const fs::path& folder, const fs::path& file) {

@@ -6,11 +6,16 @@
 
 namespace ptxkit::lint {
 
-/// A symbol's demangled name, without the namespace that nvcc makes up for each compilation.
+/// A symbol's demangled name, without what changes from build to build. Baselines store it.
 std::string stable_name(std::string_view symbol);
 
-/// The same without template arguments or a return type: what all instances of a template share.
+bool is_template_instance(std::string_view symbol);
+
+/// The stable name without template arguments or a return type: what all instances of a template share.
 std::string template_name(std::string_view symbol);
+
+/// The `sm_80` of `k.cu@sm_80`.
+std::string_view gpu_of_module(std::string_view module);
 
 /// Where the file that a `.file` directive of `input` names is, or would be. Absolute.
 std::filesystem::path locate_source(const std::filesystem::path& name, const std::filesystem::path& input);

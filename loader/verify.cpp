@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 #include "ptxkit/lexer/lexer.h"
-#include "ptxkit/lint/lint.h"
+#include "ptxkit/loader/internals.h"
 
 namespace ptxkit {
 
@@ -30,19 +30,24 @@ std::string VerifiedModule::hash() const {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-VerifiedModule verify(std::string text, const VerifyOptions& options) {
-  const auto file = std::make_shared<const lint::CheckedFile>(SourceFile(options.name, std::move(text)));
-  lint::Result result =
-      lint::lint(*file, {.levels = options.levels,
-                         .ptxas = options.use_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt,
-                         .must_stand_alone = true});
+VerifiedModule detail::Internals::verify(SourceFile source, lint::Options options, std::string_view label) {
+  const auto file = std::make_shared<const lint::CheckedFile>(std::move(source));
+  options.must_stand_alone = true;
+  lint::Result result = lint::lint(*file, options);
   for (Diagnostic& diagnostic : result.diagnostics) {
     if (diagnostic.estimate) diagnostic.severity = std::min(diagnostic.severity, Severity::Warning);
   }
   if (std::ranges::find(result.diagnostics, Severity::Error, &Diagnostic::severity) != result.diagnostics.end()) {
-    throw VerifyError(fmt::format("{} failed verification", options.name), std::move(result.diagnostics));
+    throw VerifyError(fmt::format("{} failed verification", label), std::move(result.diagnostics));
   }
   return {file, std::move(result.diagnostics)};
+}
+
+VerifiedModule verify(std::string text, const VerifyOptions& options) {
+  return detail::Internals::verify(
+      {options.name, std::move(text)},
+      {.levels = options.levels, .ptxas = options.use_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt},
+      options.name);
 }
 
 VerifiedModule verify_file(const std::filesystem::path& path, VerifyOptions options) {

@@ -10,6 +10,7 @@ namespace ptxkit::tools {
 namespace {
 
 namespace fs = std::filesystem;
+using Kind = lint::FileResult::Kind;
 
 constexpr std::string_view kProgram = "ptxlint";
 
@@ -97,17 +98,13 @@ std::vector<lint::FileResult> lint_inputs(const Arguments& arguments, const lint
                                           lint::Report& report) {
   const lint::Inputs inputs = lint::find_inputs(std::vector<fs::path>(arguments.paths.begin(), arguments.paths.end()));
   for (const std::string& problem : inputs.problems) add_problem(report, problem);
-  for (const fs::path& file : inputs.files) {
-    std::error_code ignored;
-    if (!arguments.new_baseline.empty() && fs::equivalent(file, arguments.new_baseline, ignored))
-      throw Error(fmt::format("--write-baseline would overwrite the input {}", file.string()));
-  }
   const bool shows_progress = isatty(STDERR_FILENO) != 0;
   const auto config = arguments.config.empty() ? std::nullopt : std::optional<fs::path>(arguments.config);
   std::vector<lint::FileResult> results;
   lint::lint_files(inputs.files, options, config, arguments.jobs, [&](lint::FileResult result) {
     if (shows_progress && !results.empty()) write(stderr, "\r\x1b[K");
     add_problem(report, result.problem);
+    if (!result.remark.empty()) write(stderr, fmt::format("{}: note: {}\n", kProgram, printable(result.remark)));
     results.push_back(std::move(result));
     if (shows_progress && results.size() < results.back().total)
       write(stderr, fmt::format("{} of {} modules", results.size(), results.back().total));
@@ -122,13 +119,13 @@ std::string describe_inputs(const Arguments& arguments, std::span<const lint::Fi
   std::size_t with_ptxas = 0;
   const fs::path* last = nullptr;
   for (const lint::FileResult& result : results) {
-    if (!result.problem.empty() || result.is_excluded) continue;
+    if (!result.problem.empty() || result.kind == Kind::Excluded || result.kind == Kind::Config) continue;
     files += last == nullptr || *last != result.file ? 1 : 0;
     last = &result.file;
     ++modules;
     with_ptxas += result.result.ptxas_took_part ? 1 : 0;
   }
-  const auto excluded = std::ranges::count(results, true, &lint::FileResult::is_excluded);
+  const auto excluded = std::ranges::count(results, Kind::Excluded, &lint::FileResult::kind);
   return fmt::format("in {}{}{}, {}", modules == files ? "" : counted(modules, "module") + " of ",
                      counted(files, "file"), excluded == 0 ? "" : fmt::format(" ({} excluded)", excluded),
                      arguments.ptxas != "off" && !has_ptxas ? "without ptxas (not found)"
@@ -140,7 +137,9 @@ std::string describe_inputs(const Arguments& arguments, std::span<const lint::Fi
 // A baseline of a part of the inputs would lose what was accepted in the rest.
 void write_if_whole(const lint::Baseline& baseline, std::span<const lint::FileResult> results,
                     const lint::Report& report) {
-  const auto was_checked = [](const lint::FileResult& each) { return each.result.rules_ran || each.is_excluded; };
+  const auto was_checked = [](const lint::FileResult& each) {
+    return each.result.rules_ran || each.kind == Kind::Excluded;
+  };
   const std::string path = baseline.path.string();
   if (!report.problems.empty() || !std::ranges::all_of(results, was_checked))
     return complain(kProgram, fmt::format("{} was not written, because not every input could be checked", path));
@@ -153,12 +152,15 @@ void write_if_whole(const lint::Baseline& baseline, std::span<const lint::FileRe
 int lint_paths(const Arguments& arguments) {
   const lint::Format& format = *std::ranges::find(lint::all_formats(), arguments.format, &lint::Format::name);
   lint::Options options = options_from(arguments);
-  if (fs::path(arguments.new_baseline).extension() == ".ptx")
-    throw Error(fmt::format("--write-baseline would overwrite {}; name a .json file", arguments.new_baseline));
+  // That is what a forgotten name looks like.
+  if (const fs::path path = arguments.new_baseline; path.extension() == ".ptx" || path == "-" || lint::is_binary(path))
+    throw Error(fmt::format("--write-baseline would overwrite {}; name a .json file", path.string()));
   if (arguments.paths.empty()) throw Error("no input; give files, folders, or - for standard input (see --help)");
   std::optional<lint::Baseline> baseline;
   if (!arguments.baseline.empty()) baseline = lint::read_baseline(arguments.baseline);
   options.records_usage = !arguments.new_baseline.empty() || (baseline && format.shows_resources);
+  // Or else mending one finding would bring the next to light, as a new one.
+  if (baseline || !arguments.new_baseline.empty()) options.most_findings = SIZE_MAX;
 
   lint::Report report{.version = PTXKIT_VERSION, .has_color = wants_color(stdout)};
   std::vector<lint::FileResult> results = lint_inputs(arguments, options, report);

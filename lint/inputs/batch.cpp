@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "inputs/binaries.h"
+#include "inputs/configs.h"
 #include "ptxkit/diagnostics/parallel.h"
+#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/inputs.h"
 
 namespace ptxkit::lint {
@@ -45,26 +47,33 @@ std::vector<Job> jobs_in_binary(const fs::path& path, const Options& options) {
       jobs.push_back({{.problem = fmt::format("{} holds no PTX that runs on {}", path.string(), gpu.name())}});
   }
   for (const PackedModule& module : binary->modules) {
-    Job job{{.file = path, .is_in_binary = true}, options, binary, &module};
+    Job job{{.file = path, .kind = FileResult::Kind::Module}, options, binary, &module};
     job.options->build = module.build;
     std::erase_if(job.options->gpus, [&](isa::Target gpu) { return !runs_on(module, gpu); });
     if (options.gpus.empty() || !job.options->gpus.empty()) jobs.push_back(std::move(job));
   }
+  if (const auto& unchecked = binary->members_without_ptx; !unchecked.empty()) {
+    jobs.front().outcome.remark = fmt::format("{} of {}, such as {}, had only machine code and went unchecked",
+                                              counted(unchecked.size(), "member"), path.string(), *unchecked.begin());
+  }
   return jobs;
 }
 
-std::vector<Job> jobs_for(const fs::path& path, Options options, std::optional<fs::path> config) {
+std::vector<Job> jobs_for(const fs::path& path, Options options, std::optional<fs::path> config, Configs& configs) {
   std::vector<Job> jobs{{{.file = path}}};
   attempt_for(jobs.front().outcome, [&] {
+    if (path.extension() == ".cu" || path.extension() == ".cuh")
+      throw Error(
+          fmt::format("{} is CUDA source; compile it with nvcc -lineinfo -c, and lint the object", path.string()));
     const bool holds_modules = is_binary(path);
     if (!config) config = find_config(path);
     // Build folders often lie outside the project.
     if (!config && holds_modules) config = find_config(path.filename());
-    if (config) options.config = std::make_shared<Config>(read_config(*config));
+    if (config) options.config = configs.at(*config);
     if (holds_modules) {
       jobs = jobs_in_binary(path, options);
     } else if (path != "-" && options.config->covers(options.config->excludes, path)) {
-      jobs.front().outcome.is_excluded = true;
+      jobs.front().outcome.kind = FileResult::Kind::Excluded;
     } else {
       jobs.front().options = std::move(options);
     }
@@ -100,13 +109,24 @@ FileResult run_job(Job job) {
 
 void lint_files(std::span<const fs::path> files, const Options& options, const std::optional<fs::path>& config,
                 unsigned jobs, const std::function<void(FileResult)>& deliver) {
+  Configs configs;
   std::vector<Job> all;
   for_each_in_order(
-      files.size(), jobs, [&](std::size_t at) { return jobs_for(files[at], options, config); },
+      files.size(), jobs, [&](std::size_t at) { return jobs_for(files[at], options, config, configs); },
       [&](std::vector<Job> some) { std::ranges::move(some, std::back_inserter(all)); });
-  for (Job& job : all) job.outcome.total = all.size();
+  std::vector<std::shared_ptr<const Config>> config_of;
+  for (Job& job : all) {
+    job.outcome.total = all.size();
+    config_of.push_back(job.options ? job.options->config : nullptr);
+  }
+  auto next_config = config_of.begin();
   for_each_in_order(
-      all.size(), jobs, [&](std::size_t at) { return run_job(std::move(all[at])); }, deliver);
+      all.size(), jobs, [&](std::size_t at) { return run_job(std::move(all[at])); },
+      [&](FileResult outcome) {
+        if (const auto& used = *next_config++) configs.add_use(*used, outcome.result);
+        deliver(std::move(outcome));
+      });
+  for (FileResult& outcome : configs.unused_tables(options)) deliver(std::move(outcome));
 }
 
 }  // namespace ptxkit::lint

@@ -19,6 +19,9 @@ namespace fs = std::filesystem;
 // ELF, archive, thin archive, fatbin.
 constexpr std::array<std::string_view, 4> kMagics{"\177ELF", "!<arch>\n", "!<thin>\n", "\x50\xed\x55\xba"};
 
+constexpr std::array<std::string_view, 7> kNumericOptions{
+    "-regUsageLevel", "-maxrregcount", "-maxntid", "-minnctapersm", "-O", "-opt-level", "-register-usage-level"};
+
 // Only what changes a kernel's resources is passed on to ptxas: the rest is the file's word, and could name any path.
 Build build_from(std::string_view options) {
   Build build;
@@ -27,12 +30,11 @@ Build build_from(std::string_view options) {
     const std::string_view word = words[at].substr(words[at].starts_with("--") ? 1 : 0);
     const std::string_view next = at + 1 < words.size() ? words[at + 1] : "";
     std::uint32_t number = 0;
-    const bool has_number = std::from_chars(next.begin(), next.end(), number).ec == std::errc{};
-    if (word == "-maxrregcount" && has_number && number > 0) {
-      build.max_registers = number;
-      build.ptxas_options.push_back(fmt::format("-maxrregcount={}", number));
-    } else if ((word == "-O" || word == "-opt-level") && has_number) {
-      build.ptxas_options.push_back(fmt::format("-O{}", number));
+    const bool has_number = std::from_chars(next.begin(), next.end(), number).ec == std::errc{} &&
+                            next.find_first_not_of("0123456789,") == std::string_view::npos;
+    if (has_number && std::ranges::count(kNumericOptions, word) > 0) {
+      build.ptxas_options.push_back(fmt::format("{}={}", words[at], next));
+      if (word == "-maxrregcount" && number > 0) build.max_registers = number;
     } else if (matches("-O[0-4]", std::string(word)) || word == "-g") {
       build.ptxas_options.emplace_back(word);
     } else if (word == "-compile-only" || word == "-c") {
@@ -95,10 +97,16 @@ class DumpReader {
   void start_section(std::string title) {
     text_.resize(line_start_);
     end_section();
-    if (title == "Fatbin ptx code:") state_ = State::Fields;
-    if (!title.starts_with("member ")) return;
-    title.pop_back();
-    member_ = title.substr(title.rfind(':') + 1);
+    if (title.starts_with("member ")) {
+      title.pop_back();
+      member_ = title.substr(title.rfind(':') + 1);
+    } else if (title == "Fatbin ptx code:") {
+      state_ = State::Fields;
+      members_with_ptx_.insert(member_);
+      binary_.members_without_ptx.erase(member_);
+    } else if (!member_.empty() && !members_with_ptx_.contains(member_)) {
+      binary_.members_without_ptx.insert(member_);
+    }
   }
 
   void add_module() {
@@ -117,6 +125,7 @@ class DumpReader {
   std::size_t line_start_ = 0;
   std::map<std::string, std::string> fields_;
   std::string member_;
+  std::set<std::string> members_with_ptx_;
   std::set<std::string> seen_;
   std::size_t count_ = 0;
   std::uint64_t unpacked_ = 0;
@@ -156,7 +165,7 @@ std::shared_ptr<const Binary> unpack(const fs::path& path, std::chrono::millisec
   const ProcessResult run = run_process({*cuobjdump, "--dump-ptx", "--all-fatbin", fs::absolute(path)}, timeout,
                                         [&](std::string_view piece) { reader.read(piece); });
   if (run.output.find("does not contain device code") != std::string::npos && binary->modules.empty())
-    throw Error(fmt::format("{} holds no PTX, nor any other CUDA code", path.string()));
+    throw Error(fmt::format("{} holds no PTX; cuobjdump finds no CUDA code in it at all", path.string()));
   if (!run.succeeded())
     throw Error(fmt::format("cannot read the PTX in {}: cuobjdump {}", path.string(), why_unpacking_failed(run)));
   reader.end_section();

@@ -1,7 +1,7 @@
 // The PTX in shared libraries, archives, objects, executables and fatbins, by way of cuobjdump.
 #pragma once
 
-#include "ptxkit/lint/lint.h"
+#include "ptxkit/lint/inputs.h"
 #include "ptxkit/lint/process.h"
 
 namespace ptxkit::lint {
@@ -19,10 +19,8 @@ struct PackedModule {
 struct Binary {
   TemporaryFolder folder;  ///< Holds the modules' texts.
   std::vector<PackedModule> modules;
+  std::set<std::string> members_without_ptx;  ///< Those of an archive that hold only machine code.
 };
-
-/// Goes by the file's first bytes. A `.ptx` file never is one.
-bool is_binary(const std::filesystem::path& path);
 
 /// Gives at least one module, or throws an Error that says why not. Past a limit, that error has a diagnostic.
 std::shared_ptr<const Binary> unpack(const std::filesystem::path& path, std::chrono::milliseconds timeout);

@@ -144,7 +144,38 @@ void read_sass(const std::filesystem::path& cubin, const Options& options, Assem
   }
 }
 
+// ptxas does not say how many registers a .func takes.
+void read_registers(const std::filesystem::path& cubin, const Options& options, Assembly& assembly) {
+  const std::optional<std::filesystem::path> cuobjdump = find_toolkit_program("cuobjdump");
+  if (!cuobjdump) return;
+  const ProcessResult run = run_process({*cuobjdump, "--dump-resource-usage", cubin}, options.ptxas_timeout);
+  auto current = assembly.functions.end();
+  for (const std::string_view line : split(run.output, "\r\n")) {
+    if (const std::string_view name = after(line, " Function "); !name.empty())
+      current = assembly.functions.find(name.substr(0, name.find(':')));
+    if (current != assembly.functions.end() && contains(line, " REG:"))
+      current->second.registers = leading_number(after(line, " REG:"));
+  }
+}
+
 }  // namespace
+
+Usage usage_of(const isa::Module& module, const isa::Function& kernel, const Assembly& assembly) {
+  const Resources& own = assembly.functions.find(kernel.name)->second;
+  Usage usage{std::string(kernel.name), own.gpu, own.registers, own.stack, own.spill_stores, own.shared};
+  for (const isa::Function* callee : module.reachable_functions(kernel)) {
+    if (callee == &kernel || is_supplied_by_driver(callee->name)) continue;
+    const auto found = assembly.functions.find(callee->name);
+    const Resources& used = found == assembly.functions.end() ? Resources{} : found->second;
+    usage.spills += used.spill_stores;
+    if (!assembly.is_unlinked) continue;
+    // The frames of two callees add up only if one calls the other.
+    usage.is_estimate |= used.registers == 0 || (used.frame > 0 && usage.stack > own.frame);
+    usage.registers = std::max(usage.registers, used.registers);
+    usage.stack = std::max(usage.stack, own.frame + used.frame);
+  }
+  return usage;
+}
 
 std::vector<isa::Target> gpus_for(const isa::Module& module, const Options& options) {
   return options.gpus.empty() ? std::vector{module.platform.target} : options.gpus;
@@ -180,6 +211,9 @@ Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& opt
     assembly.diagnostics = read_errors(module, run.output);
   } else {
     read_resources(run.output, gpu, assembly);
+    assembly.is_unlinked = std::ranges::count(command, "-c") > 0;
+    if (assembly.is_unlinked && (options.records_usage || !options.config->budgets.empty()))
+      read_registers(cubin, options, assembly);
     if (disassembles) read_sass(cubin, options, assembly);
   }
   return assembly;

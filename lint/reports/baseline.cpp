@@ -1,216 +1,149 @@
-#include "ptxkit/lint/baseline.h"
-
+// Which findings a baseline records, and which of a later run's it has.
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "names.h"
+#include "ptxkit/diagnostics/render.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/rules.h"
+#include "reports/baseline_files.h"
 
 namespace ptxkit::lint {
 namespace {
 
-namespace fs = std::filesystem;
+// Function, rule and subject: findings of one kind can stand for each other.
+using Kind = std::array<std::string, 3>;
 
-fs::path folder_of(const Baseline& baseline) { return fs::absolute(baseline.path).lexically_normal().parent_path(); }
-
-// A PTX file goes by its path from the baseline. Binaries are built in many places and versions, so one goes by its
-// name.
-std::string stored_name(const FileResult& result, const fs::path& folder) {
-  if (result.file == "-") return "<stdin>";
-  if (!result.is_in_binary)
-    return printable(fs::absolute(result.file).lexically_normal().lexically_relative(folder).string());
-  const std::string name = result.file.filename();
-  const std::size_t version = name.find(".so.");
-  return printable(version == std::string::npos ? name : name.substr(0, version + 3));
-}
-
-bool can_be_accepted(const Diagnostic& diagnostic) {
-  const Rule* rule = find_rule(diagnostic.rule);
-  return rule != nullptr && !rule->is_informational;
-}
-
-Baseline::Finding stored_form(const std::string& file, const Diagnostic& diagnostic) {
-  detail::Identity identity = diagnostic.identity;
-  identity.subject = printable(identity.subject);
-  return {file, printable(stable_name(diagnostic.function)), diagnostic.rule, std::move(identity)};
-}
-
-auto kind_of(const Baseline::Finding& finding) {
-  return std::tuple(finding.function, finding.rule, finding.identity.subject);
-}
-
-// Overloads, and one kernel in several modules, have one name. The worst figures stand for all.
-std::vector<Baseline::Kernel> kernels_of(std::span<const FileResult> results, const fs::path& folder) {
-  std::map<std::tuple<std::string, std::string, std::string>, Usage> worst;
-  for (const FileResult& result : results) {
-    const std::string file = stored_name(result, folder);
-    for (Usage usage : result.result.usage) {
-      usage.kernel = printable(stable_name(usage.kernel));
-      Usage& kept = worst.try_emplace({file, usage.kernel, usage.gpu}, usage).first->second;
-      for (const Measure& measure : kMeasures)
-        kept.*measure.amount = std::max(kept.*measure.amount, usage.*measure.amount);
-      kept.is_estimate |= usage.is_estimate;
-    }
-  }
-  std::vector<Baseline::Kernel> kernels;
-  kernels.reserve(worst.size());
-  for (auto& [key, usage] : worst) kernels.push_back({std::get<0>(key), std::move(usage)});
-  return kernels;
-}
-
-// Which of a baseline's files this run speaks for.
-class LintedFiles {
- public:
-  LintedFiles(std::span<const FileResult> results, fs::path folder) : folder_(std::move(folder)) {
-    std::set<std::string> broken;
-    for (const FileResult& result : results) {
-      const std::string& name = names_.emplace_back(stored_name(result, folder_));
-      (result.result.rules_ran ? linted_ : broken).insert(name);
-    }
-    for (const std::string& name : broken) linted_.erase(name);
-  }
-
-  [[nodiscard]] const std::string& name_of(std::size_t result) const { return names_[result]; }
-  [[nodiscard]] bool has(const std::string& file) const { return linted_.contains(file); }
-  // Whether what the file held may now be in another.
-  [[nodiscard]] bool may_have_lost(const std::string& file) const {
-    std::error_code ignored;
-    return has(file) || !fs::exists(folder_ / file, ignored);
-  }
-
- private:
-  fs::path folder_;
-  std::vector<std::string> names_;
-  std::set<std::string> linted_;
+// A finding, with its copies in other modules for the same GPU.
+struct Occurrence {
+  detail::Identity identity;
+  std::vector<const Diagnostic*> copies;
+  bool is_known = false;
 };
 
-// Pairs findings with a baseline's entries. An entry serves one file, and once in each module of that file.
-class Matcher {
- public:
-  Matcher(const Baseline& baseline, const LintedFiles& files) : files_(files) {
-    for (const Baseline::Finding& entry : baseline.findings) slots_[kind_of(entry)].push_back({&entry});
-  }
+// By file and kind, and then by GPU: a binary has all its code once for each.
+using Occurrences = std::map<std::pair<std::string, Kind>, std::map<std::string_view, std::vector<Occurrence>>>;
 
-  bool take(const Baseline::Finding& found, std::size_t module, bool may_move, bool needs_neighbours) {
-    const auto alike = slots_.find(kind_of(found));
-    if (alike == slots_.end()) return false;
-    for (Slot& slot : alike->second) {
-      const Baseline::Finding& entry = *slot.entry;
-      if (found.identity.amount > entry.identity.amount || slot.modules.contains(module)) continue;
-      if (needs_neighbours && found.identity.neighbours != entry.identity.neighbours) continue;
-      const bool is_free = slot.modules.empty()
-                               ? entry.file == found.file || (may_move && files_.may_have_lost(entry.file))
-                               : files_.name_of(*slot.modules.begin()) == found.file;
-      if (!is_free) continue;
-      slot.modules.insert(module);
-      return true;
+// A header's code is in each module that uses it, while static functions of one name in two modules are unrelated.
+std::string what_copies_share(const Diagnostic& diagnostic, std::size_t module) {
+  if (diagnostic.source) return name_of(*diagnostic.source);
+  return is_template_instance(diagnostic.function) ? "" : std::to_string(module);
+}
+
+Occurrences occurrences_in(std::span<const FileResult> results, const BaselineFiles& files) {
+  Occurrences all;
+  std::map<std::tuple<const std::vector<Occurrence>*, std::string, std::size_t>, std::size_t> original_of;
+  for (std::size_t module = 0; module < results.size(); ++module) {
+    std::map<std::pair<const std::vector<Occurrence>*, std::string>, std::size_t> seen_here;
+    for (const Diagnostic& diagnostic : results[module].result.diagnostics) {
+      const Rule* rule = find_rule(diagnostic.rule);
+      if (rule == nullptr || rule->is_informational) continue;
+      const Kind kind{printable(stable_name(diagnostic.function)), diagnostic.rule,
+                      printable(diagnostic.identity.subject)};
+      std::vector<Occurrence>& alike = all[{files.name_of(module), kind}][gpu_of_module(diagnostic.module)];
+      const std::string shared = what_copies_share(diagnostic, module);
+      const std::size_t at =
+          original_of.try_emplace({&alike, shared, seen_here[{&alike, shared}]++}, alike.size()).first->second;
+      if (at == alike.size()) alike.push_back({diagnostic.identity});
+      alike[at].identity.amount = std::max(alike[at].identity.amount, diagnostic.identity.amount);
+      alike[at].copies.push_back(&diagnostic);
     }
-    return false;
   }
+  return all;
+}
 
-  [[nodiscard]] std::size_t count_gone() const {
-    std::size_t gone = 0;
-    for (const auto& [kind, slots] : slots_)
-      gone += std::ranges::count_if(
-          slots, [&](const Slot& slot) { return slot.modules.empty() && files_.has(slot.entry->file); });
-    return gone;
-  }
+// An entry of the baseline. It serves one file, and once for each GPU.
+struct Slot {
+  const Baseline::Finding* entry;
+  const std::string* file = nullptr;
+  std::set<std::string_view> gpus;
+};
 
- private:
-  struct Slot {
-    const Baseline::Finding* entry;
-    std::set<std::size_t> modules;
+struct Pass {
+  bool may_move;
+  bool needs_neighbours;
+};
+
+// The surest pairs are made first, so that among findings that look alike it is the new one that is left.
+constexpr std::array<Pass, 4> kPasses{{{false, true}, {false, false}, {true, true}, {true, false}}};
+
+void pair_up(std::span<Occurrence> found, std::span<Slot> slots, const std::string& file, std::string_view gpu,
+             Pass pass, BaselineFiles& files) {
+  if (std::ranges::all_of(found, &Occurrence::is_known)) return;
+  const auto key_of = [&](const detail::Identity& identity) {
+    return std::pair(pass.needs_neighbours ? std::string_view(identity.neighbours) : std::string_view(),
+                     identity.amount);
   };
-
-  const LintedFiles& files_;
-  std::map<decltype(kind_of({})), std::vector<Slot>> slots_;
-};
-
-bool takes_the_same(const Usage& a, const Usage& b) {
-  return std::ranges::none_of(kMeasures, [&](const Measure& measure) { return measure.differs(a, b); });
-}
-
-std::vector<Comparison::Change> pair_kernels(const Baseline& baseline, std::vector<Baseline::Kernel> now,
-                                             const LintedFiles& files) {
-  std::multimap<std::pair<std::string, std::string>, const Baseline::Kernel*> unpaired;
-  for (const Baseline::Kernel& kernel : baseline.kernels)
-    unpaired.insert({{kernel.usage.kernel, kernel.usage.gpu}, &kernel});
-
-  std::vector<Comparison::Change> changes;
-  changes.reserve(now.size());
-  for (Baseline::Kernel& kernel : now) changes.push_back({std::move(kernel.file), {}, std::move(kernel.usage)});
-  for (const bool may_move : {false, true}) {
-    for (Comparison::Change& change : changes) {
-      const auto [first, last] = unpaired.equal_range({change.after->kernel, change.after->gpu});
-      const auto before = std::find_if(first, last, [&](const auto& each) {
-        return may_move ? files.may_have_lost(each.second->file) : each.second->file == change.file;
-      });
-      if (change.before || before == last) continue;
-      change.before = before->second->usage;
-      unpaired.erase(before);
-    }
+  std::multimap<decltype(key_of({})), Slot*> free;
+  for (Slot& slot : slots) {
+    const std::string& owner = slot.file != nullptr ? *slot.file : slot.entry->file;
+    const bool serves = owner == file || (slot.file == nullptr && pass.may_move && files.may_have_lost(owner));
+    if (serves && !slot.gpus.contains(gpu)) free.emplace(key_of(slot.entry->identity), &slot);
   }
-  for (const auto& [key, kernel] : unpaired) {
-    if (files.has(kernel->file)) changes.push_back({kernel->file, kernel->usage});
+  for (Occurrence& occurrence : found) {
+    // The smallest amount that suffices leaves the larger ones to those that need them.
+    const auto fitting = free.lower_bound(key_of(occurrence.identity));
+    if (occurrence.is_known || fitting == free.end() || fitting->first.first != key_of(occurrence.identity).first)
+      continue;
+    occurrence.is_known = true;
+    fitting->second->file = &file;
+    fitting->second->gpus.insert(gpu);
+    free.erase(fitting);
   }
-  return changes;
 }
 
 }  // namespace
 
-Baseline baseline_of(std::span<const FileResult> results, const fs::path& path) {
-  Baseline baseline{path};
-  const fs::path folder = folder_of(baseline);
-  // The modules of a binary repeat each other, one for each GPU. Of each kind, the module with the most counts.
-  using Kinds = std::map<std::pair<std::string, decltype(kind_of({}))>, std::vector<Baseline::Finding>>;
-  Kinds most;
-  for (const FileResult& result : results) {
-    const std::string file = stored_name(result, folder);
-    Kinds own;
-    for (const Diagnostic& diagnostic : result.result.diagnostics) {
-      if (!can_be_accepted(diagnostic)) continue;
-      const Baseline::Finding finding = stored_form(file, diagnostic);
-      own[{file, kind_of(finding)}].push_back(finding);
-    }
-    for (auto& [kind, findings] : own) {
-      const auto order = [](const Baseline::Finding& each) {
+Baseline baseline_of(std::span<const FileResult> results, const std::filesystem::path& path) {
+  const BaselineFiles files(results, path);
+  Baseline baseline{.path = path, .kernels = kernels_of(results, files)};
+  for (auto& [key, by_gpu] : occurrences_in(results, files)) {
+    const auto& [function, rule, subject] = key.second;
+    // Enough entries, and large enough, for each GPU's.
+    const std::size_t first = baseline.findings.size();
+    for (auto& [gpu, found] : by_gpu) {
+      std::ranges::sort(found, std::greater{}, [](const Occurrence& each) {
         return std::tie(each.identity.amount, each.identity.neighbours);
-      };
-      std::ranges::sort(findings, std::greater{}, order);
-      std::vector<Baseline::Finding>& kept = most[kind];
-      for (std::size_t at = 0; at < findings.size(); ++at) {
-        if (at == kept.size()) kept.push_back(findings[at]);
-        kept[at].identity.amount = std::max(kept[at].identity.amount, findings[at].identity.amount);
+      });
+      for (std::size_t at = 0; at < found.size(); ++at) {
+        if (first + at == baseline.findings.size())
+          baseline.findings.push_back({key.first, function, rule, {subject, found[at].identity.neighbours}});
+        std::uint64_t& amount = baseline.findings[first + at].identity.amount;
+        amount = std::max(amount, found[at].identity.amount);
       }
     }
   }
-  for (auto& [kind, findings] : most) std::ranges::move(findings, std::back_inserter(baseline.findings));
-  baseline.kernels = kernels_of(results, folder);
   return baseline;
 }
 
 Comparison subtract(const Baseline& baseline, std::span<FileResult> results) {
-  const LintedFiles files(results, folder_of(baseline));
-  Matcher matcher(baseline, files);
-  Comparison comparison{.changes = pair_kernels(baseline, kernels_of(results, folder_of(baseline)), files)};
-  std::erase_if(comparison.changes, [&](const Comparison::Change& each) {
-    if (!each.before || !each.after) return false;
-    comparison.mixes_estimates |= each.before->is_estimate != each.after->is_estimate;
-    return takes_the_same(*each.before, *each.after);
-  });
-  // The surest pairs are made first, so that among findings that look alike it is the new one that is left.
-  for (const auto& [may_move, needs_neighbours] :
-       {std::pair{false, true}, {false, false}, {true, true}, {true, false}}) {
-    for (std::size_t at = 0; at < results.size(); ++at) {
-      const auto is_known = [&, moves = may_move, needs = needs_neighbours](const Diagnostic& each) {
-        return can_be_accepted(each) && matcher.take(stored_form(files.name_of(at), each), at, moves, needs);
-      };
-      comparison.known += std::erase_if(results[at].result.diagnostics, is_known);
+  BaselineFiles files(results, baseline.path);
+  Comparison comparison = compare_kernels(baseline, results, files);
+  std::map<Kind, std::vector<Slot>> slots;
+  for (const Baseline::Finding& entry : baseline.findings)
+    slots[{entry.function, entry.rule, entry.identity.subject}].push_back({&entry});
+
+  Occurrences occurrences = occurrences_in(results, files);
+  for (const Pass pass : kPasses) {
+    for (auto& [key, by_gpu] : occurrences) {
+      for (auto& [gpu, found] : by_gpu) pair_up(found, slots[key.second], key.first, gpu, pass, files);
     }
   }
-  comparison.gone = matcher.count_gone();
+  for (const auto& [kind, alike] : slots) {
+    comparison.gone += std::ranges::count_if(
+        alike, [&](const Slot& slot) { return slot.file == nullptr && files.is_accounted_for(slot.entry->file); });
+  }
+
+  std::set<const Diagnostic*> known;
+  for (const auto& [key, by_gpu] : occurrences) {
+    for (const auto& [gpu, found] : by_gpu) {
+      for (const Occurrence& each : found) {
+        if (each.is_known) known.insert(each.copies.begin(), each.copies.end());
+      }
+    }
+  }
+  for (FileResult& result : results)
+    std::erase_if(result.result.diagnostics, [&](const Diagnostic& each) { return known.contains(&each); });
+  comparison.known = known.size();
   return comparison;
 }
 

@@ -92,7 +92,10 @@ class RepeatKeys {
     }
     // With no line to go by, the nth finding of one instance is taken for the nth of the next.
     const std::string opcode = identity.subject.substr(0, identity.subject.find_first_of(". "));
-    const std::size_t nth = seen_[{kind + opcode, diagnostic.file, diagnostic.module, diagnostic.function}]++;
+    // Other functions of one name are the same only if they are for different GPUs.
+    const std::string_view unit = is_template_instance(diagnostic.function) ? std::string_view(diagnostic.module)
+                                                                            : gpu_of_module(diagnostic.module);
+    const std::size_t nth = seen_[{kind + opcode, diagnostic.file, std::string(unit), diagnostic.function}]++;
     return fmt::format("{}\n{}\n{}\n{}\n{}", kind, diagnostic.file, template_name(diagnostic.function), opcode, nth);
   }
 

@@ -99,7 +99,7 @@ std::string resources_table(std::span<const Comparison::Change> changes) {
     }
   }
   return fmt::format("\n### Resources\n{}\nSizes are in bytes.{}\n", table(heading, rows),
-                     has_estimates ? " ≈ marks an estimate, made without ptxas." : "");
+                     has_estimates ? " ≈ marks a low estimate, made without ptxas or before linking." : "");
 }
 
 }  // namespace
@@ -112,7 +112,7 @@ std::string render_markdown(const Report& report) {
                        comparison->known, comparison->gone);
   }
   if (report.comparison && report.comparison->mixes_estimates) {
-    out += "\nOnly one of the baseline and this run had ptxas, so of the resources only shared memory is compared.\n";
+    out += "\nWhere only one of the baseline and this run has exact figures, only shared memory is compared.\n";
   }
   std::vector<const Entry*> entries;
   entries.reserve(report.entries.size());

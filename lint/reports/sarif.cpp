@@ -47,6 +47,13 @@ Json location_of(const SourcePosition& position) {
   return {{"physicalLocation", std::move(physical)}};
 }
 
+// Compilers count columns in bytes.
+SourcePosition in_code_points(const SourceOrigin& origin) {
+  const std::string_view before = std::string_view(origin.excerpt).substr(0, origin.column);
+  const auto further_bytes = std::ranges::count_if(before, [](char byte) { return (byte & 0xC0) == 0x80; });
+  return {origin.file, origin.line, static_cast<std::uint32_t>(origin.column - further_bytes)};
+}
+
 // The lines of a module in a binary are not lines of that file.
 Json location_in_ptx(const Diagnostic& diagnostic, const Place& place) {
   const std::string file = path_below(std::filesystem::current_path(), diagnostic.file);
@@ -92,7 +99,8 @@ class SarifRun {
     std::string message(headline(diagnostic));
     if (!entry.repeats.empty()) message += fmt::format(" ({})", entry.repeats);
     if (!diagnostic.help.empty()) message += ". Help: " + diagnostic.help;
-    Json location = diagnostic.source ? location_of(*diagnostic.source) : location_in_ptx(diagnostic, diagnostic.place);
+    Json location = diagnostic.source ? location_of(in_code_points(*diagnostic.source))
+                                      : location_in_ptx(diagnostic, diagnostic.place);
     if (!diagnostic.function.empty()) {
       location["logicalLocations"].push_back({{"fullyQualifiedName", printable(demangled(diagnostic.function))},
                                               {"decoratedName", diagnostic.function},
@@ -126,12 +134,16 @@ class SarifRun {
                      {"defaultConfiguration", std::move(configuration)}});
   }
 
-  // It has no line, register, folder or template argument in it. Findings that are otherwise alike are numbered.
+  // It has no line number, register, folder or template argument in it. Findings that are otherwise alike are numbered.
   std::string fingerprint(const Diagnostic& diagnostic) {
     const std::string file = std::filesystem::path(position_in_project(diagnostic).file).filename();
-    const std::string hash = digest(fmt::format("{}\n{}\n{}\n{}", diagnostic.rule, file,
-                                                template_name(diagnostic.function), diagnostic.identity.subject),
-                                    16);
+    // A source line is the same whichever function it was first found in, and however that was compiled.
+    const bool has_line = diagnostic.source && !diagnostic.source->excerpt.empty();
+    const std::string place = has_line ? fmt::format("{}", fmt::join(split(diagnostic.source->excerpt, " \t"), " "))
+                                       : template_name(diagnostic.function);
+    const bool is_instruction = !diagnostic.identity.neighbours.empty();
+    const std::string subject = has_line && is_instruction ? "" : diagnostic.identity.subject;
+    const std::string hash = digest(fmt::format("{}\n{}\n{}\n{}", diagnostic.rule, file, place, subject), 16);
     return fmt::format("{}:{}", hash, ++seen_[hash]);
   }
 

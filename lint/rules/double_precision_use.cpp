@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "context.h"
 #include "rules/registry.h"
@@ -52,23 +53,27 @@ std::optional<Finding::Evidence> literal_or_parameter(FunctionContext& context, 
   return std::nullopt;
 }
 
-// The f64 instructions that no comment allows. Allowing a statement also allows what is computed from its result.
+// The f64 instructions at the highest level that any has. Allowing a statement also allows what is computed from its
+// result.
 std::vector<const Instruction*> unexcused_work(FunctionContext& context) {
   std::vector<const Instruction*> work;
+  Level highest = Level::Allow;
   std::vector<bool> is_excused(context.function.registers.count);
   for (const Instruction& instruction : context.body) {
     const std::span<const Operand> operands = context.module.operands_of(instruction);
     const bool is_work = computes_in_f64(instruction);
     if (!is_work && instruction.signature->type() != Type::F64 && instruction.signature->type() != Type::B64) continue;
-    const bool excused = context.file.is_allowed(context.span_of(instruction)) ||
-                         std::ranges::any_of(operands, [&](const Operand& each) {
+    const Level level = context.file.level_at(context.span_of(instruction));
+    const bool excused = level == Level::Allow || std::ranges::any_of(operands, [&](const Operand& each) {
                            return each.reads_register() && is_excused[each.id];
                          });
     for (const Operand& operand : operands) {
       if (operand.writes_register())
         is_excused[operand.id] = excused && bits_of(context.module.register_type(context.function, operand.id)) == 64;
     }
-    if (is_work && !excused) work.push_back(&instruction);
+    if (!is_work || excused || level < highest) continue;
+    if (std::exchange(highest, level) < level) work.clear();
+    work.push_back(&instruction);
   }
   return work;
 }

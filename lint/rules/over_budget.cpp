@@ -27,7 +27,9 @@ void check_over_budget(FunctionContext& context) {
       const Measure& measure = kMeasures[at];
       std::optional<std::uint64_t> most;
       for (const Budget* budget : budgets) {
-        if (budget->most[at] && is_for_gpu(*budget, usage.gpu)) most = budget->most[at];
+        if (!budget->most[at] || !is_for_gpu(*budget, usage.gpu)) continue;
+        most = budget->most[at];
+        context.file.levels.used_tables.insert(budget->scope.line);
       }
       const std::uint64_t amount = usage.*measure.amount;
       if (!most || amount <= *most) continue;
@@ -53,8 +55,9 @@ const Rule kOverBudget{
     .summary = "a kernel that takes more than ptxlint.toml allows",
     .explanation =
         R"(Finds kernels that need more registers, stack, spills or static shared memory than a `[[budget]]` in
-`ptxlint.toml` gives them. The figures come from ptxas, for each `--arch`. Without ptxas only shared memory is known:
-the others are low estimates, which never do more than warn.
+`ptxlint.toml` gives them. The figures come from ptxas, for each `--arch`, and include the functions that the kernel calls.
+Without ptxas, or where they depend on what is linked later, only shared memory is known: the others are low estimates,
+which never do more than warn.
 )",
     .check_function = check_over_budget,
 };

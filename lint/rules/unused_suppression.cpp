@@ -4,6 +4,11 @@
 namespace ptxkit::lint {
 namespace {
 
+// Overrides and budgets are judged once all files are linted.
+void note_what_is_unknown(FunctionContext& context) {
+  if (context.file.assemblies.empty()) context.file.levels.assume_findings_of_ptxas(context.name_span().begin);
+}
+
 void check_unused_suppression(ModuleContext& context) {
   for (const Directive* directive : context.levels.unused_suppressions()) {
     const Rule* rule = directive->setting.named;
@@ -22,10 +27,13 @@ void check_unused_suppression(ModuleContext& context) {
 const Rule kUnusedSuppression{
     .name = "unused-suppression",
     .default_level = Level::Allow,
-    .summary = "an allow comment that suppresses nothing",
+    .summary = "an allow comment, override or budget that has no effect",
     .explanation =
         R"(Finds `// ptxlint: allow(...)` comments under which the rule finds nothing. They would hide a later fault. Without
 ptxas, those for `all`, `warnings` and the rules that only ptxas can decide are left alone.
+
+In `ptxlint.toml` it likewise finds an `[[override]]` that allows nothing, and a `[[budget]]` that applies to no kernel, as
+after a typo. They are judged by the files of one run, so use this rule where the whole project is linted.
 
 Found:
 ```ptx
@@ -41,6 +49,7 @@ Better:
 }
 ```
 )",
+    .check_function = note_what_is_unknown,
     .check_module = check_unused_suppression,
 };
 

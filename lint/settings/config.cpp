@@ -72,7 +72,7 @@ class ConfigReader {
   }
 
   [[nodiscard]] Scope scope(const toml::table& table) const {
-    return {patterns(table, "paths"), patterns(table, "kernels")};
+    return {patterns(table, "paths"), patterns(table, "kernels"), table.source().begin.line};
   }
 
   // Those of the table's `rules`, which must be able to follow the `earlier` ones.
@@ -133,7 +133,9 @@ Config read_config(const fs::path& path) {
   if (text.size() > kMaxConfigBytes) throw Error(fmt::format("{} is larger than 1 MiB", path.string()));
   const ConfigReader reader(path);
   try {
-    return reader.config(toml::parse(text));
+    Config config = reader.config(toml::parse(text));
+    config.source.emplace(path.string(), text);
+    return config;
   } catch (const toml::parse_error& error) {
     reader.fail(error.source(), error.description());
   }

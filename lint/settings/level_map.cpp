@@ -6,6 +6,15 @@
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
+namespace {
+
+bool allows(const Override& table, const Rule& rule) {
+  return std::ranges::any_of(table.levels, [&](const LevelSetting& each) {
+    return each.level == Level::Allow && Setting(each).reaches(rule, rule.default_level);
+  });
+}
+
+}  // namespace
 
 LevelMap::LevelMap(const isa::Module& module, const Options& options, std::vector<Diagnostic>& diagnostics)
     : module_(module),
@@ -129,6 +138,9 @@ Level LevelMap::claim(const Rule& rule, std::uint32_t offset) {
   std::uint32_t allowed_by = kNone;
   const Level level = after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by);
   if (level == Level::Allow && allowed_by != kNone) is_used_[allowed_by] = true;
+  for (const Override& each : config_.overrides) {
+    if (level == Level::Allow && allows(each, rule) && is_in(each.scope, offset)) used_tables.insert(each.scope.line);
+  }
   // The input's own path does not count: to exclude a build folder is not to exclude the libraries in it.
   return source_is_in(config_.excludes, offset) ? Level::Allow : level;
 }
@@ -143,6 +155,13 @@ bool LevelMap::is_enabled(const Rule& rule) const {
          (&rule != &kUnusedSuppression &&
           std::ranges::any_of(directives_, [&](const Directive& each) { return each.setting.named == &rule; }) &&
           is_enabled(kUnusedSuppression));
+}
+
+void LevelMap::assume_findings_of_ptxas(std::uint32_t offset) {
+  for (const Override& each : config_.overrides) {
+    const auto is_allowed = [&](const Rule* rule) { return rule->needs_ptxas_to_be_sure && allows(each, *rule); };
+    if (std::ranges::any_of(all_rules(), is_allowed) && is_in(each.scope, offset)) used_tables.insert(each.scope.line);
+  }
 }
 
 std::vector<const Directive*> LevelMap::unused_suppressions() const {

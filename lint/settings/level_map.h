@@ -17,12 +17,16 @@ class LevelMap {
   Level claim(const Rule& rule, std::uint32_t offset);
   /// Whether the rule needs to run: it may be above Allow somewhere, or a comment that allows it is to be judged.
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
+  /// Without ptxas, an override here that allows what only ptxas could find counts as used.
+  void assume_findings_of_ptxas(std::uint32_t offset);
   /// The directives that allow what nothing has claimed.
   [[nodiscard]] std::vector<const Directive*> unused_suppressions() const;
 
   /// Whether the file, or the source that this place came from, and the function around it, are in the scope.
   bool is_in(const Scope& scope, std::uint32_t offset);
   const isa::SourceLines& source_lines();
+
+  std::set<std::uint32_t> used_tables;  ///< As in Result.
 
  private:
   struct Region {

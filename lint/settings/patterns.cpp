@@ -11,6 +11,7 @@ namespace {
 bool matches_path(std::string pattern, const std::string& path) {
   if (pattern.starts_with("./")) pattern.erase(0, 2);
   if (pattern.ends_with('/')) pattern.pop_back();
+  if (pattern.empty() || pattern == ".") return true;
   // `**/` also stands for no folder at all.
   while (!matches(pattern, path) && !matches(pattern + "/*", path)) {
     const std::size_t any_folders = pattern.find("**/");
@@ -28,9 +29,9 @@ bool Config::covers(const Patterns& patterns, const std::filesystem::path& file)
   const std::filesystem::path whole = std::filesystem::absolute(file, ignored).lexically_normal();
   const std::filesystem::path below = path_below(folder, whole);
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return matches_path(pattern, pattern.starts_with('/')     ? whole
-                                 : pattern.starts_with("../") ? whole.lexically_relative(folder)
-                                                              : below);
+    if (pattern.starts_with('/')) return matches_path(pattern, whole);
+    if (pattern.starts_with("../")) return matches_path(pattern, whole.lexically_relative(folder));
+    return (below.is_relative() || pattern.starts_with("**/")) && matches_path(pattern, below);
   });
 }
 

@@ -2,7 +2,7 @@
 
 import re
 
-from programs import HEADER, WARNS
+from programs import HEADER, WARNS, in_f64
 from projects import ProjectTest, example, main
 
 LAYOUT = """
@@ -135,6 +135,9 @@ class Kernels(ProjectTest):
         self.write("source/right/k.ptx", WARNS)
         for _ in range(2):
             self.assertIn("error[double-precision-use]", self.make(fails=True))
+        self.write("source/right/k.ptx", storing(3) + in_f64("wide"))
+        self.write("source/ptxlint.toml", '[[override]]\npaths = ["right/k.ptx"]\nrules = { warnings = "allow" }')
+        self.make()
         self.write("source/right/k.ptx", storing(8))
         self.write("source/made.in", storing(9))
         self.make()

@@ -58,7 +58,8 @@ class Baselines(ProgramTest):
 
     def test_names_that_change_with_each_build_are_known(self):
         anonymous, internal = "_ZN13_GLOBAL__N_{}1kEv", "_ZN12_INTERNAL_{}1kEv"
-        for name in (anonymous, internal, "__nv_static_4__a{}__Z1kv", "_ZN1a1k17h00000000000000{}E"):
+        cuda = (anonymous, internal, "__nv_static_4__a{}__Z1kv", "_ZN3cub11CUB_3_SM_{}1kEv", "_Z1kIZ1fvEUlvE{}_Evv")
+        for name in (*cuda, "_ZN1a1kB3v{}Ev", "_ZN1a1k17h00000000000000{}E", "_RNvCsab{}_1a1k"):
             self.adopt(self.write("k.ptx", HEADER + in_f64(name.format(11))))
             self.write("k.ptx", HEADER + in_f64(name.format(22)))
             self.assertEqual(self.new("k.ptx", status=0), [], name)
@@ -69,6 +70,24 @@ class Baselines(ProgramTest):
         self.adopt(self.write("k.ptx", text))
         self.assertEqual(self.new(self.write("k.ptx", text.replace("s[8]", "s[7]")), status=0), [])
         self.assertEqual(self.new(self.write("k.ptx", text.replace("s[8]", "s[9]")), status=1)[0][2], "over-budget")
+
+    def test_overloads_over_budget_each_find_their_entry(self):
+        self.write("ptxlint.toml", "[[budget]]\nshared = 4\n")
+        small = kernel("_Z1kv", *DECLARATIONS, "st.shared.u32 [s], 0;")
+        self.adopt(self.write("k.ptx", HEADER + small + small.replace("kv", "ki").replace("s[8]", "s[64]")))
+        self.assertEqual(self.new("k.ptx", status=0), [])
+
+    def test_a_function_may_have_many_findings(self):
+        reads = [f"ld.shared.u32 %r{at}, [s+{32 + 4 * at}];" for at in range(12)]
+        self.adopt(self.write("k.ptx", HEADER + kernel("k", *DECLARATIONS, *reads[:11])))
+        self.assertEqual(self.new(self.write("k.ptx", HEADER + kernel("k", *DECLARATIONS, *reads[1:11])), status=0), [])
+        self.assertEqual(len(self.new(self.write("k.ptx", HEADER + kernel("k", *DECLARATIONS, *reads)), status=1)), 1)
+
+    def test_what_a_deleted_file_held_is_gone(self):
+        self.adopt(self.write("a.ptx", CLEAN), self.write("b.ptx", HEADER + in_f64("other")))
+        self.assertIn("0 gone", self.ptxlint("--baseline", "known.json", "a.ptx", status=0).stderr)
+        (self.folder / "b.ptx").unlink()
+        self.assertIn("1 gone", self.ptxlint("--baseline", "known.json", "a.ptx", status=0).stderr)
 
     def test_markdown_shows_what_a_change_did(self):
         shares = kernel("grows", *DECLARATIONS, "st.shared.u32 [s], 0;")
@@ -128,7 +147,8 @@ class Baselines(ProgramTest):
             )
             self.assertEqual(self.stored(), before)
         self.assertEqual(self.new("bad.ptx", status=1), [("bad.ptx", 6, "invalid-ptx")])
-        self.assertIn("would overwrite", self.ptxlint("--write-baseline", "k.ptx", "bad.ptx", status=2).stderr)
+        for input in ("k.ptx", self.write("libk.a", "!<arch>\n")):
+            self.assertIn("would overwrite", self.ptxlint("--write-baseline", input, "bad.ptx", status=2).stderr)
 
     def test_what_is_not_a_baseline_is_refused(self):
         self.write("k.ptx", CLEAN)

@@ -22,6 +22,15 @@ __global__ void root(float* x) {
 }
 int main() {}
 """
+CALLS = """__device__ __noinline__ void big(float* p) {
+  float a[48];
+  for (int j = 0; j < 48; ++j) a[j] = p[j * threadIdx.x];
+  for (int i = 0; i < p[0]; ++i)
+    for (int j = 0; j < 48; ++j) a[j] = a[j] * a[(j + 7) % 48] + 1;
+  for (int j = 0; j < 48; ++j) p[j] = a[j];
+}
+__global__ void k(float* p) { big(p); }
+"""
 
 
 @unittest.skipUnless(HAS_TOOLKIT, "needs nvcc and cuobjdump")
@@ -65,10 +74,18 @@ class BuiltByNvcc(ProgramTest):
             functions = [each["function"] for each in self.diagnostics(name, status=0) if each["file"] == name]
             self.assertEqual(functions.count("_Z5scaleILi1EEvPf"), 1, name)
 
+    def test_budgets_count_callees(self):
+        self.write("src/k.cu", CALLS)
+        self.write("ptxlint.toml", "[[budget]]\nregisters = 40\nspills = 0\n")
+        for flags, measure in (("-rdc=true", "registers"), ("-maxrregcount=32", "bytes of spill")):
+            self.build(f"nvcc {flags} -fatbin src/k.cu -o k.fatbin")
+            [found] = self.diagnostics("-A", "warnings", "k.fatbin", status=1, ptxas="auto")
+            self.assertRegex(found["message"], rf"'k' needs \d+ {measure}")
+
     def test_a_binary_without_ptx_says_so(self):
         self.build("nvcc -c -gencode arch=compute_80,code=sm_80 src/k.cu -o sass.o")
         self.assertIn("sass.o holds no PTX; have nvcc keep it", self.ptxlint("sass.o", status=2).stderr)
-        self.assertIn("holds no PTX, nor any other", self.ptxlint(shutil.which("ls"), status=2).stderr)
+        self.assertIn("holds no PTX; cuobjdump finds no CUDA code", self.ptxlint(shutil.which("ls"), status=2).stderr)
 
 
 def section(text, arch="sm_75", options=""):
@@ -92,6 +109,20 @@ class PlayedByScripts(ProgramTest):
         self.assertRegex(result.stdout, r"^-k \$\(x\).so\(k.cu@sm_75\):8:5: .*'k'.*\n.*'other'.*\n$")
         self.assertIn("2 warnings in 2 modules of 1 file", result.stderr)
 
+    def test_a_baseline_entry_serves_each_gpu_but_not_each_module(self):
+        baseline = ["--ptxas", "off", "-D", "warnings", "--baseline", "known.json"]
+        self.lint(self.dump(section(WARNS)), "--ptxas", "off", "--write-baseline", "known.json", status=0)
+        self.lint(self.dump(section(WARNS), section(WARNS.replace("sm_75", "sm_80"), "sm_80")), *baseline, status=0)
+        namesake = self.dump(section(WARNS), section(WARNS.replace("add.", "mul.")))
+        self.assertIn("1 error", self.lint(namesake, *baseline, status=1).stderr)
+        self.assertIn("2 warnings", self.lint(namesake, "--ptxas", "off", status=0).stderr)
+
+    def test_members_that_go_unchecked_are_named(self):
+        script = self.dump("member a:a.o:\n", section(WARNS), "member a:b.o:\n\nFatbin elf code:\n", "member a:c.o:\n")
+        self.assertIn(
+            "1 member of libk.so, such as b.o, had only", self.lint(script, "--ptxas", "off", status=0).stderr
+        )
+
     def test_each_module_is_checked_for_the_gpus_that_it_runs_on(self):
         newer = WARNS.replace("7.0", "8.0").replace("sm_75", "sm_90")
         script = self.dump(section(WARNS), section(newer, "sm_90"))
@@ -102,10 +133,10 @@ class PlayedByScripts(ProgramTest):
     def test_only_options_that_change_resources_reach_ptxas(self):
         ptxas = self.write_script("ptxas", 'echo "$@" > arguments')
         calls = HEADER + ".extern .func elsewhere();\n" + kernel("k", "call elsewhere;")
-        options = " --compile-only -maxrregcount=40 -o victim --options-file x -O2 "
+        options = " --compile-only -maxrregcount=40 -o victim --options-file x -O2 -O 1 "
         result = self.lint(self.dump(section(calls, options=options)), "--ptxas", ptxas, "-D", "warnings", status=0)
         self.assertEqual(result.stdout, "")
-        self.assertRegex((self.folder / "arguments").read_text(), r"module.cubin -c -maxrregcount=40 -O2\n$")
+        self.assertRegex((self.folder / "arguments").read_text(), r"module.cubin -c -maxrregcount=40 -O2 -O=1\n$")
 
     def test_an_excluded_build_folder_does_not_hide_a_binary(self):
         self.write("ptxlint.toml", 'exclude = ["build"]\n[rules]\nwarnings = "deny"\n')

@@ -37,6 +37,19 @@ class Overrides(ProgramTest):
             self.write("ptxlint.toml", config)
             self.assertEqual(self.levels("-D", "warnings", "k.ptx", status=1), {"ours": "error"})
 
+    def test_only_a_pattern_for_any_folder_reaches_outside_the_project(self):
+        self.write("build-test/k.ptx", WARNS)
+        for pattern, expected in (("*test*", {"_Z1kv": "warning"}), (".", {"_Z1kv": "warning"}), ("**/build-test", {})):
+            config = self.write("project/ptxlint.toml", override(f'paths = ["{pattern}"]', "allow"))
+            self.assertEqual(self.levels("--config", config, "build-test", status=0), expected, pattern)
+
+    def test_inlined_code_at_a_lower_level_does_not_lower_the_rest(self):
+        mixed = in_f64("k", ".loc 1 1 1", "mul.f64 d, 1.0, 2.0;", ".loc 2 7 1")
+        self.write("k.ptx", HEADER + mixed + '.file 1 "old/o.h"\n.file 2 "k.cu"\n')
+        self.write("ptxlint.toml", '[rules]\nwarnings = "deny"\n' + override('paths = ["old"]', "warn"))
+        [found] = self.diagnostics("k.ptx", status=1)
+        self.assertEqual(found["source"]["line"], 7)
+
     def test_later_overrides_then_flags_then_comments_win(self):
         allowed = f"// ptxlint: allow({RULE})\n"
         self.write("k.ptx", HEADER + in_f64("a1") + in_f64("a2") + allowed + in_f64("a3") + in_f64("b"))
@@ -137,6 +150,14 @@ class UnusedSuppressions(ProgramTest):
     def test_of_two_that_cover_a_finding_the_outer_is_unused(self):
         comment = f"// ptxlint: allow({RULE})"
         self.assertEqual([line for line, _ in self.unused(f"{comment}\n{HEADER}{in_f64('k', comment)}")], [1])
+
+    def test_overrides_and_budgets_are_judged_by_all_files(self):
+        tables = [override(f'kernels = ["{name}"]', "allow") for name in ("wide", "k")]
+        tables += [f'[[budget]]\nkernels = ["{name}"]\nstack = 0\n' for name in ("wide", "typo")]
+        tables += ['[[override]]\nkernels = ["k"]\nrules = { register-spills = "allow" }']
+        self.write("ptxlint.toml", "".join(tables))
+        found = self.unused(HEADER + kernel("k", "ret;"), self.write("other.ptx", HEADER + in_f64("wide")))
+        self.assertEqual([(line, text.split()[1]) for line, text in found], [(4, "override"), (10, "budget")])
 
     def test_what_only_ptxas_could_find_is_not_judged_without_it(self):
         self.assertEqual(self.unused("// ptxlint: allow(register-spills, all)\n" + HEADER + kernel("k", "ret;")), [])

@@ -56,6 +56,17 @@ class Formats(ProgramTest):
         self.assertEqual(len(set(before)), 4)
         self.assertEqual(fingerprints(in_f64("b") + "\n\n" + twice.replace("%r1", "%r7") + in_f64("a")), before)
 
+    def test_a_source_lines_fingerprint_does_not_depend_on_its_callers(self):
+        def result(line, *kernels):
+            self.write("k.cu", "\n" * (line - 1) + "/* µ */ x * 0.1;")
+            text = "".join(in_f64(name, f".loc 1 {line} 10") for name in kernels)
+            [found] = self.sarif(self.write("k.ptx", HEADER + text + '.file 1 "k.cu"'), status=0)["results"]
+            region = found["locations"][0]["physicalLocation"]["region"]
+            self.assertEqual(region, {"startLine": line, "startColumn": 9})
+            return found["partialFingerprints"]
+
+        self.assertEqual(result(1, "old"), result(5, "new", "old"))
+
     def test_github_annotations(self):
         arguments = ["-W", "verbose", self.write("k.ptx", WARNS), self.write("bad.ptx", INVALID), "none.ptx"]
         self.assertEqual(

@@ -55,6 +55,11 @@ class Sources(ProgramTest):
         self.write("out/k.cu", "\nbeside the PTX\n")
         self.assertIn("--> out/k.cu:2:11\n2 | beside the PTX", self.ptxlint(name, status=0).stdout)
 
+    def test_a_file_is_found_in_a_checkout_that_has_moved(self):
+        self.write("src/k.cu", "found\n")
+        name = self.write("k.ptx", HEADER + in_f64("k", ".loc 1 1 1") + '.file 1 "/gone/project/src/k.cu"\n')
+        self.assertIn("--> src/k.cu:1:1\n1 | found", self.ptxlint(name, status=0).stdout)
+
     def test_what_is_not_a_source_file_is_left_alone(self):
         os.mkfifo(self.folder / "pipe")
         for file in ("pipe", "/dev/zero", ".", "", "x" * 9999, self.write("short.cu", "one line")):

@@ -10,7 +10,7 @@ namespace ptxkit::lint {
 /// What ptxas reports of one function. Sizes are in bytes.
 struct Resources {
   std::string gpu;
-  std::uint64_t registers = 0;  ///< Of kernels only.
+  std::uint64_t registers = 0;  ///< Of a .func, only where it is compiled apart.
   std::uint64_t shared = 0;
   std::uint64_t frame = 0;
   std::uint64_t stack = 0;  ///< The frame, with those of the functions that it calls.
@@ -27,6 +27,7 @@ struct Assembly {
   };
 
   Outcome outcome = Outcome::Assembled;
+  bool is_unlinked = false;  ///< Each function was compiled apart, so a kernel's figures lack its callees'.
   std::vector<Diagnostic> diagnostics;
   std::map<std::string, Resources, std::less<>> functions;
 };
@@ -39,5 +40,8 @@ isa::Target compilable(isa::Target gpu);
 
 /// Compiles a valid module with `options.ptxas`.
 Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& options, bool disassembles);
+
+/// What a kernel of the assembly takes, with the functions that it calls.
+Usage usage_of(const isa::Module& module, const isa::Function& kernel, const Assembly& assembly);
 
 }  // namespace ptxkit::lint

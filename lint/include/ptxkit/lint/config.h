@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "ptxkit/diagnostics/source.h"
 #include "ptxkit/isa/target.h"
 #include "ptxkit/lint/levels.h"
 #include "ptxkit/lint/usage.h"
@@ -17,6 +18,7 @@ using Patterns = std::vector<std::string>;
 struct Scope {
   Patterns paths;
   Patterns kernels;
+  std::uint32_t line = 0;  ///< Of its table.
 };
 
 struct Override {
@@ -31,6 +33,7 @@ struct Budget {
 };
 
 struct Config {
+  std::optional<SourceFile> source;
   std::filesystem::path folder;  ///< Absolute. Paths are matched from here.
   Patterns excludes;
   std::vector<LevelSetting> levels;

@@ -19,15 +19,19 @@ struct Inputs {
 /// Replaces each folder by the `*.ptx` files below it, sorted. No file is listed twice.
 Inputs find_inputs(std::span<const std::filesystem::path> paths);
 
-/// The outcome for a `.ptx` file, for one module of a binary, or for a file that could not be opened.
 struct FileResult {
+  enum class Kind : std::uint8_t { File, Module, Excluded, Config };
+
   Result result;
   std::string problem;  ///< Why it could not be linted, if it could not.
+  std::string remark;   ///< What else the user should know.
   std::filesystem::path file;
-  bool is_in_binary = false;
-  bool is_excluded = false;
-  std::size_t total = 0;  ///< How many results there will be.
+  Kind kind = Kind::File;
+  std::size_t total = 0;  ///< How many files and modules there are.
 };
+
+/// Whether it is a library, archive, object, executable or fatbin, by its first bytes. A `.ptx` file never is.
+bool is_binary(const std::filesystem::path& path);
 
 /// Lints PTX files and the PTX in binaries on up to `jobs` threads, and calls `deliver` for each, in order, never from
 /// two threads at once. Each is configured by `config`, or else by its nearest ptxlint.toml.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "ptxkit/isa/module.h"
@@ -31,6 +32,7 @@ struct Options {
   std::chrono::milliseconds ptxas_timeout = std::chrono::minutes(10);
   bool must_stand_alone = false;  ///< Nothing will be linked, so an unresolved .extern is an error at any level.
   bool records_usage = false;
+  std::size_t most_findings = 8;  ///< Of one rule in one function. Further ones mostly have the same cause.
   std::shared_ptr<const Config> config = std::make_shared<Config>();
   Build build;
 };
@@ -53,6 +55,8 @@ struct Result {
   bool ptxas_took_part = false;
   bool rules_ran = false;
   std::vector<Usage> usage;  ///< Of each kernel on each GPU, if it was asked for.
+  std::set<std::uint32_t>
+      used_tables;  ///< By line: the budgets that applied, and overrides that may have allowed something.
 };
 
 /// The file's errors or, if it has none, the findings of the rules. Throws an Error for a bad level setting.

@@ -8,6 +8,8 @@ namespace ptxkit::detail {
 
 struct Internals {
   static const lint::CheckedFile& file_of(const VerifiedModule& module) { return *module.file_; }
+  /// As ptxkit::verify, with all that the linter can be told. An error calls the module `label`.
+  static VerifiedModule verify(SourceFile source, lint::Options options, std::string_view label);
   /// No signature is checked.
   static std::shared_ptr<LoadedKernel> kernel_of(const Module& module, const isa::Function& function);
 };

@@ -34,7 +34,6 @@ class VerifiedModule {
   [[nodiscard]] std::string hash() const;
 
  private:
-  friend VerifiedModule verify(std::string text, const VerifyOptions& options);
   friend class Device;
   friend struct detail::Internals;
 

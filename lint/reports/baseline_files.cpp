@@ -1,0 +1,44 @@
+#include "reports/baseline_files.h"
+
+#include "ptxkit/diagnostics/text.h"
+
+namespace ptxkit::lint {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A PTX file goes by its path from the baseline. Binaries are built in many places and versions, so one goes by its
+// name.
+std::string stored_name(const FileResult& result, const fs::path& folder) {
+  if (result.file == "-") return "<stdin>";
+  if (result.kind != FileResult::Kind::Module)
+    return printable(fs::absolute(result.file).lexically_normal().lexically_relative(folder).string());
+  const std::string name = result.file.filename();
+  const std::size_t version = name.find(".so.");
+  return printable(version == std::string::npos ? name : name.substr(0, version + 3));
+}
+
+}  // namespace
+
+BaselineFiles::BaselineFiles(std::span<const FileResult> results, const fs::path& baseline)
+    : folder_(fs::absolute(baseline).lexically_normal().parent_path()) {
+  std::set<std::string> unchecked;
+  for (const FileResult& result : results)
+    (result.result.rules_ran ? linted_ : unchecked).insert(names_.emplace_back(stored_name(result, folder_)));
+  for (const std::string& name : unchecked) linted_.erase(name);
+}
+
+bool BaselineFiles::is_missing(const std::string& file) {
+  const auto [known, is_new] = is_missing_.try_emplace(file);
+  std::error_code ignored;
+  if (is_new) known->second = !fs::exists(folder_ / file, ignored);
+  return known->second;
+}
+
+bool BaselineFiles::is_accounted_for(const std::string& file) {
+  return linted_.contains(file) || (file.ends_with(".ptx") && is_missing(file));
+}
+
+bool BaselineFiles::may_have_lost(const std::string& file) { return linted_.contains(file) || is_missing(file); }
+
+}  // namespace ptxkit::lint
