@@ -18,7 +18,7 @@ using syntax::StatementKind;
 constexpr std::size_t kMaxParts = 10000;
 // Each part copies what its kernels share, so the parts can be far larger than the whole.
 constexpr std::uint64_t kMaxSplitBytes = std::uint64_t{4} << 30;
-constexpr std::uint64_t kMaxSplitStatements = 1 << 24;
+constexpr std::uint64_t kMaxSplitStatements = 1 << 23;
 
 // Where the text of each top-level statement ends: after the comments on its last line, and that line's break.
 std::vector<std::uint32_t> ends_of_statements(const syntax::Tree& tree) {
