@@ -5,6 +5,7 @@
 
 #include "inputs/binaries.h"
 #include "inputs/configs.h"
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/parallel.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/inputs.h"
@@ -30,6 +31,10 @@ void attempt_for(FileResult& outcome, const Work& work) {
   } catch (const Error& error) {
     outcome.result.diagnostics = error.diagnostics();
     if (error.diagnostics().empty()) outcome.problem = error.what();
+  } catch (const std::bad_alloc&) {
+    outcome.result.diagnostics = {{.rule = std::string(kLimitExceeded),
+                                   .message = LimitExceeded::out_of_memory().reason(),
+                                   .file = outcome.file}};
   } catch (const std::exception& error) {
     outcome.problem = fmt::format("cannot lint {}: {}", outcome.file.string(), error.what());
   }

@@ -95,6 +95,10 @@ class Modules(LimitTest):
         os.truncate(self.folder / "k.ptx", 3 << 30)
         self.assert_exceeds(self.ptxlint("k.ptx", status=1).stdout, "larger than 1024 MiB")
 
+    @unittest.skipIf(IS_SANITIZED, "memory is not limited")
+    def test_input_without_an_end(self):
+        self.assert_exceeds(self.ptxlint("/dev/zero", status=1).stdout, "not enough memory")
+
     def test_many_basic_blocks(self):
         self.assertIn("'k' (estimate)", self.lint(kernel(each("@%p bra L#; add.u32 %x, %x, 1; L#:")), 0))
         self.ptxkit(*RUN, "128", status=0)
