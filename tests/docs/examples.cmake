@@ -1,0 +1,12 @@
+# Writes the C++ examples of each page into docs/PAGE.inc, one after another, for examples_test.cpp to include.
+foreach(page README.md docs/api.md docs/kernels.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+  file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+  set(code "")
+  while(text MATCHES "```cpp\n(#include[^\n]*\n)?([^`]*)```(.*)")
+    string(APPEND code "${CMAKE_MATCH_2}")
+    set(text "${CMAKE_MATCH_3}")
+  endwhile()
+  cmake_path(GET page STEM name)
+  file(CONFIGURE OUTPUT docs/${name}.inc CONTENT "@code@" @ONLY)
+endforeach()
