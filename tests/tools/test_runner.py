@@ -72,7 +72,7 @@ class Runner(ProgramTest):
         self.assertEqual([root.get(key) for key in ("tests", "failures", "skipped")], ["2", "1", "0"])
         passed, failed = root.iter("testcase")
         self.assertEqual((passed.get("name"), passed.get("line"), len(passed)), ("k: #1 ()", "3", 0))
-        self.assertEqual(failed.get("file"), 'in/<a&"\ufffd\\x01>.ptx')
+        self.assertEqual(failed.get("file"), 'in/<a&"\\xff\\x01>.ptx')
         self.assertIn("]]></failure>", failed.find("failure").text)
         self.assertIn("cannot write", self.run_tests("in", "--junit", "no/out.xml", status=2).stderr)
 
