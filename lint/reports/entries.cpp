@@ -127,14 +127,18 @@ std::vector<Entry> entries_for(std::span<const Diagnostic> diagnostics) {
     const std::optional<std::string> key = keys.of(diagnostic);
     const std::size_t at = key ? entry_of.try_emplace(*key, entries.size()).first->second : entries.size();
     if (at == entries.size()) {
-      entries.push_back({diagnostic, 0});
+      entries.push_back({diagnostic});
       functions.emplace_back();
     }
     if (diagnostic.identity.amount > entries[at].diagnostic.identity.amount) entries[at].diagnostic = diagnostic;
     ++entries[at].count;
     functions[at].insert(diagnostic.function);
   }
+  std::map<std::string, std::string> paths;
   for (std::size_t at = 0; at < entries.size(); ++at) {
+    const auto [path, is_new] = paths.try_emplace(entries[at].diagnostic.file);
+    if (is_new) path->second = path_below(fs::current_path(), path->first);
+    entries[at].path = path->second;
     sources.look_up(entries[at].diagnostic);
     if (entries[at].count > 1) entries[at].repeats = describe_repeats(entries[at], functions[at]);
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "names.h"
 #include "ptxkit/diagnostics/render.h"
 #include "ptxkit/diagnostics/text.h"
 
@@ -49,11 +48,11 @@ std::string Report::tally() const {
                      counted(count_of(Severity::Warning), "warning"));
 }
 
-SourcePosition position_in_project(const Diagnostic& diagnostic) {
+SourcePosition position_in_project(const Entry& entry) {
+  const Diagnostic& diagnostic = entry.diagnostic;
   if (diagnostic.source) return *diagnostic.source;
-  const std::string file = path_below(std::filesystem::current_path(), diagnostic.file);
-  return diagnostic.module.empty() ? SourcePosition{file, diagnostic.place.line, diagnostic.place.column}
-                                   : SourcePosition{file};
+  return diagnostic.module.empty() ? SourcePosition{entry.path, diagnostic.place.line, diagnostic.place.column}
+                                   : SourcePosition{entry.path};
 }
 
 }  // namespace ptxkit::lint

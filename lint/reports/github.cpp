@@ -17,7 +17,7 @@ std::string percent_escaped(std::string_view text, std::string_view special) {
 
 std::string command_for(const Entry& entry) {
   const Diagnostic& diagnostic = entry.diagnostic;
-  const SourcePosition position = position_in_project(diagnostic);
+  const SourcePosition position = position_in_project(entry);
   std::string command =
       fmt::format("::{} file={}", diagnostic.severity == Severity::Note ? "notice" : name_of(diagnostic.severity),
                   percent_escaped(position.file, "%:,"));

@@ -55,15 +55,15 @@ SourcePosition in_code_points(const SourceOrigin& origin) {
 }
 
 // The lines of a module in a binary are not lines of that file.
-Json location_in_ptx(const Diagnostic& diagnostic, const Place& place) {
-  const std::string file = path_below(std::filesystem::current_path(), diagnostic.file);
-  if (!diagnostic.module.empty()) return location_of({file});
-  Json location = location_of({file, place.line, place.column});
+Json location_in_ptx(const Entry& entry, const Place& place) {
+  if (!entry.diagnostic.module.empty()) return location_of({entry.path});
+  Json location = location_of({entry.path, place.line, place.column});
   location["physicalLocation"]["region"].update({{"endLine", place.end_line}, {"endColumn", place.end_column}});
   return location;
 }
 
-Json related_locations(const Diagnostic& diagnostic) {
+Json related_locations(const Entry& entry) {
+  const Diagnostic& diagnostic = entry.diagnostic;
   Json related = Json::array();
   const auto add = [&](Json location, std::string_view message) {
     location["id"] = related.size();
@@ -74,9 +74,9 @@ Json related_locations(const Diagnostic& diagnostic) {
     for (const SourcePosition& call : diagnostic.source->inlined_at) add(location_of(call), "inlined here");
   }
   for (const Note& note : diagnostic.notes)
-    add(note.source ? location_of(*note.source) : location_in_ptx(diagnostic, note.place), note.message);
+    add(note.source ? location_of(*note.source) : location_in_ptx(entry, note.place), note.message);
   if (diagnostic.source || !diagnostic.module.empty())
-    add(location_in_ptx(diagnostic, diagnostic.place), "the PTX, at " + name_of(ptx_position(diagnostic)));
+    add(location_in_ptx(entry, diagnostic.place), "the PTX, at " + name_of(ptx_position(diagnostic)));
   return related;
 }
 
@@ -99,8 +99,8 @@ class SarifRun {
     std::string message(headline(diagnostic));
     if (!entry.repeats.empty()) message += fmt::format(" ({})", entry.repeats);
     if (!diagnostic.help.empty()) message += ". Help: " + diagnostic.help;
-    Json location = diagnostic.source ? location_of(in_code_points(*diagnostic.source))
-                                      : location_in_ptx(diagnostic, diagnostic.place);
+    Json location =
+        diagnostic.source ? location_of(in_code_points(*diagnostic.source)) : location_in_ptx(entry, diagnostic.place);
     if (!diagnostic.function.empty()) {
       location["logicalLocations"].push_back({{"fullyQualifiedName", printable(demangled(diagnostic.function))},
                                               {"decoratedName", diagnostic.function},
@@ -111,16 +111,16 @@ class SarifRun {
                 {"level", name_of(diagnostic.severity)},
                 {"message", message_of(message)},
                 {"locations", Json::array({std::move(location)})},
-                {"partialFingerprints", {{"ptxlint/v1", fingerprint(diagnostic)}}},
+                {"partialFingerprints", {{"ptxlint/v1", fingerprint(entry)}}},
                 {"occurrenceCount", entry.count}};
-    if (Json related = related_locations(diagnostic); !related.empty()) result["relatedLocations"] = std::move(related);
+    if (Json related = related_locations(entry); !related.empty()) result["relatedLocations"] = std::move(related);
     if (has_baseline) result["baselineState"] = "new";
     if (diagnostic.estimate) result["properties"]["estimate"] = true;
-    results.push_back(std::move(result));
+    results += (results.empty() ? "\n" : ",\n") + result.dump(-1, ' ', true, Json::error_handler_t::replace);
   }
 
   Json rules = Json::array();
-  Json results = Json::array();
+  std::string results;  // As text, one a line: as a tree they would take several times the memory.
 
  private:
   void add_rule(std::string_view name, std::string_view summary, std::string_view explanation, Json configuration) {
@@ -135,8 +135,9 @@ class SarifRun {
   }
 
   // It has no line number, register, folder or template argument in it. Findings that are otherwise alike are numbered.
-  std::string fingerprint(const Diagnostic& diagnostic) {
-    const std::string file = std::filesystem::path(position_in_project(diagnostic).file).filename();
+  std::string fingerprint(const Entry& entry) {
+    const Diagnostic& diagnostic = entry.diagnostic;
+    const std::string file = std::filesystem::path(position_in_project(entry).file).filename();
     // A source line is the same whichever function it was first found in, and however that was compiled.
     const bool has_line = diagnostic.source && !diagnostic.source->excerpt.empty();
     const std::string place = has_line ? fmt::format("{}", fmt::join(split(diagnostic.source->excerpt, " \t"), " "))
@@ -167,8 +168,10 @@ std::string render_sarif(const Report& report) {
        {"invocations", Json::array({std::move(invocation)})},
        {"originalUriBaseIds", {{kRoot, {{"uri", uri_of((std::filesystem::current_path() / "").string())}}}}},
        {"columnKind", "unicodeCodePoints"},
-       {"results", std::move(run.results)}});
-  return log.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+       {"results", Json::array()}});
+  std::string text = log.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  text.insert(text.rfind("[]") + 1, run.results);
+  return text;
 }
 
 }  // namespace ptxkit::lint

@@ -8,7 +8,8 @@ namespace ptxkit::lint {
 /// A diagnostic that stands for its repeats: in other instances of a template, other modules, or unrolled code.
 struct Entry {
   Diagnostic diagnostic;
-  std::size_t count = 1;
+  std::string path;  ///< Of its file, from the working folder if it lies below.
+  std::size_t count = 0;
   std::string repeats;  ///< In words; empty if there are none.
 };
 
