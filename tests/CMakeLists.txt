@@ -3,6 +3,8 @@ find_package(CLI11 REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(skipped 77)
+# Optimising the tests further takes longer than it saves.
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(ptxkit_test_support STATIC support/main.cpp)
 target_include_directories(ptxkit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
