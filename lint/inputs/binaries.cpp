@@ -10,6 +10,7 @@
 
 #include "identity.h"
 #include "ptxkit/diagnostics/text.h"
+#include "ptxkit/lint/process.h"
 
 namespace ptxkit::lint {
 namespace {

@@ -10,6 +10,7 @@
 #include "ptxkit/diagnostics/reporter.h"
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/process.h"
+#include "ptxkit/lint/temporary_folder.h"
 
 namespace ptxkit::lint {
 namespace {

@@ -1,7 +1,6 @@
 #include "ptxkit/lint/process.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -130,26 +129,6 @@ ProcessResult run_process(const std::vector<std::string>& command, std::chrono::
   ProcessResult result = is_whole ? child.wait(deadline) : ProcessResult{End::TimedOut};
   result.output = std::move(output);
   return result;
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::absolute(fs::temp_directory_path()) / "ptxkit-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Error(fmt::format("cannot create {}: {}", name, std::generic_category().message(errno)));
-  }
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-fs::path TemporaryFolder::write(const fs::path& name, std::string_view contents) const {
-  fs::path file = path_ / name;
-  fs::create_directories(file.parent_path());
-  write_file(file, contents);
-  return file;
 }
 
 std::optional<fs::path> find_toolkit_program(std::string_view name) {

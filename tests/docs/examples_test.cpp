@@ -1,6 +1,6 @@
 // The manual's C++ examples, on the stand-in for the driver.
 #include "ptxkit/kernels.h"
-#include "ptxkit/lint/process.h"
+#include "ptxkit/lint/temporary_folder.h"
 #include "support/driver_watch.h"
 
 namespace ptxkit::test {

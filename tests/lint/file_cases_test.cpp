@@ -12,6 +12,7 @@
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/process.h"
 #include "ptxkit/lint/rules.h"
+#include "ptxkit/lint/temporary_folder.h"
 #include "ptxkit/parser/print.h"
 #include "support/helpers.h"
 

@@ -1,8 +1,11 @@
 """What ptxlint makes of ptxas, played by scripts."""
 
+import os
+import signal
+import subprocess
 import unittest
 
-from programs import CLEAN, ProgramTest
+from programs import BIN, CLEAN, ProgramTest
 
 
 class Bridge(ProgramTest):
@@ -49,6 +52,33 @@ class Bridge(ProgramTest):
         self.assertIn("40 bytes of stores, 4 of loads", spills["message"])
         self.assertNotIn("estimate", frame | spills)
         self.assertIn("with ptxas", self.ptxlint("k.ptx", status=0, ptxas=ptxas).stderr)
+
+    def run_with_temporary_folder(self, script, *launcher):
+        """Returns the exit status, standard output, and what is left in the temporary folder."""
+        temporary = self.folder / "temporary"
+        temporary.mkdir(exist_ok=True)
+        result = subprocess.run(
+            [*launcher, BIN / "ptxlint", "--ptxas", self.fake(script), "k.ptx"],
+            cwd=self.folder,
+            env=os.environ | {"TMPDIR": str(temporary)},
+            capture_output=True,
+            start_new_session=True,
+            timeout=120,
+        )
+        return result.returncode, result.stdout, list(temporary.iterdir())
+
+    def test_an_interrupt_leaves_no_temporary_files_and_no_report(self):
+        waits_for_the_end = "while echo; do sleep 0.05; done"
+        for name in ("INT", "TERM", "HUP"):
+            # A terminal signals the whole group, which kill knows as 0.
+            for target in ("$PPID", "0"):
+                with self.subTest(name=name, target=target):
+                    script = f"kill -{name} {target}; {waits_for_the_end}"
+                    outcome = self.run_with_temporary_folder(script, "env", "--default-signal")
+                    self.assertEqual(outcome, (-signal.Signals[f"SIG{name}"], b"", []))
+
+    def test_an_ignored_signal_stays_ignored(self):
+        self.assertEqual(self.run_with_temporary_folder("kill -HUP $PPID; sleep 0.2", "nohup"), (0, b"", []))
 
     def test_a_ptxas_that_is_not_there_is_a_wrong_call(self):
         self.assertIn("is not a program", self.ptxlint(self.write("k.ptx", CLEAN), status=2, ptxas="./none").stderr)

@@ -8,6 +8,7 @@
 #include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/check.h"
 #include "ptxkit/lint/process.h"
+#include "ptxkit/lint/temporary_folder.h"
 #include "ptxkit/parser/parse.h"
 
 namespace ptxkit::differential {

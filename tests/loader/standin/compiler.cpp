@@ -4,6 +4,7 @@
 
 #include "ptxkit/lint/lint.h"
 #include "ptxkit/lint/process.h"
+#include "ptxkit/lint/temporary_folder.h"
 
 namespace standin {
 namespace {

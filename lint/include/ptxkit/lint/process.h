@@ -27,20 +27,4 @@ using OutputSink = std::function<void(std::string_view)>;
 ProcessResult run_process(const std::vector<std::string>& command, std::chrono::milliseconds timeout,
                           const OutputSink& sink = {});
 
-/// A private folder that is removed with all that it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Makes a file in the folder and returns its path.
-  std::filesystem::path write(const std::filesystem::path& name, std::string_view contents) const;
-
- private:
-  std::filesystem::path path_;
-};
-
 }  // namespace ptxkit::lint

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace ptxkit::lint {
+
+/// A private folder that is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Makes a file in the folder and returns its path.
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view contents) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// From now on SIGINT, SIGTERM and SIGHUP remove the temporary folders before they end the process. This is for a
+/// program to decide, so no library calls it.
+void remove_temporary_folders_on_interrupt();
+
+}  // namespace ptxkit::lint
