@@ -1,11 +1,12 @@
 #!/bin/bash
 # Installs what is missing and builds into build/bin.
 # usage: [PRESET=sanitize] scripts/build.sh [TARGET...]     default: ptxlint and ptxkit
+# WERROR=ON makes warnings errors. UNITY=N compiles N files as one, and 0 a whole library: less work, on fewer cores.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh g++ cmake ninja-build python3 re2c libfmt-dev catch2 libcli11-dev nlohmann-json3-dev \
   libtomlplusplus-dev libxxhash-dev zlib1g-dev libre2-dev libpugixml-dev pkg-config git make dpkg-dev file
 (($#)) || set -- ptxlint ptxkit
-cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}"
+cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}" ${UNITY:+-DCMAKE_UNITY_BUILD_BATCH_SIZE="$UNITY"}
 cmake --build --preset "${PRESET:-release}" --target "$@"
