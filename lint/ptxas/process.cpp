@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "ptxkit/diagnostics/text.h"
-#include "ptxkit/lint/lint.h"
 
 namespace ptxkit::lint {
 namespace {
