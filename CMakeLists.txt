@@ -32,6 +32,7 @@ include(cmake/Lint.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder uses only those above it.
+add_subdirectory(support)
 add_subdirectory(diagnostics)
 add_subdirectory(lexer)
 add_subdirectory(parser)

@@ -6,15 +6,15 @@
 #include "ptxkit/isa/check.h"
 #include "ptxkit/lexer/lexer.h"
 #include "ptxkit/lint/inputs.h"
-#include "ptxkit/lint/process.h"
 #include "ptxkit/parser/parse.h"
+#include "ptxkit/support/process.h"
 #include "timing.h"
 
 namespace ptxkit::bench {
 namespace {
 
 void run_to_success(const std::vector<std::string>& command) {
-  const lint::ProcessResult result = lint::run_process(command, std::chrono::minutes(10));
+  const ProcessResult result = run_process(command, std::chrono::minutes(10));
   if (!result.succeeded()) throw Error(fmt::format("{} failed\n{}", fmt::join(command, " "), result.output));
 }
 

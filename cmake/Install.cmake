@@ -45,6 +45,7 @@ ptxkit_install_archive(loader FILE ptxkit OF ${loader_libraries} NEEDS pthread $
 ptxkit_install_archive(ptx FILE ptxkit_kernels OF ptxkit_ptx NEEDS ptxkit_loader_archive)
 
 # Only what <ptxkit/ptxkit.h>, <ptxkit/kernels.h> and generated headers include.
+ptxkit_install_headers(support support/error.h)
 ptxkit_install_headers(diagnostics diagnostics/diagnostic.h)
 ptxkit_install_headers(lint lint/levels.h)
 ptxkit_install_headers(emulator emulator/options.h)

@@ -1,4 +1,4 @@
 ptxkit_library(diagnostics
-  SOURCES diagnostic.cpp render_json.cpp render_text.cpp reporter.cpp source.cpp text.cpp
-  PUBLIC fmt::fmt-header-only
+  SOURCES diagnostic.cpp render_json.cpp render_text.cpp reporter.cpp source.cpp
+  PUBLIC ptxkit::support
   PRIVATE nlohmann_json::nlohmann_json)

@@ -22,6 +22,12 @@ std::string_view name_of(Severity severity) {
 }
 
 Error::Error(const std::string& message, std::vector<Diagnostic> diagnostics)
-    : std::runtime_error(with_diagnostics(message, diagnostics)), diagnostics_(std::move(diagnostics)) {}
+    : std::runtime_error(with_diagnostics(message, diagnostics)),
+      diagnostics_(std::make_shared<const std::vector<Diagnostic>>(std::move(diagnostics))) {}
+
+const std::vector<Diagnostic>& Error::diagnostics() const {
+  static const std::vector<Diagnostic> none;
+  return diagnostics_ ? *diagnostics_ : none;
+}
 
 }  // namespace ptxkit

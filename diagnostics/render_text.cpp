@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit {
 namespace {

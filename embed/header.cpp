@@ -5,8 +5,8 @@
 #include <map>
 
 #include "identifiers.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/loader/internals.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::embed {
 namespace {

@@ -21,7 +21,7 @@ void embed(const std::filesystem::path& file, const std::filesystem::path& embed
       fmt::print(stderr, "{}", render_text(diagnostic));
   }
   std::filesystem::create_directories(std::filesystem::absolute(header).parent_path());
-  write_file(header, header_for(embedded_name, verified));
+  write_file(header, header_for(embedded_name, verified), kAnyFile);
 }
 
 }  // namespace

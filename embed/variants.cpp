@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lexer/lexer.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::embed {
 namespace {

@@ -5,7 +5,8 @@
 #include <cstring>
 
 #include "instructions/draft.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 #include "run/grid.h"
 #include "state/faults.h"
 

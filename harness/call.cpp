@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "ptxkit/diagnostics/limit.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/emulator/formats.h"
 #include "ptxkit/loader/internals.h"
+#include "ptxkit/support/text.h"
 #include "values/numbers.h"
 
 namespace ptxkit::harness {

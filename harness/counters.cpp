@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/call.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

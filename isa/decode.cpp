@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "table/row.h"
 
 namespace ptxkit::isa {

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "check/constants.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::isa {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::isa {
 namespace {

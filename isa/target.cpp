@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::isa {
 namespace {

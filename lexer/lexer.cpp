@@ -5,7 +5,7 @@
 #include <array>
 #include <cctype>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit {
 

@@ -10,7 +10,7 @@ ptxkit_library(lint
     analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
     analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/relevance.cpp
     analysis/walk/threads.cpp analysis/walk/walk.cpp
-    ptxas/assembler.cpp ptxas/process.cpp ptxas/temporary_folder.cpp
+    ptxas/assembler.cpp ptxas/toolkit.cpp
     rules/address_space_mismatch.cpp rules/divergent_barrier.cpp rules/double_precision_use.cpp
     rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/local_memory_use.cpp rules/misaligned_access.cpp
     rules/missing_async_wait.cpp rules/missing_fence.cpp rules/missing_return.cpp rules/mma_vector_destination.cpp

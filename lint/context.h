@@ -12,10 +12,11 @@
 #include "analysis/hazards.h"
 #include "analysis/pressure.h"
 #include "analysis/unset.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/control_flow.h"
 #include "ptxkit/isa/footprint.h"
 #include "ptxkit/lint/assembler.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 #include "settings/level_map.h"
 
 namespace ptxkit::lint {

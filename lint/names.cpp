@@ -3,7 +3,8 @@
 #include <cctype>
 #include <climits>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

@@ -4,7 +4,8 @@
 #include <algorithm>
 
 #include "backend.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::detail {
 namespace {

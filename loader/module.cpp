@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 
 #include "backend.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit {
 namespace {

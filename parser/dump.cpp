@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/parser/print.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::syntax {
 namespace {

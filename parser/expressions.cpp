@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "parser.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::syntax {
 namespace {

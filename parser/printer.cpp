@@ -1,8 +1,8 @@
 // Prints a tree as PTX. Names and numbers keep their spelling; all else comes from the nodes.
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/parser/print.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::syntax {
 namespace {

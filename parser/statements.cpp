@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "parser.h"
-#include "ptxkit/diagnostics/pages.h"
+#include "ptxkit/support/pages.h"
 
 namespace ptxkit::syntax {
 

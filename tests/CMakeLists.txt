@@ -1,6 +1,8 @@
 find_package(Catch2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 set(skipped 77)
 # Optimising the tests further takes longer than it saves.
@@ -25,7 +27,7 @@ ptxkit_program(ptxkit_tests
   SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/module_test.cpp
           lint/analysis_test.cpp lint/file_cases_test.cpp loader/verify_test.cpp
           emulator/device_test.cpp emulator/form_kernel.cpp emulator/forms_test.cpp emulator/support_page_test.cpp
-  LIBRARIES ptxkit_generator ptxkit_test_support)
+  LIBRARIES ptxkit_generator ptxkit_test_support PkgConfig::RE2)
 target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)
 foreach(area diagnostics lexer parser isa lint cases verify emulator forms)
   ptxkit_add_test(${area} ptxkit_tests "[${area}]")
@@ -35,14 +37,14 @@ ptxkit_add_test(forms.gpu ptxkit_tests --needs-gpu "[gpu]")
 
 ptxkit_program(ptxkit_differential
   SOURCES isa/differential/judges.cpp isa/differential/main.cpp
-  LIBRARIES ptxkit_generator ptxkit::lint CLI11::CLI11)
+  LIBRARIES ptxkit_generator ptxkit::lint CLI11::CLI11 PkgConfig::RE2)
 ptxkit_add_test(ptxas.differential ptxkit_differential --samples 4 --near-misses 8)
 
 # The device tests run twice: on a stand-in for the driver, and on a GPU.
 add_library(ptxkit_standin SHARED loader/standin/compiler.cpp loader/standin/driver.cpp)
 set_target_properties(ptxkit_standin PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/standin)
-target_link_libraries(ptxkit_standin PRIVATE ptxkit::lint)
+target_link_libraries(ptxkit_standin PRIVATE ptxkit::lint PkgConfig::RE2)
 ptxkit_set_warnings(ptxkit_standin)
 
 ptxkit_program(ptxkit_device_tests

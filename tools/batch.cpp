@@ -61,7 +61,7 @@ int test_command(const TestRequest& request) {
   const auto count = [&](Outcome outcome) { return harness::count_of(results, outcome); };
   write(stdout, fmt::format("{} passed, {} failed, {} skipped\n", count(Outcome::Passed), count(Outcome::Failed),
                             count(Outcome::Skipped)));
-  if (!request.junit.empty()) write_file(request.junit, harness::render_junit(results));
+  if (!request.junit.empty()) write_file(request.junit, harness::render_junit(results), kAnyFile);
   if (count(Outcome::Failed) > 0) status.raise(kFindings);
   return status.worst;
 }

@@ -9,8 +9,8 @@
 
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
-#include "ptxkit/lint/temporary_folder.h"
+#include "ptxkit/support/temporary_folder.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::tools {
 
@@ -37,7 +37,7 @@ inline void show_diagnostics(std::span<const Diagnostic> diagnostics) {
 /// in full, means that it could not run.
 template <typename Body>
 int finish(std::string_view program, const Body& body) {
-  lint::remove_temporary_folders_on_interrupt();
+  remove_temporary_folders_on_interrupt();
   try {
     const int status = body();
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;

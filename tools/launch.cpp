@@ -2,9 +2,9 @@
 
 #include "progress.h"
 #include "ptxkit/diagnostics/limit.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/call.h"
 #include "ptxkit/harness/operations.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::tools {
 namespace {

@@ -2,9 +2,10 @@
 #include <thread>
 
 #include "exit_status.h"
-#include "ptxkit/diagnostics/pages.h"
 #include "ptxkit/lint/report.h"
 #include "ptxkit/lint/rules.h"
+#include "ptxkit/support/pages.h"
+#include "ptxkit/support/workers.h"
 
 namespace ptxkit::tools {
 namespace {
@@ -26,7 +27,7 @@ struct Arguments {
   std::string new_baseline;
   std::string explain;
   bool lists_rules = false;
-  unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
+  unsigned jobs = core_count();
 };
 
 void declare_options(CLI::App& app, Arguments& arguments) {

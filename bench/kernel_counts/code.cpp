@@ -3,8 +3,8 @@
 #include "hash_kernel.ptx.h"
 #include "mhc_kernels.ptx.h"
 #include "oja_update.ptx.h"
-#include "ptxkit/diagnostics/parallel.h"
 #include "ptxkit/lint/assembler.h"
+#include "ptxkit/support/workers.h"
 #include "report.h"
 #include "sass.h"
 #include "sinkhorn_fused.ptx.h"
@@ -88,8 +88,7 @@ void add_code(Report& report) {
   }
   std::vector<Assembled> variants;
   for_each_in_order(
-      sources.size(), std::max(1U, std::thread::hardware_concurrency()),
-      [&](std::size_t at) { return assemble_everywhere(*sources[at]); },
+      sources.size(), core_count(), [&](std::size_t at) { return assemble_everywhere(*sources[at]); },
       [&](Assembled variant) { check_clean(variants.emplace_back(std::move(variant)), report); });
 
   report.text +=

@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::counts {
 namespace {

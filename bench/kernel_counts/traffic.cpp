@@ -1,5 +1,5 @@
 #include "operations/table.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "report.h"
 
 namespace ptxkit::counts {

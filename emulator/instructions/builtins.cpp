@@ -3,7 +3,7 @@
 #include <fmt/printf.h>
 
 #include "instructions/parcel.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "state/access.h"
 #include "state/faults.h"
 

@@ -4,7 +4,8 @@
 #include "instructions/builtins.h"
 #include "instructions/families.h"
 #include "instructions/parcel.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 #include "state/faults.h"
 
 namespace ptxkit::emulator {

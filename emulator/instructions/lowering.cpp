@@ -4,7 +4,7 @@
 
 #include "instructions/families.h"
 #include "instructions/lanewise.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::emulator {
 namespace {

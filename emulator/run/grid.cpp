@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "ptxkit/diagnostics/limit.h"
+#include "ptxkit/support/workers.h"
 #include "run/scheduler.h"
 #include "state/faults.h"
 
@@ -201,14 +202,10 @@ class Worker {
 
 GridResult run_grid(Launch& launch) {
   Crew crew{launch, volume(launch.shape.grid)};
-  const unsigned cores = launch.options.threads != 0 ? launch.options.threads : std::thread::hardware_concurrency();
+  const unsigned cores = launch.options.threads != 0 ? launch.options.threads : core_count();
   const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min<u64>(crew.blocks, 1024)));
   crew.workers = workers;
-  {
-    std::vector<std::jthread> helpers;
-    for (unsigned index = 1; index < workers; ++index) helpers.emplace_back([&] { Worker(crew).run(); });
-    Worker(crew).run();
-  }
+  run_workers(workers, [&] { Worker(crew).run(); });
   for (const auto& [block, text] : crew.outputs) {
     if (block <= launch.first_faulty_block) crew.result.output += text;
   }

@@ -1,7 +1,7 @@
 // Says what is wrong with an address, in terms of the nearest array.
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "state/access.h"
 #include "state/faults.h"
 

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/source_lines.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::emulator {
 namespace {

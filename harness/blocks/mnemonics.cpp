@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/table.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "operations/table.h"
 #include "ptxkit/diagnostics/source.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/operations.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

@@ -5,7 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

@@ -1,6 +1,6 @@
 #include "operations/sampler.h"
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

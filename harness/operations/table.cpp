@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "operations/samples.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

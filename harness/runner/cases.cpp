@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "runner/compare.h"
 
 namespace ptxkit::harness {

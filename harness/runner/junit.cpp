@@ -3,7 +3,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "runner/verdicts.h"
 
 namespace ptxkit::harness {

@@ -1,6 +1,6 @@
 #include <chrono>
 
-#include "ptxkit/diagnostics/parallel.h"
+#include "ptxkit/support/workers.h"
 #include "runner/cases.h"
 #include "runner/isolation.h"
 #include "runner/plan.h"
@@ -72,7 +72,7 @@ void run_all_on_gpu(std::span<const Test> tests, TestOptions options, const Test
 }  // namespace
 
 void run_tests(std::span<const std::filesystem::path> files, TestOptions options, const TestListener& listener) {
-  if (options.jobs == 0) options.jobs = std::max(1U, std::thread::hardware_concurrency());
+  if (options.jobs == 0) options.jobs = core_count();
   const std::string device = settle_device(options.device);
 
   std::vector<Test> tests;

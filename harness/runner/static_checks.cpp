@@ -1,8 +1,8 @@
 #include "runner/static_checks.h"
 
 #include "blocks/mnemonics.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/assembler.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

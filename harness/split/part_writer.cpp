@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 namespace {

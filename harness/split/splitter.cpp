@@ -22,7 +22,7 @@ void update(const fs::path& path, std::string_view text) {
   if (fs::is_regular_file(path) && fs::file_size(path) == text.size() && read_file(path) == text) return;
   const fs::path draft = fmt::format("{}.{}.tmp", path.string(), getpid());
   try {
-    write_file(draft, text);
+    write_file(draft, text, kAnyFile);
     fs::rename(draft, path);
   } catch (const std::exception&) {
     fs::remove(draft);

@@ -4,8 +4,8 @@
 
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/source.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/harness/value.h"
+#include "ptxkit/support/text.h"
 #include "values/data_file.h"
 #include "values/numbers.h"
 
@@ -138,7 +138,7 @@ void write_npy(const std::filesystem::path& path, const Array& array) {
   header.append(kDataAlignment - 1 - (kMagic.size() + 4 + header.size()) % kDataAlignment, ' ') += '\n';
   std::string contents = fmt::format("{}\1{}{}{}{}", kMagic, '\0', static_cast<char>(header.size()),
                                      static_cast<char>(header.size() >> 8), header);
-  write_file(path, contents.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()));
+  write_file(path, contents.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()), kAnyFile);
 }
 
 }  // namespace ptxkit::harness

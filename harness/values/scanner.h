@@ -6,7 +6,7 @@
 #include <string>
 
 #include "ptxkit/diagnostics/source.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::harness {
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "ptxkit/diagnostics/pages.h"
 #include "ptxkit/lexer/lexer.h"
+#include "ptxkit/support/pages.h"
 
 namespace ptxkit::isa {
 namespace {

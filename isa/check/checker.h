@@ -7,9 +7,9 @@
 #include "check/constants.h"
 #include "check/problem.h"
 #include "check/scopes.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/check.h"
 #include "ptxkit/isa/table.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::isa {
 

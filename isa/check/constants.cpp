@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "check/problem.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::isa {
 namespace {

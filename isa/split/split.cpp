@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ptxkit/diagnostics/limit.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "split/debug_lines.h"
 #include "split/uses.h"
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "table/row.h"
 
 namespace ptxkit::isa {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "table/row.h"
 
 namespace ptxkit::isa {

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/control_flow.h"
 #include "ptxkit/lint/lint.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

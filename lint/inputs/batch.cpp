@@ -6,9 +6,9 @@
 #include "inputs/binaries.h"
 #include "inputs/configs.h"
 #include "ptxkit/diagnostics/limit.h"
-#include "ptxkit/diagnostics/parallel.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/inputs.h"
+#include "ptxkit/support/text.h"
+#include "ptxkit/support/workers.h"
 
 namespace ptxkit::lint {
 namespace {

@@ -9,8 +9,8 @@
 #include <set>
 
 #include "identity.h"
-#include "ptxkit/diagnostics/text.h"
-#include "ptxkit/lint/process.h"
+#include "ptxkit/support/process.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

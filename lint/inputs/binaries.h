@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ptxkit/lint/inputs.h"
-#include "ptxkit/lint/temporary_folder.h"
+#include "ptxkit/support/temporary_folder.h"
 
 namespace ptxkit::lint {
 

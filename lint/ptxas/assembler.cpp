@@ -8,9 +8,9 @@
 
 #include "analysis/call_graph.h"
 #include "ptxkit/diagnostics/reporter.h"
-#include "ptxkit/diagnostics/text.h"
-#include "ptxkit/lint/process.h"
-#include "ptxkit/lint/temporary_folder.h"
+#include "ptxkit/support/process.h"
+#include "ptxkit/support/temporary_folder.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "names.h"
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/rules.h"
+#include "ptxkit/support/text.h"
 #include "reports/baseline_files.h"
 
 namespace ptxkit::lint {

@@ -1,6 +1,6 @@
 #include "reports/baseline_files.h"
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

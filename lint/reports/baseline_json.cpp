@@ -82,8 +82,10 @@ Baseline read_baseline(const std::filesystem::path& path) {
 }
 
 void write_baseline(const Baseline& baseline) {
-  replace_file(baseline.path, fmt::format("{{\n  \"version\": {},\n  \"findings\": {},\n  \"kernels\": {}\n}}\n",
-                                          kBaselineVersion, list_of(baseline.findings), list_of(baseline.kernels)));
+  write_file(baseline.path,
+             fmt::format("{{\n  \"version\": {},\n  \"findings\": {},\n  \"kernels\": {}\n}}\n", kBaselineVersion,
+                         list_of(baseline.findings), list_of(baseline.kernels)),
+             kAnyFile);
 }
 
 }  // namespace ptxkit::lint

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "names.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "reports/baseline_files.h"
 
 namespace ptxkit::lint {

@@ -6,9 +6,10 @@
 #include <set>
 
 #include "names.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/report.h"
 #include "ptxkit/lint/rules.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "reports/formats.h"
 
 namespace ptxkit::lint {

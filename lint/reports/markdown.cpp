@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "reports/formats.h"
 
 namespace ptxkit::lint {

@@ -8,8 +8,9 @@
 #include "identity.h"
 #include "names.h"
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/rules.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 #include "reports/formats.h"
 
 namespace ptxkit::lint {

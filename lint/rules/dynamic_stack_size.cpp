@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "context.h"
+#include "ptxkit/support/demangle.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {

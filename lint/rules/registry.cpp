@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/lint.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

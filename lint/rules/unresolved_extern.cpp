@@ -3,6 +3,7 @@
 
 #include "context.h"
 #include "names.h"
+#include "ptxkit/support/demangle.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {

@@ -4,9 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {
@@ -15,7 +14,6 @@ using syntax::Statement;
 using syntax::StatementKind;
 
 constexpr std::string_view kPrefix = "ptxlint:";
-constexpr std::size_t kLongestDirective = 1000;
 
 // What follows "ptxlint:", if the comment starts so.
 std::optional<std::string_view> directive_in(std::string_view comment) {
@@ -25,17 +23,17 @@ std::optional<std::string_view> directive_in(std::string_view comment) {
 
 // Reads "allow(a, b) deny(c)". Any text after the last list is the author's reason.
 std::vector<LevelSetting> read_settings(std::string_view text) {
-  static const std::regex list(R"([\s,;]*(\w+)\s*\(([^()]*)\))");
   std::vector<LevelSetting> settings;
-  text = text.substr(0, kLongestDirective);
-  for (std::cmatch match;
-       std::regex_search(text.begin(), text.end(), match, list, std::regex_constants::match_continuous);) {
-    const std::optional<Level> level = level_named(match.str(1));
+  for (;;) {
+    const std::size_t open = text.find('(');
+    const std::size_t close = text.find(')', open);
+    if (close == std::string_view::npos || text.find('(', open + 1) < close) break;
+    const std::vector<std::string_view> words = split(text.substr(0, open), ",; \t\r\n\v\f");
+    const std::optional<Level> level = words.size() == 1 ? level_named(words.front()) : std::nullopt;
     if (!level) break;
-    for (const std::string_view rule : split({match[2].first, match[2].second}, ", \t")) {
+    for (const std::string_view rule : split(text.substr(open + 1, close - open - 1), ", \t\r\n"))
       settings.push_back({std::string(rule), *level});
-    }
-    text.remove_prefix(match.length());
+    text.remove_prefix(close + 1);
   }
   if (settings.empty()) throw Error("expected allow(rule), warn(rule), deny(rule) or forbid(rule) after 'ptxlint:'");
   return settings;

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 #include "settings/levels.h"
 
 namespace ptxkit::lint {

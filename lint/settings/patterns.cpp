@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "names.h"
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/lint/config.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
 namespace {

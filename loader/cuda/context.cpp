@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/loader/errors.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::cuda {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ptxkit/diagnostics/diagnostic.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::kernels {
 namespace {

@@ -1,7 +1,8 @@
 #include "ptxkit/diagnostics/render.h"
 
 #include "ptxkit/diagnostics/reporter.h"
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/demangle.h"
+#include "ptxkit/support/text.h"
 #include "support/helpers.h"
 
 namespace ptxkit::test {

@@ -1,6 +1,6 @@
 // The manual's C++ examples, on the stand-in for the driver.
 #include "ptxkit/kernels.h"
-#include "ptxkit/lint/temporary_folder.h"
+#include "ptxkit/support/temporary_folder.h"
 #include "support/driver_watch.h"
 
 namespace ptxkit::test {
@@ -12,7 +12,7 @@ struct InOwnFolder : DriverWatch {
   ~InOwnFolder() { std::filesystem::current_path(before); }
 
   std::filesystem::path before = std::filesystem::current_path();
-  lint::TemporaryFolder folder;
+  TemporaryFolder folder;
 };
 
 }  // namespace

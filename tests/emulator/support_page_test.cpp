@@ -80,7 +80,7 @@ Support goes by instruction, never by `.target`. A thread that reaches anything 
 TEST_CASE("the list of supported instructions is current", "[emulator]") {
   const std::filesystem::path path = kSourceDir / "docs/instructions.md";
   const std::string current = page();
-  if (std::getenv("PTXKIT_UPDATE_DOCS") != nullptr) write_file(path, current);
+  if (std::getenv("PTXKIT_UPDATE_DOCS") != nullptr) write_file(path, current, kAnyFile);
   CHECK(read_file(path) == current);
 }
 

@@ -1,8 +1,5 @@
 option(PTXKIT_FUZZ "Build the fuzzers, which need Clang's libFuzzer" OFF)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-
 add_library(ptxkit_fuzz_targets STATIC blocks.cpp mutate.cpp ptx.cpp values.cpp)
 target_include_directories(ptxkit_fuzz_targets PUBLIC
   ${PROJECT_SOURCE_DIR}/tests $<TARGET_PROPERTY:ptxkit_harness,INCLUDE_DIRECTORIES>)
@@ -17,7 +14,7 @@ if(PTXKIT_FUZZ)
   target_link_libraries(ptxkit_fuzz_targets PRIVATE ZLIB::ZLIB)
 
   # PTX has no magic numbers to guess, and tracing each comparison would take a third of the time.
-  foreach(library diagnostics lexer parser isa lint)
+  foreach(library support diagnostics lexer parser isa lint)
     target_compile_options(ptxkit_${library} PRIVATE -fno-sanitize-coverage=trace-cmp)
   endforeach()
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::fuzz {
 namespace {

@@ -65,7 +65,7 @@ void try_values(std::string_view input) {
 
 void try_npy(std::string_view input) {
   constexpr std::size_t kMostPrinted = 16;
-  write_file(scratch_file(), input);
+  write_file(scratch_file(), input, kAnyFile);
   Array array;
   try {
     array = harness::read_npy(scratch_file());

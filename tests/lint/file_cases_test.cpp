@@ -3,17 +3,17 @@
 //   // expect: RULE: TEXT
 // where TEXT is part of the message, the help or a note. Any other diagnostic fails the test.
 #include <elf.h>
+#include <re2/re2.h>
 
 #include <cstring>
 #include <map>
-#include <regex>
 
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/diagnostics/text.h"
-#include "ptxkit/lint/process.h"
 #include "ptxkit/lint/rules.h"
-#include "ptxkit/lint/temporary_folder.h"
 #include "ptxkit/parser/print.h"
+#include "ptxkit/support/process.h"
+#include "ptxkit/support/temporary_folder.h"
+#include "ptxkit/support/text.h"
 #include "support/helpers.h"
 
 namespace ptxkit::test {
@@ -25,12 +25,12 @@ struct Expectation {
 };
 
 std::map<std::uint32_t, Expectation> expectations_of(const SourceFile& source) {
-  static const std::regex marker(R"(// expect(?:-error|: ([a-z-]+)): (.*))");
+  static const RE2 marker(R"(// expect(?:-error|: ([a-z-]+)): (.*))");
   std::map<std::uint32_t, Expectation> expected;
-  const std::string_view text = source.text();
-  for (std::cregex_iterator match(text.begin(), text.end(), marker); match != std::cregex_iterator(); ++match) {
-    expected[source.line_of(match->position())] = {(*match)[1].matched ? match->str(1) : std::string(kInvalidPtx),
-                                                   match->str(2)};
+  re2::StringPiece rest(source.text().data(), source.text().size());
+  for (Expectation each; RE2::FindAndConsume(&rest, marker, &each.rule, &each.text);) {
+    if (each.rule.empty()) each.rule = kInvalidPtx;
+    expected[source.line_of(rest.data() - source.text().data() - 1)] = each;
   }
   return expected;
 }
@@ -57,13 +57,12 @@ void run_case(const std::filesystem::path& path, const lint::Options& options) {
 
 // The machine code, or nothing if ptxas rejects the text.
 std::optional<std::string> assembled(std::string_view text, const std::string& gpu) {
-  const lint::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::string ptxas = lint::find_toolkit_program("ptxas").value();
   const std::filesystem::path output = folder.path() / "out";
   std::vector<std::string> command{ptxas, "-arch=" + gpu, folder.write("m.ptx", text), "-o", output};
   if (text.find(".extern .func") != std::string_view::npos) command.emplace_back("-c");
-  return lint::run_process(command, std::chrono::minutes(1)).succeeded() ? std::optional(read_file(output))
-                                                                         : std::nullopt;
+  return run_process(command, std::chrono::minutes(1)).succeeded() ? std::optional(read_file(output)) : std::nullopt;
 }
 
 // A cubin's code and data, without the line tables and notes that depend on the text's layout.
@@ -102,17 +101,16 @@ TEST_CASE("each file gets exactly the diagnostics that it expects", "[cases]") {
 }
 
 TEST_CASE("the examples in the rules' explanations are true", "[cases]") {
-  const std::regex example("(Found|Better):\n```ptx\n([^`]*)```");
+  const RE2 example("(Found|Better):\n```ptx\n([^`]*)```");
   std::size_t count = 0;
   for (const lint::Rule* rule : lint::all_rules()) {
-    const std::string_view text = rule->explanation;
+    re2::StringPiece rest(rule->explanation.data(), rule->explanation.size());
     const lint::Options with_rule_on{.levels = {{std::string(rule->name), Level::Warn}}};
-    for (std::cregex_iterator match(text.begin(), text.end(), example); match != std::cregex_iterator();
-         ++match, ++count) {
-      INFO(match->str());
-      const lint::CheckedFile file(SourceFile("t", module_with(match->str(2), "sm_90a", "8.0")));
+    for (std::string heading, code; RE2::FindAndConsume(&rest, example, &heading, &code); ++count) {
+      INFO(code);
+      const lint::CheckedFile file(SourceFile("t", module_with(code, "sm_90a", "8.0")));
       const std::vector<Diagnostic> found = lint::lint(file, with_rule_on).diagnostics;
-      REQUIRE(found.size() == (match->str(1) == "Found" ? 1 : 0));
+      REQUIRE(found.size() == (heading == "Found" ? 1 : 0));
       if (!found.empty()) CHECK(found.front().rule == rule->name);
     }
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "ptxkit/diagnostics/text.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::differential {
 namespace {

@@ -1,15 +1,15 @@
 #include "judges.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <regex>
 
-#include "ptxkit/diagnostics/text.h"
 #include "ptxkit/isa/check.h"
-#include "ptxkit/lint/process.h"
-#include "ptxkit/lint/temporary_folder.h"
 #include "ptxkit/parser/parse.h"
+#include "ptxkit/support/process.h"
+#include "ptxkit/support/temporary_folder.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::differential {
 namespace {
@@ -52,7 +52,7 @@ isa::Version Ptxas::newest_version() const {
 
 Verdicts Ptxas::ask(const isa::Platform& platform, std::span<const std::string> lines, Depth depth) const {
   if (lines.empty()) return {};
-  const lint::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::string gpu = isa::Target{std::max(platform.target.sm, 75), platform.target.reach}.name().substr(3);
   std::vector<std::string> command{program_,
                                    folder.write("m.ptx", module_text(platform, lines)),
@@ -61,16 +61,16 @@ Verdicts Ptxas::ask(const isa::Platform& platform, std::span<const std::string> 
                                    (depth == Depth::Parse ? "-arch=compute_" : "-arch=sm_") + gpu,
                                    "-O0"};
   if (depth == Depth::Assemble && platform.version >= isa::Version{3, 1}) command.emplace_back("-c");
-  const lint::ProcessResult run = lint::run_process(command, kTimeout);
+  const ProcessResult run = run_process(command, kTimeout);
   Verdicts verdicts(lines.size());
   if (run.succeeded()) return verdicts;
 
-  static const std::regex error(R"(m\.ptx, line (\d+); (?:error|fatal) *: (.*))");
+  static const RE2 error(R"(m\.ptx, line (\d+); (?:error|fatal) *: (.*))");
   const std::size_t first = first_line(platform);
-  for (std::sregex_iterator match(run.output.begin(), run.output.end(), error); match != std::sregex_iterator();
-       ++match) {
-    const std::size_t index = std::stoul(match->str(1)) - first;
-    if (index < lines.size() && verdicts[index].empty()) verdicts[index] = match->str(2);
+  re2::StringPiece output(run.output);
+  std::string message;
+  for (std::size_t line = 0; RE2::FindAndConsume(&output, error, &line, &message);) {
+    if (line - first < lines.size() && verdicts[line - first].empty()) verdicts[line - first] = message;
   }
   if (lines.size() == 1) {
     if (verdicts.front().empty()) verdicts.front() = run.output.empty() ? "crash" : split(run.output, "\n").front();

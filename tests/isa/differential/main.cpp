@@ -5,10 +5,10 @@
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "judges.h"
 #include "ptxkit/lint/lint.h"
+#include "ptxkit/support/workers.h"
 
 namespace ptxkit::differential {
 namespace {
@@ -106,10 +106,7 @@ int compare(const Settings& settings, const Ptxas& ptxas) {
       for (std::size_t at = 0; at < batch.size(); ++at) tally.add(batch[at], ours[at], theirs[at]);
     }
   };
-  {
-    std::vector<std::jthread> threads(std::max(1U, std::thread::hardware_concurrency()));
-    for (std::jthread& thread : threads) thread = std::jthread(work);
-  }
+  run_workers(core_count(), work);
 
   std::ranges::sort(tally.differences);
   for (const std::string& difference : tally.differences) fmt::print("{}\n", difference);

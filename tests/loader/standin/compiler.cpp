@@ -1,30 +1,29 @@
 #include "compiler.h"
 
-#include <regex>
+#include <re2/re2.h>
 
 #include "ptxkit/lint/lint.h"
-#include "ptxkit/lint/process.h"
-#include "ptxkit/lint/temporary_folder.h"
+#include "ptxkit/support/process.h"
+#include "ptxkit/support/temporary_folder.h"
 
 namespace standin {
 namespace {
 
 constexpr int kDefaultShared = 48 * 1024;
 
-template <typename Action>
-void for_each_match(const std::string& text, const std::string& pattern, const Action& action) {
-  const std::regex expression(pattern);
-  for (std::sregex_iterator match(text.begin(), text.end(), expression); match != std::sregex_iterator(); ++match)
-    action(*match);
-}
+struct Declaration {
+  std::string name;
+  std::size_t bytes = 0;
+};
 
-// Groups: the bits of an element, the name, the number of elements.
-std::string declaration_in(const std::string& space) {
-  return "\\." + space + R"([^,;)]*?\.[usfb](\d+)\s+(?:\.\w+\s+|\d+\s+)*(\w+)(?:\[(\d+)\])?(?!\w|\[))";
-}
-
-std::size_t bytes_of(const std::smatch& declaration) {
-  return std::stoul(declaration[1]) / 8 * (declaration[3].matched ? std::stoul(declaration[3]) : 1);
+// Those that follow what `start` matches.
+std::vector<Declaration> declarations_in(re2::StringPiece code, const std::string& start) {
+  const RE2 pattern(start + R"([^,;)]*?\.[usfb](\d+)\s+(?:\.\w+\s+|\d+\s+)*(\w+)(?:\[(\d+)\])?(?:[^\w\[]|$))");
+  std::vector<Declaration> found;
+  std::size_t bits = 0;
+  for (std::string name, count; RE2::FindAndConsume(&code, pattern, &bits, &name, &count);)
+    found.push_back({name, bits / 8 * (count.empty() ? 1 : std::stoul(count))});
+  return found;
 }
 
 }  // namespace
@@ -32,23 +31,25 @@ std::size_t bytes_of(const std::smatch& declaration) {
 Module compile(const std::string& text, int compute_capability) {
   Module module{.log = "compiled without ptxas"};
   if (const auto ptxas = ptxkit::lint::find_toolkit_program("ptxas")) {
-    const ptxkit::lint::TemporaryFolder folder;
-    const auto run = ptxkit::lint::run_process({*ptxas, "-v", "-arch=sm_" + std::to_string(compute_capability),
-                                                folder.write("m.ptx", text), "-o", folder.path() / "m.cubin"},
-                                               std::chrono::minutes(1));
+    const ptxkit::TemporaryFolder folder;
+    const auto run = ptxkit::run_process({*ptxas, "-v", "-arch=sm_" + std::to_string(compute_capability),
+                                          folder.write("m.ptx", text), "-o", folder.path() / "m.cubin"},
+                                         std::chrono::minutes(1));
     module = {run.succeeded(), run.output};
   }
-  const std::string code = std::regex_replace(text, std::regex("//.*"), "");
+  std::string code = text;
+  RE2::GlobalReplace(&code, "//.*", "");
   int shared = 0;
-  for_each_match(code, declaration_in("shared"),
-                 [&](const std::smatch& each) { shared += static_cast<int>(bytes_of(each)); });
-  for_each_match(code, R"(\.entry\s+(\w+)\s*\(([^)]*)\))", [&](const std::smatch& entry) {
-    Kernel& kernel = module.kernels[entry[1]] = {entry[1], {}, shared, kDefaultShared - shared};
-    for_each_match(entry[2], declaration_in("param"),
-                   [&](const std::smatch& each) { kernel.parameter_bytes.push_back(bytes_of(each)); });
-  });
-  for_each_match(code, R"(\.visible\s+)" + declaration_in("(?:global|const)"),
-                 [&](const std::smatch& each) { module.globals[each[2]].resize(bytes_of(each)); });
+  for (const Declaration& each : declarations_in(code, R"(\.shared)")) shared += static_cast<int>(each.bytes);
+  const RE2 entry(R"(\.entry\s+(\w+)\s*\(([^)]*)\))");
+  re2::StringPiece rest(code);
+  for (std::string name, parameters; RE2::FindAndConsume(&rest, entry, &name, &parameters);) {
+    Kernel& kernel = module.kernels[name] = {name, {}, shared, kDefaultShared - shared};
+    for (const Declaration& each : declarations_in(parameters, R"(\.param)"))
+      kernel.parameter_bytes.push_back(each.bytes);
+  }
+  for (const Declaration& each : declarations_in(code, R"(\.visible\s+\.(?:global|const))"))
+    module.globals[each.name].resize(each.bytes);
   return module;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "ptxkit/support/error.h"
 
 namespace ptxkit {
 
@@ -75,17 +76,6 @@ struct Diagnostic {
   std::optional<SourceOrigin> source;
   bool estimate = false;  ///< A guess at what ptxas will do.
   detail::Identity identity;
-};
-
-/// The base of everything that ptxkit throws. `what()` includes the rendered diagnostics.
-class Error : public std::runtime_error {
- public:
-  explicit Error(const std::string& message, std::vector<Diagnostic> diagnostics = {});
-
-  [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
-
- private:
-  std::vector<Diagnostic> diagnostics_;
 };
 
 }  // namespace ptxkit

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ptxkit/diagnostics/diagnostic.h"
+#include "ptxkit/support/files.h"
 
 namespace ptxkit {
 
@@ -23,15 +24,6 @@ struct Span {
 
 /// The largest source file. It keeps every offset and index within 32 bits.
 inline constexpr std::size_t kMaxSourceBytes = std::size_t{1} << 30;
-
-/// Reads a file, or standard input for "-", stopping soon after `limit` bytes. Throws an Error that names the cause.
-std::string read_file(const std::filesystem::path& path, std::size_t limit = kMaxSourceBytes);
-
-/// Throws an Error that names the cause.
-void write_file(const std::filesystem::path& path, std::string_view contents);
-
-/// Like write_file, but a reader, or a crash, finds the old contents or the new, never a part.
-void replace_file(const std::filesystem::path& path, std::string_view contents);
 
 /// A named text, followed in memory by a NUL that the lexer uses as its sentinel.
 class SourceFile {

@@ -1,4 +1,4 @@
-#include "ptxkit/lint/process.h"
+#include "ptxkit/support/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -11,12 +11,9 @@
 #include <thread>
 #include <utility>
 
-#include "ptxkit/diagnostics/text.h"
-
-namespace ptxkit::lint {
+namespace ptxkit {
 namespace {
 
-namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 using End = ProcessResult::End;
 
@@ -130,22 +127,4 @@ ProcessResult run_process(const std::vector<std::string>& command, std::chrono::
   return result;
 }
 
-std::optional<fs::path> find_toolkit_program(std::string_view name) {
-  const auto variable = [](const char* key) {
-    return std::string_view(std::getenv(key) != nullptr ? std::getenv(key) : "");
-  };
-  std::vector<fs::path> folders;
-  for (const std::string_view folder : split(variable("PATH"), ":")) folders.emplace_back(folder);
-  for (const std::string_view root :
-       {variable("CUDA_HOME"), variable("CUDA_PATH"), std::string_view("/usr/local/cuda")}) {
-    if (!root.empty()) folders.push_back(fs::path(root) / "bin");
-  }
-  for (const fs::path& folder : folders) {
-    std::error_code ignored;
-    if (fs::path program = folder / name; fs::is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0)
-      return program;
-  }
-  return std::nullopt;
-}
-
-}  // namespace ptxkit::lint
+}  // namespace ptxkit

@@ -1,4 +1,4 @@
-#include "ptxkit/lint/temporary_folder.h"
+#include "ptxkit/support/temporary_folder.h"
 
 #include <fmt/format.h>
 #include <semaphore.h>
@@ -10,9 +10,10 @@
 #include <thread>
 #include <utility>
 
-#include "ptxkit/lint/lint.h"
+#include "ptxkit/support/error.h"
+#include "ptxkit/support/files.h"
 
-namespace ptxkit::lint {
+namespace ptxkit {
 namespace {
 
 namespace fs = std::filesystem;
@@ -90,7 +91,7 @@ fs::path TemporaryFolder::write(const fs::path& name, std::string_view contents)
   const std::unique_lock lock = lock_folders();
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
-  write_file(file, contents);
+  write_file(file, contents, kAnyFile);
   return file;
 }
 
@@ -99,4 +100,4 @@ void remove_temporary_folders_on_interrupt() {
   live_folders().needs_watcher = true;
 }
 
-}  // namespace ptxkit::lint
+}  // namespace ptxkit

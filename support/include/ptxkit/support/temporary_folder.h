@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace ptxkit::lint {
+namespace ptxkit {
 
 /// A private folder that is removed with all that it holds.
 class TemporaryFolder {
@@ -25,4 +25,4 @@ class TemporaryFolder {
 /// program to decide, so no library calls it.
 void remove_temporary_folders_on_interrupt();
 
-}  // namespace ptxkit::lint
+}  // namespace ptxkit

@@ -1,4 +1,4 @@
-// Running the toolkit's programs.
+// Running other programs.
 #pragma once
 
 #include <chrono>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace ptxkit::lint {
+namespace ptxkit {
 
 struct ProcessResult {
   enum class End : std::uint8_t { Exited, Signalled, TimedOut, NotStarted };
@@ -28,4 +28,4 @@ using OutputSink = std::function<void(std::string_view)>;
 ProcessResult run_process(const std::vector<std::string>& command, std::chrono::milliseconds timeout,
                           const OutputSink& sink = {});
 
-}  // namespace ptxkit::lint
+}  // namespace ptxkit

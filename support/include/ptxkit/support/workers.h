@@ -1,13 +1,20 @@
+// The one pool of threads.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
 namespace ptxkit {
+
+/// How many threads this process can run at once; at least 1.
+unsigned core_count();
+
+/// Runs `work` on `count` threads, the caller's among them, and returns when all have ended. It may not throw.
+void run_workers(std::size_t count, const std::function<void()>& work);
 
 /// Calls `work(0)` to `work(count - 1)` on up to `jobs` threads, and hands the results to `deliver` in that order,
 /// never from two threads at once. Reports so come out the same whatever the schedule. Neither function may throw.
@@ -17,7 +24,7 @@ void for_each_in_order(std::size_t count, unsigned jobs, const Work& work, const
   std::atomic<std::size_t> next_to_start = 0;
   std::size_t next_to_deliver = 0;
   std::mutex mutex;
-  const auto take_turns = [&] {
+  run_workers(std::min<std::size_t>(jobs, count), [&] {
     for (std::size_t at = next_to_start++; at < count; at = next_to_start++) {
       auto result = work(at);
       const std::lock_guard lock(mutex);
@@ -26,10 +33,7 @@ void for_each_in_order(std::size_t count, unsigned jobs, const Work& work, const
         deliver(std::move(*finished[next_to_deliver]));
       }
     }
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(jobs, count)) helpers.emplace_back(take_turns);
-  take_turns();
+  });
 }
 
 }  // namespace ptxkit
