@@ -6,7 +6,7 @@ ptxkit_library(lint
     context.cpp identity.cpp lint.cpp names.cpp
     analysis/call_graph.cpp analysis/definitions.cpp analysis/divergence.cpp analysis/frame.cpp analysis/graphviz.cpp
     analysis/memory_hazards.cpp analysis/overlap.cpp analysis/pressure.cpp analysis/register_hazards.cpp
-    analysis/unrolled_values.cpp analysis/unset.cpp
+    analysis/unrolled_values.cpp analysis/uninitialized.cpp
     analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
     analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/relevance.cpp
     analysis/walk/threads.cpp analysis/walk/walk.cpp

@@ -28,7 +28,7 @@ const CallGraph& ModuleContext::call_graph() { return call_graph_ ? *call_graph_
 
 const isa::Instruction* ModuleContext::call_to_frame(const isa::Function& function) {
   if (calls_to_frames_.empty()) calls_to_frames_ = find_calls_to_frames(module, call_graph());
-  return calls_to_frames_[&function - module.functions.data()];
+  return calls_to_frames_[id_of(module, function)];
 }
 
 bool ModuleContext::is_enabled(const Rule& rule) const { return is_forced(rule, options) || levels.is_enabled(rule); }
@@ -76,9 +76,10 @@ const isa::Loops& FunctionContext::loops() { return loops_ ? *loops_ : loops_.em
 
 Walk& FunctionContext::walk() { return walk_ ? *walk_ : walk_.emplace(module, function, control_flow(), loops()); }
 
-const std::vector<UnsetUse>& FunctionContext::unset_uses() {
-  return unset_uses_ ? *unset_uses_
-                     : unset_uses_.emplace(find_unset_uses(module, function, control_flow(), loops(), walk()));
+const std::vector<UninitializedUse>& FunctionContext::uninitialized_uses() {
+  return uninitialized_uses_
+             ? *uninitialized_uses_
+             : uninitialized_uses_.emplace(find_uninitialized_uses(module, function, control_flow(), loops(), walk()));
 }
 
 const std::vector<Hazard>& FunctionContext::hazards() {
@@ -88,7 +89,7 @@ const std::vector<Hazard>& FunctionContext::hazards() {
   return *hazards_;
 }
 
-void FunctionContext::report_step(std::uint32_t step, Finding finding) {
+void FunctionContext::report_step(StepId step, Finding finding) {
   finding.instruction = &walk().instruction_at(step);
   if (finding.span.empty()) finding.span = span_of(*finding.instruction);
   std::set<const isa::Instruction*>& reported = reported_[&file.rule()];
@@ -98,11 +99,11 @@ void FunctionContext::report_step(std::uint32_t step, Finding finding) {
   report(std::move(finding));
 }
 
-std::vector<Finding::Evidence> FunctionContext::evidence_for(Condition condition, Condition reference,
+std::vector<Finding::Evidence> FunctionContext::evidence_for(ConditionId condition, ConditionId reference,
                                                              std::string_view message) {
   constexpr std::size_t kMostNotes = 3;
   const Conditions& conditions = walk().conditions;
-  const Condition common = conditions.common_ancestor(condition, reference);
+  const ConditionId common = conditions.common_ancestor(condition, reference);
   std::vector<Finding::Evidence> notes;
   for (std::size_t seen = 0; condition != common && seen < kMostNotes;
        condition = conditions[condition].parent, ++seen) {

@@ -11,7 +11,7 @@
 #include "analysis/frame.h"
 #include "analysis/hazards.h"
 #include "analysis/pressure.h"
-#include "analysis/unset.h"
+#include "analysis/uninitialized.h"
 #include "ptxkit/isa/control_flow.h"
 #include "ptxkit/isa/footprint.h"
 #include "ptxkit/lint/assembler.h"
@@ -69,7 +69,7 @@ class ModuleContext {
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
-  std::vector<const isa::Instruction*> calls_to_frames_;
+  IdVector<FunctionId, const isa::Instruction*> calls_to_frames_;
   std::map<Space, isa::Footprint> footprints_;
   std::size_t reported_bytes_ = 0;
 };
@@ -83,7 +83,7 @@ class FunctionContext {
   const isa::Loops& loops();
   const Definitions& definitions();
   Walk& walk();
-  const std::vector<UnsetUse>& unset_uses();
+  const std::vector<UninitializedUse>& uninitialized_uses();
   const std::vector<Hazard>& hazards();
   const Pressure& pressure();
   bool will_likely_spill();
@@ -98,12 +98,12 @@ class FunctionContext {
 
   void report(Finding finding) { file.report(std::move(finding), &function); }
   /// Reports at a step of the walk: once for an instruction, and for a rule only a few times in one function.
-  void report_step(std::uint32_t step, Finding finding);
+  void report_step(StepId step, Finding finding);
 
   [[nodiscard]] Span span_of(const isa::Instruction& instruction) const { return module.syntax_of(instruction).span; }
-  [[nodiscard]] Span span_of_step(std::uint32_t step) { return span_of(walk().instruction_at(step)); }
+  [[nodiscard]] Span span_of_step(StepId step) { return span_of(walk().instruction_at(step)); }
   /// The branches and guards that lead to `condition` but not to `reference`, the outermost first.
-  std::vector<Finding::Evidence> evidence_for(Condition condition, Condition reference, std::string_view message);
+  std::vector<Finding::Evidence> evidence_for(ConditionId condition, ConditionId reference, std::string_view message);
   [[nodiscard]] Span name_span() const { return module.syntax_of(function).name; }
   /// The function's name for people, in quotes.
   [[nodiscard]] std::string name() const { return quote(demangled(function.name)); }
@@ -127,7 +127,7 @@ class FunctionContext {
   std::optional<Definitions> definitions_;
   std::optional<bool> will_likely_spill_;
   std::optional<Walk> walk_;
-  std::optional<std::vector<UnsetUse>> unset_uses_;
+  std::optional<std::vector<UninitializedUse>> uninitialized_uses_;
   std::optional<std::vector<Hazard>> hazards_;
   std::map<const Rule*, std::set<const isa::Instruction*>> reported_;
   std::optional<Pressure> pressure_;

@@ -21,19 +21,18 @@ std::span<const Operand> candidates_of(const isa::Module& module, const isa::Ins
 
 }  // namespace
 
-CallGraph::CallGraph(const isa::Module& module)
-    : cycle_head_(module.functions.size(), kNone), routes_(module.functions.size()) {
+CallGraph::CallGraph(const isa::Module& module) : scc_root_(module.functions.size()), routes_(module.functions.size()) {
   std::vector<isa::Adjacency<Call>::Entry> calls;
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t id = 0; id < module.functions.size(); ++id) {
+  std::vector<FunctionId> order;
+  for (FunctionId id{0}; id < module.functions.size(); ++id) {
     if (module.functions[id].is_entry) order.push_back(id);
     for (const isa::Instruction& instruction : module.body(module.functions[id])) {
       if (instruction.op != isa::Op::Call) continue;
       for (const Operand& callee : candidates_of(module, instruction)) {
-        if (callee.kind == OperandKind::Prototype) calls.push_back({id, {kNone, &instruction}});
+        if (callee.kind == OperandKind::Prototype) calls.push_back({id, {FunctionId(), &instruction}});
         if (callee.kind != OperandKind::Function) continue;
         const std::uint32_t original = module.functions[callee.id].alias_of;
-        calls.push_back({id, {original == kNone ? callee.id : original, &instruction}});
+        calls.push_back({id, {FunctionId(original == kNone ? callee.id : original), &instruction}});
       }
     }
   }
@@ -50,45 +49,45 @@ CallGraph::CallGraph(const isa::Module& module)
       order.push_back(call.callee);
     }
   }
-  for (std::uint32_t id = 0; id < module.functions.size(); ++id) order.push_back(id);
-  find_cycles(order);
+  for (FunctionId id{0}; id < module.functions.size(); ++id) order.push_back(id);
+  find_sccs(order);
 }
 
 // Tarjan's strongly connected components, with an explicit stack since a chain of calls can be very long.
-void CallGraph::find_cycles(std::span<const std::uint32_t> roots) {
-  std::vector<std::uint32_t> number(cycle_head_.size(), kNone);
-  std::vector<std::uint32_t> lowest(cycle_head_.size());
-  std::vector<std::uint32_t> unassigned;
-  std::vector<std::pair<std::uint32_t, std::size_t>> path;  // A function and its next call.
+void CallGraph::find_sccs(std::span<const FunctionId> roots) {
+  IdVector<FunctionId, std::uint32_t> number(scc_root_.size(), kNone);
+  IdVector<FunctionId, std::uint32_t> lowest(scc_root_.size());
+  std::vector<FunctionId> unassigned;
+  std::vector<std::pair<FunctionId, std::size_t>> path;  // A function and its next call.
   std::uint32_t count = 0;
-  const auto enter = [&](std::uint32_t function) {
+  const auto enter = [&](FunctionId function) {
     number[function] = lowest[function] = count++;
     unassigned.push_back(function);
     path.emplace_back(function, 0);
   };
 
-  for (const std::uint32_t root : roots) {
+  for (const FunctionId root : roots) {
     if (number[root] == kNone) enter(root);
     while (!path.empty()) {
-      const std::uint32_t function = path.back().first;
+      const FunctionId function = path.back().first;
       if (path.back().second < calls_[function].size()) {
-        const std::uint32_t callee = calls_[function][path.back().second++].callee;
-        if (callee == kNone || cycle_head_[callee] != kNone) continue;
+        const FunctionId callee = calls_[function][path.back().second++].callee;
+        if (callee == kNone || scc_root_[callee] != kNone) continue;
         lowest[function] = std::min(lowest[function], number[callee]);
         if (number[callee] == kNone) enter(callee);
         continue;
       }
       path.pop_back();
       if (!path.empty()) lowest[path.back().first] = std::min(lowest[path.back().first], lowest[function]);
-      for (; lowest[function] == number[function] && cycle_head_[function] == kNone; unassigned.pop_back()) {
-        cycle_head_[unassigned.back()] = function;
+      for (; lowest[function] == number[function] && scc_root_[function] == kNone; unassigned.pop_back()) {
+        scc_root_[unassigned.back()] = function;
       }
     }
   }
 }
 
-std::vector<std::uint32_t> CallGraph::chain_to(std::uint32_t function) const {
-  std::vector<std::uint32_t> chain;
+std::vector<FunctionId> CallGraph::chain_to(FunctionId function) const {
+  std::vector<FunctionId> chain;
   while (function != kNone) {
     chain.push_back(function);
     function = chain.size() < kKeptAtEachEnd ? routes_[function].caller : routes_[function].end_of_start;
@@ -97,17 +96,18 @@ std::vector<std::uint32_t> CallGraph::chain_to(std::uint32_t function) const {
   return chain;
 }
 
-std::vector<std::uint32_t> CallGraph::chain_within_cycle(std::uint32_t from, std::uint32_t to) const {
-  std::unordered_map<std::uint32_t, std::uint32_t> caller{{from, kNone}};
-  std::vector<std::uint32_t> queue{from};
+std::vector<FunctionId> CallGraph::chain_within_cycle(FunctionId from, FunctionId to) const {
+  assert(scc_root_[from] == scc_root_[to]);
+  std::unordered_map<std::uint32_t, FunctionId> caller{{from, FunctionId()}};
+  std::vector<FunctionId> queue{from};
   for (std::size_t next = 0; next < queue.size() && !caller.contains(to); ++next) {
     for (const Call& call : calls_[queue[next]]) {
-      const bool is_in_cycle = call.callee != kNone && cycle_head_[call.callee] == cycle_head_[from];
+      const bool is_in_cycle = call.callee != kNone && scc_root_[call.callee] == scc_root_[from];
       if (is_in_cycle && caller.emplace(call.callee, queue[next]).second) queue.push_back(call.callee);
     }
   }
-  std::vector<std::uint32_t> chain;
-  for (std::uint32_t function = to; function != kNone; function = caller.at(function)) chain.push_back(function);
+  std::vector<FunctionId> chain;
+  for (FunctionId function = to; function != kNone; function = caller.at(function)) chain.push_back(function);
   std::reverse(chain.begin(), chain.end());
   return chain;
 }

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
+#include "analysis/ids.h"
 #include "ptxkit/isa/adjacency.h"
-#include "ptxkit/isa/module.h"
 
 namespace ptxkit::lint {
 
-/// Who calls whom, by name or through a list of targets. Functions are given by their index in the module.
+/// Who calls whom, by name or through a list of targets.
 class CallGraph {
  public:
   struct Call {
-    std::uint32_t callee = kNone;  ///< kNone for a call through a prototype, which may go anywhere.
+    FunctionId callee;  ///< kNone for a call through a prototype, which may go anywhere.
     const isa::Instruction* instruction = nullptr;
   };
 
@@ -19,28 +19,28 @@ class CallGraph {
 
   explicit CallGraph(const isa::Module& module);
 
-  [[nodiscard]] std::span<const Call> calls_of(std::uint32_t function) const { return calls_[function]; }
+  [[nodiscard]] std::span<const Call> calls_of(FunctionId function) const { return calls_[function]; }
 
-  /// The function that stands for all those that can call this one and be called by it: the first to be reached.
-  [[nodiscard]] std::uint32_t cycle_head(std::uint32_t function) const { return cycle_head_[function]; }
+  /// The first function to be reached of this one's strongly connected component.
+  [[nodiscard]] FunctionId scc_root(FunctionId function) const { return scc_root_[function]; }
 
   /// The shortest chain of calls from a kernel, ending with the function. If none calls it, the function alone.
   /// A long chain lacks its middle.
-  [[nodiscard]] std::vector<std::uint32_t> chain_to(std::uint32_t function) const;
+  [[nodiscard]] std::vector<FunctionId> chain_to(FunctionId function) const;
   /// The shortest chain between two functions of one cycle, with both ends.
-  [[nodiscard]] std::vector<std::uint32_t> chain_within_cycle(std::uint32_t from, std::uint32_t to) const;
+  [[nodiscard]] std::vector<FunctionId> chain_within_cycle(FunctionId from, FunctionId to) const;
 
  private:
-  void find_cycles(std::span<const std::uint32_t> roots);
+  void find_sccs(std::span<const FunctionId> roots);
 
   isa::Adjacency<Call> calls_;
-  std::vector<std::uint32_t> cycle_head_;
+  IdVector<FunctionId, FunctionId> scc_root_;
   struct Route {
-    std::uint32_t caller = kNone;
+    FunctionId caller;
     std::uint32_t depth = 0;
-    std::uint32_t end_of_start = kNone;  // The last of the functions that are kept at the kernel's end of the chain.
+    FunctionId end_of_start;  // The last of the functions that are kept at the kernel's end of the chain.
   };
-  std::vector<Route> routes_;
+  IdVector<FunctionId, Route> routes_;
 };
 
 /// Whether the driver defines this name when it loads a module.

@@ -6,9 +6,9 @@ namespace ptxkit::lint {
 
 Definitions::Definitions(const isa::Module& module, const isa::Function& function)
     : module_(module), body_(module.body(function)) {
-  std::vector<isa::Adjacency<>::Entry> writes;
+  std::vector<isa::Adjacency<InstructionId>::Entry> writes;
   writes.reserve(body_.size());
-  for (std::uint32_t at = 0; at < body_.size(); ++at) {
+  for (InstructionId at{0}; at < body_.size(); ++at) {
     for (const isa::Operand& operand : module.operands_of(body_[at])) {
       if (operand.writes_register()) writes.emplace_back(operand.id, at);
     }
@@ -20,8 +20,8 @@ const isa::Operand& Definitions::source_of(const isa::Operand& operand) const {
   constexpr int kLongestChain = 32;  // Copies can form a cycle.
   const isa::Operand* source = &operand;
   for (int step = 0; step < kLongestChain && source->kind == isa::OperandKind::Register; ++step) {
-    if (of(source->id).size() != 1) break;
-    const isa::Instruction& writer = body_[of(source->id).front()];
+    if (of(*source).size() != 1) break;
+    const isa::Instruction& writer = body_[of(*source).front()];
     if (writer.op != isa::Op::Mov || writer.operands.count != 2) break;
     source = &module_.operands_of(writer)[1];
   }
@@ -34,15 +34,15 @@ struct Definitions::Inputs {
 };
 
 // Takes the last write in written order for the one that reaches. Returns false if it loses the trail.
-bool Definitions::gather(const isa::Operand& operand, std::uint32_t at, Inputs& inputs) const {
+bool Definitions::gather(const isa::Operand& operand, InstructionId at, Inputs& inputs) const {
   if (!operand.reads_register()) return true;
-  const std::span<const std::uint32_t> writers = of(operand.id);
+  const std::span<const InstructionId> writers = of(operand);
   const auto after = std::ranges::lower_bound(writers, at);
   if (after == writers.begin()) {
     inputs.found.emplace_back(operand.kind, operand.id, 0);
     return true;
   }
-  const std::uint32_t writer = *(after - 1);
+  const InstructionId writer = *(after - 1);
   const std::span<const isa::Operand> operands = module_.operands_of(body_[writer]);
   if (body_[writer].has_guard || --inputs.steps_left < 0) return false;
   if (is_arithmetic(body_[writer].op))
@@ -53,7 +53,8 @@ bool Definitions::gather(const isa::Operand& operand, std::uint32_t at, Inputs& 
   return true;
 }
 
-bool Definitions::has_input_of_its_own(std::uint32_t first, std::uint32_t second) const {
+bool Definitions::guard_has_independent_input(InstructionId first, InstructionId second) const {
+  assert(body_[first].has_guard && body_[second].has_guard);
   Inputs own;
   Inputs others;
   return gather(module_.operands_of(body_[first]).back(), first, own) &&

@@ -17,16 +17,16 @@ constexpr std::uint64_t kMostSelectedBytes = 256;
 constexpr std::uint64_t kSelectsPerInstruction = 2;
 constexpr std::uint64_t kWeightInLoop = 8;
 
-struct Obstacles {
+struct PromotionBlockers {
   std::optional<FrameCause> direct;
   std::optional<FrameCause> indirect;  // An access that ptxas cannot tell from one of a local variable.
   std::optional<FrameCause> indexed;
   std::uint64_t selects = 0;
-  std::uint32_t accessed = kNone;
+  VariableId accessed;
 };
 
 void inspect(const isa::Module& module, const UnrolledValues& values, const isa::Instruction& instruction,
-             Obstacles& found) {
+             PromotionBlockers& found) {
   using enum FrameCause::Kind;
   const isa::Signature& signature = *instruction.signature;
   const std::span<const Operand> operands = module.operands_of(instruction);
@@ -76,7 +76,7 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function) {
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
                                            const isa::ControlFlow& flow) {
   UnrolledValues values(module, function, flow);
-  Obstacles found;
+  PromotionBlockers found;
   const auto visit = [&](const isa::Instruction& instruction) {
     inspect(module, values, instruction, found);
     return !found.direct;
@@ -88,15 +88,16 @@ std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa:
   const bool is_selected = found.selects <= kSelectsPerInstruction * function.instructions.count;
   if (found.accessed == kNone || (is_selected && !found.indirect)) return std::nullopt;
   if (found.indexed) return found.indexed;
+  assert(found.indirect);
   found.indirect->variable = found.accessed;
   return found.indirect;
 }
 
-std::vector<const isa::Instruction*> find_calls_to_frames(const isa::Module& module, const CallGraph& graph) {
-  using Caller = std::pair<std::uint32_t, const isa::Instruction*>;
+IdVector<FunctionId, const isa::Instruction*> find_calls_to_frames(const isa::Module& module, const CallGraph& graph) {
+  using Caller = std::pair<FunctionId, const isa::Instruction*>;
   std::vector<isa::Adjacency<Caller>::Entry> entries;
-  std::vector<std::uint32_t> framed;
-  for (std::uint32_t id = 0; id < module.functions.size(); ++id) {
+  std::vector<FunctionId> framed;
+  for (FunctionId id{0}; id < module.functions.size(); ++id) {
     for (const CallGraph::Call& call : graph.calls_of(id)) {
       if (call.callee != kNone) entries.emplace_back(call.callee, Caller{id, call.instruction});
     }
@@ -106,7 +107,7 @@ std::vector<const isa::Instruction*> find_calls_to_frames(const isa::Module& mod
       framed.push_back(id);
   }
   const isa::Adjacency<Caller> callers(module.functions.size(), entries);
-  std::vector<const isa::Instruction*> calls(module.functions.size());
+  IdVector<FunctionId, const isa::Instruction*> calls(module.functions.size());
   for (std::size_t next = 0; next < framed.size(); ++next) {
     for (const auto& [caller, instruction] : callers[framed[next]]) {
       if (calls[caller] != nullptr) continue;

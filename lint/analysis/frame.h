@@ -14,7 +14,7 @@ struct FrameCause {
   Kind kind = Kind::RunTimeIndex;
   const isa::Instruction* instruction = nullptr;
   Span span;
-  std::uint32_t variable = kNone;
+  VariableId variable;
 };
 
 /// A quick test: false means that the function has nothing that could need a stack frame, spills aside.
@@ -24,7 +24,7 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function);
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
                                            const isa::ControlFlow& flow);
 
-/// For each function, a call that leads to a function with a frame of its own, or null.
-std::vector<const isa::Instruction*> find_calls_to_frames(const isa::Module& module, const CallGraph& graph);
+/// A call that leads to a function with a frame of its own, or null.
+IdVector<FunctionId, const isa::Instruction*> find_calls_to_frames(const isa::Module& module, const CallGraph& graph);
 
 }  // namespace ptxkit::lint

@@ -15,13 +15,13 @@ constexpr std::int64_t kFreeWork = 40'000;
 // Without a declared size, the block is taken to be as large as its arrays allow, or else one warp.
 std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
   const Threads& threads = walk.threads;
-  if (threads.knowledge == Threads::Knowledge::Required || threads.knowledge == Threads::Knowledge::Sampled)
+  if (threads.shape_source == Threads::ShapeSource::Reqntid || threads.shape_source == Threads::ShapeSource::Sampled)
     return threads.count;
   std::uint32_t count = threads.count;
-  bool is_bounded = threads.knowledge == Threads::Knowledge::Allowed;
-  for (const Touch& touch : walk.touches) {
-    if (touch.address.space != Space::Shared || touch.address.table == 0 || touch.bytes == 0) continue;
-    const std::optional<std::uint32_t> outside = first_thread_out_of_bounds(module, walk, touch);
+  bool is_bounded = threads.shape_source == Threads::ShapeSource::Maxntid;
+  for (const MemoryAccess& access : walk.accesses) {
+    if (access.address.space != Space::Shared || access.address.table == 0 || access.bytes == 0) continue;
+    const std::optional<std::uint32_t> outside = first_thread_out_of_bounds(module, walk, access);
     is_bounded |= outside.has_value();
     if (outside > 1U) count = std::min(count, *outside);
   }
@@ -29,33 +29,34 @@ std::uint32_t likely_threads(const isa::Module& module, const Walk& walk) {
 }
 
 // Whether two stores surely write different bytes.
-bool store_different_values(const Walk& walk, const Touch& first, const Touch& second, ThreadPair pair) {
+bool store_different_values(const Walk& walk, const MemoryAccess& first, const MemoryAccess& second, ThreadPair pair) {
   const Value& one = first.stored;
   const Value& other = second.stored;
-  if (first.bytes != second.bytes || one.spread != other.spread || one.symbol != other.symbol ||
+  if (first.bytes != second.bytes || one.dependence != other.dependence || one.symbol != other.symbol ||
       one.variable != other.variable)
     return false;
   const auto difference =
       static_cast<std::uint64_t>(walk.offset_for(one, pair.first)) - walk.offset_for(other, pair.second);
-  if (one.spread == Spread::Follows) return one == other && difference != 0;
-  return one.spread == Spread::Tabled && std::countr_zero(difference) < std::min<int>(8 * first.bytes, 32);
+  if (one.dependence == ThreadDependence::Derived) return one == other && difference != 0;
+  return one.dependence == ThreadDependence::Tabulated &&
+         std::countr_zero(difference) < std::min<int>(8 * first.bytes, 32);
 }
 
 }  // namespace
 
 std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& module, const Walk& walk,
-                                                        const Touch& touch) {
-  const Value& address = touch.address;
-  if (address.variable == kNone || address.symbol != 0 || touch.bytes == 0) return std::nullopt;
+                                                        const MemoryAccess& access) {
+  const Value& address = access.address;
+  if (address.variable == kNone || address.symbol != 0 || access.bytes == 0) return std::nullopt;
   const isa::Variable& variable = module.variables[address.variable];
   if (variable.size == 0 || !variable.is_defined) return std::nullopt;
   const auto is_outside = [&](std::int64_t entry) {
     const auto offset = static_cast<std::uint64_t>(address.offset) + entry;
-    return offset >= variable.size || touch.bytes > variable.size - offset;
+    return offset >= variable.size || access.bytes > variable.size - offset;
   };
   if (!is_outside(walk.threads[address.table].least) && !is_outside(walk.threads[address.table].most))
     return std::nullopt;
-  const ThreadSet& active = walk.threads_at(touch.step);
+  const ThreadSet& active = walk.threads_at(access.step);
   const std::int64_t* entries = walk.threads.entries(address.table);
   const std::uint32_t end = active.end();
   for (std::uint32_t thread = active.first(); thread < end; ++thread) {
@@ -69,41 +70,42 @@ Overlaps::Overlaps(const isa::Module& module, const Walk& walk)
 
 void Overlaps::refresh() { work_left_ = std::max<std::int64_t>(work_left_, kSearchesPerPhase * walk_.threads.count); }
 
-bool Overlaps::covers_variable(const Touch& touch) const {
-  const Value& address = touch.address;
+bool Overlaps::covers_variable(const MemoryAccess& access) const {
+  const Value& address = access.address;
   const std::uint64_t size = module_.variables[address.variable].size;
-  return address.symbol == 0 && address.table == 0 && address.offset == 0 && size > 0 && touch.bytes >= size;
+  return address.symbol == 0 && address.table == 0 && address.offset == 0 && size > 0 && access.bytes >= size;
 }
 
-bool Overlaps::is_conflict(const Touch& first, const Touch& second, ThreadPair pair, Pairs pairs) const {
-  if (pairs == Pairs::Any) return true;
-  const std::uint32_t group = pairs == Pairs::OfTwoWarps ? kWarpSize : 1;
+bool Overlaps::is_conflict(const MemoryAccess& first, const MemoryAccess& second, ThreadPair pair,
+                           ThreadPairing pairs) const {
+  if (pairs == ThreadPairing::Any) return true;
+  const std::uint32_t group = pairs == ThreadPairing::OfTwoWarps ? kWarpSize : 1;
   if (pair.first / group == pair.second / group) return false;
-  if (first.access == isa::Access::Write && second.access == isa::Access::Write)
+  if (first.mode == isa::Access::Write && second.mode == isa::Access::Write)
     return store_different_values(walk_, first, second, pair);
   const bool second_wrote_it_too =
-      first.access == isa::Access::Write && walk_.threads_at(first.step)[pair.second] &&
+      first.mode == isa::Access::Write && walk_.threads_at(first.step)[pair.second] &&
       walk_.offset_for(first.address, pair.first) == walk_.offset_for(first.address, pair.second);
   return !second_wrote_it_too;
 }
 
 // Marks each cell in [begin, end) with the lowest and the highest thread of the first access, and looks up the second.
-std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& second, Pairs pairs, std::int64_t begin,
-                                           std::int64_t end) {
-  const auto zero_bits = [&](const Touch& touch) {
-    return std::min<int>(std::countr_zero<std::uint64_t>(touch.address.offset | touch.bytes),
-                         walk_.threads[touch.address.table].zero_bits);
+std::optional<ThreadPair> Overlaps::search(const MemoryAccess& first, const MemoryAccess& second, ThreadPairing pairs,
+                                           std::int64_t begin, std::int64_t end) {
+  const auto trailing_zeros = [&](const MemoryAccess& access) {
+    return std::min<int>(std::countr_zero<std::uint64_t>(access.address.offset | access.bytes),
+                         walk_.threads[access.address.table].trailing_zeros);
   };
-  const int shift = std::min(zero_bits(first), zero_bits(second));
+  const int shift = std::min(trailing_zeros(first), trailing_zeros(second));
   owners_.assign((end - begin) >> shift, {kNone, kNone});
   work_left_ -= std::ssize(owners_) / 4;
   std::optional<ThreadPair> found;
-  const auto for_each_cell = [&](const Touch& touch, const auto& visit) {
-    const ThreadSet& active = walk_.threads_at(touch.step);
-    const std::int64_t* entries = walk_.threads.entries(touch.address.table);
-    const std::int64_t start = touch.address.offset - begin;
+  const auto for_each_cell = [&](const MemoryAccess& access, const auto& visit) {
+    const ThreadSet& active = walk_.threads_at(access.step);
+    const std::int64_t* entries = walk_.threads.entries(access.address.table);
+    const std::int64_t start = access.address.offset - begin;
     const std::int64_t cells = std::ssize(owners_);
-    const std::int64_t width = touch.bytes >> shift;
+    const std::int64_t width = access.bytes >> shift;
     work_left_ -= threads_ * std::min(width, cells);
     if (work_left_ > 0)
       active.for_each_below(threads_, [&](std::uint32_t thread) {
@@ -123,16 +125,16 @@ std::optional<ThreadPair> Overlaps::search(const Touch& first, const Touch& seco
   return found;
 }
 
-std::optional<ThreadPair> Overlaps::find(const Touch& first, const Touch& second, Pairs pairs) {
+std::optional<ThreadPair> Overlaps::find(const MemoryAccess& first, const MemoryAccess& second, ThreadPairing pairs) {
   const Value& one = first.address;
   const Value& other = second.address;
   if (one.variable != other.variable || one.variable == kNone) return std::nullopt;
-  if (pairs == Pairs::Any && (covers_variable(first) || covers_variable(second)))
+  if (pairs == ThreadPairing::Any && (covers_variable(first) || covers_variable(second)))
     return ThreadPair{walk_.threads_at(first.step).first(), walk_.threads_at(second.step).first()};
   if (one.symbol != other.symbol || work_left_ <= 0) return std::nullopt;
-  if (one.spread != Spread::Tabled || other.spread != Spread::Tabled) {
+  if (one.dependence != ThreadDependence::Tabulated || other.dependence != ThreadDependence::Tabulated) {
     // An unknown address is still the same for one thread.
-    const std::uint32_t both = pairs == Pairs::Any && one == other
+    const std::uint32_t both = pairs == ThreadPairing::Any && one == other
                                    ? (walk_.threads_at(first.step) & walk_.threads_at(second.step)).first()
                                    : kNone;
     return both == kNone ? std::nullopt : std::optional(ThreadPair{both, both});
@@ -150,17 +152,17 @@ std::optional<ThreadPair> Overlaps::find(const Touch& first, const Touch& second
   if (begin >= end || end - begin > kFarthest) return std::nullopt;
 
   // Interleaved accesses differ within the stride that both have.
-  const std::int64_t stride = std::int64_t{1} << std::min<int>({one_table.zero_bits, other_table.zero_bits,
+  const std::int64_t stride = std::int64_t{1} << std::min<int>({one_table.trailing_zeros, other_table.trailing_zeros,
                                                                 std::countr_zero<std::uint64_t>(kFarthest)});
   const std::int64_t distance = (other.offset - one.offset) & (stride - 1);
   if (distance >= first.bytes && distance + second.bytes <= stride) return std::nullopt;
 
   // Unrolled code asks the same again and again, at other offsets.
   std::uint64_t key = mix(static_cast<std::uint64_t>(pairs), one.offset - other.offset);
-  for (const Touch* touch : {&first, &second}) {
-    key = mix(key + touch->address.table, walk_.conditions[walk_.steps[touch->step].condition].threads);
-    key = mix(key + touch->bytes, static_cast<std::uint64_t>(touch->access));
-    if (first.access == second.access) key = mix(key, touch->stored.hash());
+  for (const MemoryAccess* access : {&first, &second}) {
+    key = mix(key + access->address.table, walk_.conditions[walk_.steps[access->step].condition].threads);
+    key = mix(key + access->bytes, static_cast<std::uint64_t>(access->mode));
+    if (first.mode == second.mode) key = mix(key, access->stored.hash());
   }
   if (threads_ == kNone) threads_ = likely_threads(module_, walk_);
   const auto [answer, is_new] = answers_.try_emplace(key);

@@ -15,10 +15,10 @@ using isa::OperandKind;
 // A read or a write of a register: twice the instruction's number, plus one if it replaces the value.
 using Event = std::uint32_t;
 
-constexpr std::uint32_t instruction_of(Event event) { return event / 2; }
+constexpr InstructionId instruction_of(Event event) { return InstructionId(event / 2); }
 constexpr bool replaces(Event event) { return event % 2 != 0; }
 
-bool is_whole(Type type) { return is_integer_or_bits(type) || type == Type::Pred || type == Type::None; }
+bool is_not_floating(Type type) { return is_integer_or_bits(type) || type == Type::Pred || type == Type::None; }
 
 // Whether ptxas can make the result again from its operands, or else keep it in one of the warp's uniform registers.
 bool is_cheap(const isa::Module& module, const isa::Instruction& instruction) {
@@ -30,12 +30,12 @@ bool is_cheap(const isa::Module& module, const isa::Instruction& instruction) {
   }
   if (instruction.op == Op::Mov || instruction.op == Op::Selp) return true;
   return is_arithmetic(instruction.op) && instruction.op != Op::Div && instruction.op != Op::Rem &&
-         std::ranges::all_of(instruction.signature->types, is_whole);
+         std::ranges::all_of(instruction.signature->types, is_not_floating);
 }
 
 // The registers that ptxas needs at an instruction, when `live` are live after it. The numbers are fitted to
 // what ptxas 13 does with cuBLAS.
-std::uint32_t registers_needed(const isa::Module& module, const isa::Instruction& instruction, std::uint32_t at,
+std::uint32_t registers_needed(const isa::Module& module, const isa::Instruction& instruction, InstructionId at,
                                std::uint32_t live) {
   constexpr std::uint32_t kAroundLoop = 2, kForDivision = 6, kForWideDivision = 10;
   const bool is_volatile = instruction.signature->has(isa::Mod::Volatile);
@@ -69,14 +69,15 @@ class Liveness {
 
   /// `on_unread` gets each instruction that writes a value which nothing reads.
   template <typename OnUnread>
-  void add(std::uint32_t id, std::span<const Event> events, int weight, const OnUnread& on_unread) {
+  void add(RegisterId id, std::span<const Event> events, int weight, const OnUnread& on_unread) {
+    assert(!events.empty());
     const bool stays_in_block = block(events.front()) == block(events.back()) && replaces(events.front());
     if (!stays_in_block) find_live_blocks(id, events, weight);
 
     // Within each block that mentions it, the register is live from a write up to the last read of that value.
     std::uint32_t live_until = kNone;
     for (std::size_t at = events.size(); at-- > 0;) {
-      const std::uint32_t here = block(events[at]);
+      const BlockId here = block(events[at]);
       const Range range = flow_.blocks[here];
       if (at + 1 == events.size() || block(events[at + 1]) != here)
         live_until = marks_[here].live_out == id ? range.end() : kNone;
@@ -105,29 +106,30 @@ class Liveness {
 
   // Each holds the id of the last register for which it was true of the block.
   struct Marks {
-    std::uint32_t mentions = kNone;
-    std::uint32_t live_out = kNone;
+    RegisterId mentions;
+    RegisterId live_out;
   };
 
-  [[nodiscard]] std::uint32_t block(Event event) const { return flow_.block_of[instruction_of(event)]; }
+  [[nodiscard]] BlockId block(Event event) const { return BlockId(flow_.block_of[instruction_of(event)]); }
 
   void cover(std::uint32_t first, std::uint32_t end, int weight) {
     change_[first] += weight;
     change_[end] -= weight;
   }
 
-  void find_live_blocks(std::uint32_t id, std::span<const Event> events, int weight) {
+  void find_live_blocks(RegisterId id, std::span<const Event> events, int weight) {
     for (const Event event : events) {
       Marks& marks = marks_[block(event)];
       if (marks.mentions != id && !replaces(event)) live_in_.push_back(block(event));
       marks.mentions = id;
     }
     // A path on which the register was never written carries no value, so do not follow one above the first write.
-    const std::uint32_t first_block = stops_at_first_write_ && replaces(events.front()) ? block(events.front()) : 0;
+    const BlockId first_block = stops_at_first_write_ && replaces(events.front()) ? block(events.front()) : BlockId(0);
     while (!live_in_.empty()) {
-      const std::uint32_t next = live_in_.back();
+      const BlockId next = live_in_.back();
       live_in_.pop_back();
-      for (const std::uint32_t previous : flow_.predecessors[next]) {
+      for (const std::uint32_t predecessor : flow_.predecessors[next]) {
+        const BlockId previous(predecessor);
         --steps_left_;
         Marks& marks = marks_[previous];
         if (marks.live_out == id || previous < first_block) continue;
@@ -142,18 +144,18 @@ class Liveness {
   const isa::ControlFlow& flow_;
   bool stops_at_first_write_;
   std::vector<int> change_;
-  std::vector<Marks> marks_;
-  std::vector<std::uint32_t> live_in_;
+  IdVector<BlockId, Marks> marks_;
+  std::vector<BlockId> live_in_;
   std::int64_t steps_left_;
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
-                                                const isa::ControlFlow& flow) {
+IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
+                                                            const isa::ControlFlow& flow) {
   const std::span<const isa::Instruction> body = module.body(function);
   std::vector<isa::Adjacency<Event>::Entry> entries;
-  for (std::uint32_t at = 0; at < body.size(); ++at) {
+  for (InstructionId at{0}; at < body.size(); ++at) {
     for (const Operand& operand : module.operands_of(body[at])) {
       if (operand.reads_register()) entries.emplace_back(operand.id, 2 * at);
     }
@@ -168,10 +170,10 @@ std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const
   for (const Operand& result : slice(module.operands, function.results)) {
     if (result.kind == OperandKind::Register) is_result[result.id] = true;
   }
-  std::vector<std::uint32_t> unread(body.size());
+  IdVector<InstructionId, std::uint32_t> unread(body.size());
   Liveness liveness(flow, false);
-  for (std::uint32_t id = 0; id < function.registers.count && !liveness.gave_up(); ++id) {
-    if (!events[id].empty() && !is_result[id]) liveness.add(id, events[id], 0, [&](std::uint32_t at) { ++unread[at]; });
+  for (RegisterId id{0}; id < function.registers.count && !liveness.gave_up(); ++id) {
+    if (!events[id].empty() && !is_result[id]) liveness.add(id, events[id], 0, [&](InstructionId at) { ++unread[at]; });
   }
   return unread;
 }
@@ -179,26 +181,27 @@ std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const
 Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
   const std::span<const isa::Instruction> body = module.body(function);
   // Unset and Free take no register of the thread's. Free has one write, which is the same for all threads.
-  enum class Kept : std::uint8_t { Unset, Free, InRegister };
-  std::vector<Kept> kept(function.registers.count, Kept::Unset);
+  enum class Storage : std::uint8_t { Unset, Free, InRegister };
+  IdVector<RegisterId, Storage> kept(function.registers.count, Storage::Unset);
   for (const Operand& parameter : slice(module.operands, function.parameters)) {
-    if (parameter.kind == OperandKind::Register) kept[parameter.id] = Kept::InRegister;
+    if (parameter.kind == OperandKind::Register) kept[register_of(parameter)] = Storage::InRegister;
   }
   std::vector<isa::Adjacency<Event>::Entry> entries;
   entries.reserve(3 * body.size());
-  for (std::uint32_t at = 0; at < body.size(); ++at) {
+  for (InstructionId at{0}; at < body.size(); ++at) {
     const std::span<const Operand> operands = module.operands_of(body[at]);
     bool is_free = true;
     for (const Operand& operand : operands) {
       is_free &= operand.kind != OperandKind::Special || static_cast<isa::Special>(operand.id) != isa::Special::Tid;
       if (!operand.reads_register()) continue;
-      is_free &= kept[operand.id] == Kept::Free;
-      if (kept[operand.id] != Kept::Unset) entries.emplace_back(operand.id, 2 * at);
+      is_free &= kept[register_of(operand)] == Storage::Free;
+      if (kept[register_of(operand)] != Storage::Unset) entries.emplace_back(operand.id, 2 * at);
     }
     for (const Operand& operand : operands) {
       if (!operand.writes_register()) continue;
-      const bool is_first = kept[operand.id] == Kept::Unset;
-      kept[operand.id] = is_first && is_free && is_cheap(module, body[at]) ? Kept::Free : Kept::InRegister;
+      const bool is_first = kept[register_of(operand)] == Storage::Unset;
+      kept[register_of(operand)] =
+          is_first && is_free && is_cheap(module, body[at]) ? Storage::Free : Storage::InRegister;
       // A guarded write may leave the old value, if there is one.
       if (is_first || !body[at].has_guard) entries.emplace_back(operand.id, 2 * at + 1);
     }
@@ -206,15 +209,16 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
 
   const isa::Adjacency<Event> events(kept.size(), entries);
   Liveness liveness(flow, true);
-  for (std::uint32_t id = 0; id < kept.size() && !liveness.gave_up(); ++id) {
+  for (RegisterId id{0}; id < kept.size() && !liveness.gave_up(); ++id) {
     const Type type = module.register_type(function, id);
-    if (kept[id] == Kept::InRegister && type != Type::Pred && !events[id].empty())
+    if (kept[id] == Storage::InRegister && type != Type::Pred && !events[id].empty())
       liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});
   }
 
   const std::vector<int> totals = std::move(liveness).totals();
   Pressure pressure;
-  for (std::uint32_t at = 0; at < body.size(); ++at) {
+  for (InstructionId at{0}; at < body.size(); ++at) {
+    assert(totals[at] >= 0);
     const auto live = static_cast<std::uint32_t>(totals[at]);
     pressure.needed = std::max(pressure.needed, registers_needed(module, body[at], at, live));
     if (live > pressure.peak) pressure = {live, at, pressure.needed};

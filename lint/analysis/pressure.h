@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/ids.h"
 #include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
@@ -7,8 +8,8 @@ namespace ptxkit::lint {
 /// The most 32-bit registers' worth of values that are live at once.
 struct Pressure {
   std::uint32_t peak = 0;
-  std::uint32_t instruction = kNone;  ///< After which the peak is first reached; kNone if there is none.
-  std::uint32_t needed = 0;           ///< The registers that ptxas will likely need, with its own and after reordering.
+  InstructionId instruction;  ///< After which the peak is first reached; kNone if there is none.
+  std::uint32_t needed = 0;   ///< The registers that ptxas will likely need, with its own and after reordering.
 };
 
 /// Leaves out predicates, and what follows cheaply from constants, parameters and the block's index. On a function so
@@ -18,9 +19,9 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
 /// A quick and rough test of whether it is worth measuring.
 bool may_need_more_than(const isa::Module& module, const isa::Function& function, std::uint32_t budget);
 
-/// For each instruction, how many of the values that it writes are never read.
-std::vector<std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
-                                                const isa::ControlFlow& flow);
+/// How many of the values that each instruction writes are never read.
+IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
+                                                            const isa::ControlFlow& flow);
 
 /// The registers a thread may use, given the kernel's directives.
 std::uint32_t register_budget(const isa::Function& function);

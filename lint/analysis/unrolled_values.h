@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "analysis/ids.h"
 #include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
@@ -11,9 +12,9 @@ namespace ptxkit::lint {
 class UnrolledValues {
  public:
   struct Fact {
-    std::uint32_t variable = kNone;  ///< It points into this local variable.
-    bool is_dynamic = false;         ///< It, or its offset, is known only at run time.
-    bool is_elsewhere = false;       ///< It is an address, made from one that is not local.
+    VariableId variable;        ///< It points into this local variable.
+    bool is_dynamic = false;    ///< It, or its offset, is known only at run time.
+    bool is_elsewhere = false;  ///< It is an address, made from one that is not local.
 
     bool operator==(const Fact&) const = default;
     Fact operator|(const Fact& other) const {
@@ -33,10 +34,12 @@ class UnrolledValues {
   }
 
  private:
+  using LoopId = Id<struct LoopTag>;
+
   // The instructions from a backward branch's target up to the branch.
   struct Loop {
-    std::uint32_t first;
-    std::uint32_t last;
+    InstructionId first;
+    InstructionId last;
     bool stays_rolled;
     bool has_constant_exit = false;
   };
@@ -45,22 +48,22 @@ class UnrolledValues {
   struct Latest {
     Fact fact;
     Fact joined;
-    std::uint32_t joins_at = kNone;
+    InstructionId joins_at;
   };
 
   void find_loops(const isa::ControlFlow& flow);
-  void carry_round(const Loop& loop);
-  bool transfer(std::uint32_t joins_at);
+  void propagate_back_edge(const Loop& loop);
+  bool transfer(InstructionId joins_at);
 
   const isa::Module& module_;
   const isa::Function& function_;
   std::span<const isa::Instruction> body_;
-  std::vector<Loop> loops_;  // By their first instruction.
-  std::vector<std::uint32_t> innermost_loop_;
-  std::vector<std::uint32_t> write_counts_;
-  std::vector<Fact> results_;  // Of each instruction. They only ever grow.
-  std::vector<Latest> latest_;
-  std::uint32_t at_ = 0;
+  IdVector<LoopId, Loop> loops_;  // By their first instruction.
+  IdVector<InstructionId, LoopId> innermost_loop_;
+  IdVector<RegisterId, std::uint32_t> write_counts_;
+  IdVector<InstructionId, Fact> results_;  // They only ever grow.
+  IdVector<RegisterId, Latest> latest_;
+  InstructionId at_;
 };
 
 }  // namespace ptxkit::lint

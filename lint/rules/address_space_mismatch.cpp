@@ -12,35 +12,35 @@ std::string describe(Space space, bool is_generic) {
 
 void check_address_space_mismatch(FunctionContext& context) {
   const Walk& walk = context.walk();
-  for (const Touch& touch : walk.touches) {
-    const Value& address = touch.address;
+  for (const MemoryAccess& access : walk.accesses) {
+    const Value& address = access.address;
     if (!address.is_address() || address.has(Value::kDescriptor) || address.space == Space::Param) continue;
-    const isa::Op op = walk.instruction_at(touch.step).op;
+    const isa::Op op = walk.instruction_at(access.step).op;
     // What works on shared memory alone takes either kind of address.
-    if (touch.space == Space::Generic && op >= isa::Op::CpAsyncArrive) continue;
+    if (access.space == Space::Generic && op >= isa::Op::CpAsyncArrive) continue;
     const bool is_generic = address.has(Value::kGeneric);
-    const bool needs_generic = op == isa::Op::CvtaTo || touch.space == Space::Generic;
-    const bool has_right_space = touch.space == Space::Generic || touch.space == address.space;
+    const bool needs_generic = op == isa::Op::CvtaTo || access.space == Space::Generic;
+    const bool has_right_space = access.space == Space::Generic || access.space == address.space;
     // A global address is its own generic one.
     if (has_right_space && (is_generic == needs_generic || address.space == Space::Global)) continue;
 
     const bool is_conversion = op == isa::Op::Cvta || op == isa::Op::CvtaTo;
-    Finding finding{.span = touch.operand->span,
+    Finding finding{.span = access.operand->span,
                     .message = fmt::format("{} needs {}, but this is {}",
-                                           quote(walk.instruction_at(touch.step).signature->mnemonic),
-                                           describe(touch.space, needs_generic), describe(address.space, is_generic)),
+                                           quote(walk.instruction_at(access.step).signature->mnemonic),
+                                           describe(access.space, needs_generic), describe(address.space, is_generic)),
                     .help = !has_right_space ? "it would reach other memory, or none"
                             : is_conversion  ? "it is converted already; drop this cvta"
                                              : fmt::format("convert it with cvta{}.{} first", is_generic ? ".to" : "",
                                                            name_of(address.space))};
-    if (touch.operand->kind == isa::OperandKind::Register) {
-      if (const auto writers = context.definitions().of(touch.operand->id); writers.size() == 1)
+    if (access.operand->kind == isa::OperandKind::Register) {
+      if (const auto writers = context.definitions().of(*access.operand); writers.size() == 1)
         finding.notes.push_back({context.span_of(context.body[writers.front()]), "it is made here"});
     }
     if (address.variable != kNone)
       finding.notes.push_back(
           {context.module.syntax_of(context.module.variables[address.variable]).name, "it points into this"});
-    context.report_step(touch.step, std::move(finding));
+    context.report_step(access.step, std::move(finding));
   }
 }
 

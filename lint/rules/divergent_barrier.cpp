@@ -7,16 +7,16 @@ namespace {
 
 void check_divergent_barrier(FunctionContext& context) {
   const Walk& walk = context.walk();
-  for (const auto& [kind, step, later_step, thread] : find_divergence(walk)) {
+  for (const auto& [kind, step, later_step, thread, arriving] : find_divergence(walk)) {
     const std::string name = quote(walk.instruction_at(step).signature->mnemonic);
-    const Condition condition = walk.steps[step].condition;
+    const ConditionId condition = walk.steps[step].condition;
     Finding finding;
-    if (kind == Divergence::Kind::NotAMember) {
+    if (kind == Divergence::Kind::NotInMask) {
       finding = {.message = fmt::format("{} runs this {}, but its lane is not in the mask",
                                         walk.threads.describe(thread), name),
                  .help = "every lane that runs it must be named"};
     } else if (kind == Divergence::Kind::TooFew) {
-      finding = {.message = fmt::format("this {} waits for more threads than the {} that can reach it", name, thread),
+      finding = {.message = fmt::format("this {} waits for more threads than the {} that can reach it", name, arriving),
                  .help = "it never ends; count the threads that take part, in whole warps",
                  .notes = context.evidence_for(condition, kAlways, "this lets only some through")};
     } else {

@@ -43,8 +43,8 @@ std::optional<Finding::Evidence> literal_or_parameter(FunctionContext& context, 
     if (instruction.signature->operands[operand.position].type != Type::F64) continue;
     const Operand& source = context.definitions().source_of(operand);
     if (source.kind == OperandKind::Constant) return {{source.span, "an f64 literal"}};
-    if (source.kind != OperandKind::Register || context.definitions().of(source.id).size() != 1) continue;
-    const Instruction& writer = context.body[context.definitions().of(source.id).front()];
+    if (source.kind != OperandKind::Register || context.definitions().of(source).size() != 1) continue;
+    const Instruction& writer = context.body[context.definitions().of(source).front()];
     const Operand& address = module.operands_of(writer).back();
     const bool is_parameter = writer.op == Op::Ld && address.kind == OperandKind::Variable &&
                               module.variables[address.id].role != isa::Variable::Role::Plain;
@@ -55,7 +55,7 @@ std::optional<Finding::Evidence> literal_or_parameter(FunctionContext& context, 
 
 // The f64 instructions at the highest level that any has. Allowing a statement also allows what is computed from its
 // result.
-std::vector<const Instruction*> unexcused_work(FunctionContext& context) {
+std::vector<const Instruction*> reportable_instructions(FunctionContext& context) {
   std::vector<const Instruction*> work;
   Level highest = Level::Allow;
   std::vector<bool> is_excused(context.function.registers.count);
@@ -80,7 +80,7 @@ std::vector<const Instruction*> unexcused_work(FunctionContext& context) {
 
 void check_double_precision_use(FunctionContext& context) {
   if (std::ranges::none_of(context.body, computes_in_f64)) return;
-  const std::vector<const Instruction*> work = unexcused_work(context);
+  const std::vector<const Instruction*> work = reportable_instructions(context);
   if (work.empty()) return;
 
   const Instruction& first = *work.front();

@@ -10,7 +10,7 @@ namespace {
 constexpr std::string_view kConsequence =
     "the driver cannot size the stack, and an overflow corrupts memory silently; ";
 
-std::string describe_chain(const isa::Module& module, std::span<const std::uint32_t> chain) {
+std::string describe_chain(const isa::Module& module, std::span<const FunctionId> chain) {
   constexpr std::size_t kShownAtEachEnd = CallGraph::kKeptAtEachEnd - 1;  // So that a gap always shows.
   std::vector<std::string> names;
   for (std::size_t at = 0; at < chain.size(); ++at) {
@@ -24,19 +24,19 @@ std::string describe_chain(const isa::Module& module, std::span<const std::uint3
 }
 
 // A cycle is reported once, at a call that its first function makes.
-void check_calls(FunctionContext& context, std::uint32_t id) {
+void check_calls(FunctionContext& context, FunctionId id) {
   const CallGraph& graph = context.file.call_graph();
-  bool reported_recursion = graph.cycle_head(id) != id;
+  bool reported_recursion = graph.scc_root(id) != id;
   bool reported_indirect = false;
   for (const CallGraph::Call& call : graph.calls_of(id)) {
     const bool is_indirect = call.callee == kNone;
     bool& reported = is_indirect ? reported_indirect : reported_recursion;
-    if (reported || (!is_indirect && graph.cycle_head(call.callee) != id)) continue;
+    if (reported || (!is_indirect && graph.scc_root(call.callee) != id)) continue;
     const Span span = context.module.operands_at(*call.instruction, isa::Operand::kCallee).front().span;
     if (context.file.is_allowed(span)) continue;
     reported = true;
 
-    std::vector<std::uint32_t> chain = graph.chain_to(id);
+    std::vector<FunctionId> chain = graph.chain_to(id);
     if (!is_indirect) std::ranges::copy(graph.chain_within_cycle(call.callee, id), std::back_inserter(chain));
     context.report({.span = span,
                     .message = fmt::format("{} {}, so its stack has no bound; {}", context.name(),
@@ -49,7 +49,7 @@ void check_calls(FunctionContext& context, std::uint32_t id) {
   }
 }
 
-void check_allocas(FunctionContext& context, std::uint32_t id) {
+void check_allocas(FunctionContext& context, FunctionId id) {
   for (const isa::Instruction& instruction : context.body) {
     if (instruction.op != isa::Op::Alloca) continue;
     const isa::Operand& size = context.module.operands_at(instruction, 1).front();
@@ -65,7 +65,7 @@ void check_allocas(FunctionContext& context, std::uint32_t id) {
 }
 
 void check_dynamic_stack_size(FunctionContext& context) {
-  const auto id = static_cast<std::uint32_t>(&context.function - context.module.functions.data());
+  const FunctionId id = id_of(context.module, context.function);
   check_calls(context, id);
   check_allocas(context, id);
 }

@@ -24,17 +24,17 @@ std::uint64_t sure_alignment(const FunctionContext& context, const isa::Variable
   return std::max(offsets & -offsets, variable.is_defined ? 1 : kDynamicShared);
 }
 
-void check_alignment(FunctionContext& context, const Touch& touch) {
+void check_alignment(FunctionContext& context, const MemoryAccess& access) {
   const Walk& walk = context.walk();
-  const Value& address = touch.address;
-  const std::uint32_t size = touch.alignment;
+  const Value& address = access.address;
+  const std::uint32_t size = access.alignment;
   const std::string what = fmt::format("this access needs an address that is a multiple of {}", size);
-  const ThreadSet& active = walk.threads_at(touch.step);
-  const bool is_tabled = address.spread == Spread::Tabled;
-  const bool has_all_threads = walk.conditions[walk.steps[touch.step].condition].worst <= Variation::Bound;
-  const bool varies = is_tabled && walk.threads[address.table].zero_bits < std::countr_zero(size);
+  const ThreadSet& active = walk.threads_at(access.step);
+  const bool is_tabulated = address.dependence == ThreadDependence::Tabulated;
+  const bool has_all_threads = walk.conditions[walk.steps[access.step].condition].worst <= Uniformity::Bound;
+  const bool varies = is_tabulated && walk.threads[address.table].trailing_zeros < std::countr_zero(size);
   const auto remainder = [&](std::uint32_t thread) {
-    return (is_tabled ? walk.offset_for(address, thread) : address.offset) & (size - 1);
+    return (is_tabulated ? walk.offset_for(address, thread) : address.offset) & (size - 1);
   };
   const auto find_thread = [&](std::int64_t expected) {
     for (std::uint32_t thread = 0; thread < walk.threads.count; ++thread) {
@@ -43,18 +43,18 @@ void check_alignment(FunctionContext& context, const Touch& touch) {
     return kNone;
   };
   if (varies && !has_all_threads) return;
-  Finding finding{.span = touch.operand->span,
+  Finding finding{.span = access.operand->span,
                   .help = "the kernel stops with a misaligned address; fix the offset, or use narrower accesses"};
 
-  if (address.zero_bits < std::countr_zero(size)) {
+  if (address.trailing_zeros < std::countr_zero(size)) {
     // Whatever the unknown base is, it cannot be right for two threads that disagree.
     const std::uint32_t first = varies ? active.first() : kNone;
     const std::uint32_t other = varies ? find_thread(remainder(first)) : kNone;
-    if (other == kNone || walk.conditions[walk.steps[touch.step].condition].varying_facts > 1) return;
+    if (other == kNone || walk.conditions[walk.steps[access.step].condition].varying_facts > 1) return;
     finding.message =
         fmt::format("{}, but those of {} and {} are {} bytes apart", what, walk.threads.describe(first),
                     walk.threads.describe(other), walk.offset_for(address, other) - walk.offset_for(address, first));
-    return context.report_step(touch.step, std::move(finding));
+    return context.report_step(access.step, std::move(finding));
   }
   const isa::Variable* variable = address.variable == kNone ? nullptr : &context.module.variables[address.variable];
   if (variable != nullptr)
@@ -71,21 +71,22 @@ void check_alignment(FunctionContext& context, const Touch& touch) {
   } else {
     return;
   }
-  context.report_step(touch.step, std::move(finding));
+  context.report_step(access.step, std::move(finding));
 }
 
 void check_misaligned_access(FunctionContext& context) {
   const Walk& walk = context.walk();
-  for (const Touch& touch : walk.touches) {
-    if (touch.alignment <= 1 || touch.space == Space::Param) continue;
-    const Value& address = touch.address;
-    const int needed = std::countr_zero(touch.alignment);
-    const bool varies = address.spread == Spread::Tabled && walk.threads[address.table].zero_bits < needed;
+  for (const MemoryAccess& access : walk.accesses) {
+    if (access.alignment <= 1 || access.space == Space::Param) continue;
+    const Value& address = access.address;
+    const int needed = std::countr_zero(access.alignment);
+    const bool varies =
+        address.dependence == ThreadDependence::Tabulated && walk.threads[address.table].trailing_zeros < needed;
     const bool may_be_off =
-        address.zero_bits >= needed &&
-        ((address.offset & (touch.alignment - 1)) != 0 ||
-         (address.variable != kNone && context.module.variables[address.variable].alignment < touch.alignment));
-    if (varies || may_be_off) check_alignment(context, touch);
+        address.trailing_zeros >= needed &&
+        ((address.offset & (access.alignment - 1)) != 0 ||
+         (address.variable != kNone && context.module.variables[address.variable].alignment < access.alignment));
+    if (varies || may_be_off) check_alignment(context, access);
   }
 }
 

@@ -16,8 +16,8 @@ std::string advice_for(const isa::Instruction& started) {
 void check_missing_async_wait(FunctionContext& context) {
   const Walk& walk = context.walk();
   for (const Hazard& hazard : context.hazards()) {
-    if (hazard.kind != Hazard::Kind::PendingCopy && hazard.kind != Hazard::Kind::PendingProduct) continue;
-    const bool is_write = writes(hazard.later != nullptr ? hazard.later->access : hazard.operand->access);
+    if (hazard.kind != Hazard::Kind::PendingCopy && hazard.kind != Hazard::Kind::PendingWgmma) continue;
+    const bool is_write = writes(hazard.later != nullptr ? hazard.later->mode : hazard.operand->access);
     const std::string data =
         hazard.later != nullptr ? context.name_of(hazard.later->address) : context.name_of(*hazard.operand);
     Finding finding{

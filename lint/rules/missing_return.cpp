@@ -8,15 +8,16 @@ namespace {
 
 void check_missing_return(FunctionContext& context) {
   if (context.function.results.count == 0) return;
-  const auto use = std::ranges::find(context.unset_uses(), UnsetUse::Sink::Return, &UnsetUse::sink);
-  if (use == context.unset_uses().end()) return;
+  const auto use =
+      std::ranges::find(context.uninitialized_uses(), UninitializedUse::Sink::Return, &UninitializedUse::sink);
+  if (use == context.uninitialized_uses().end()) return;
   const Step& step = context.walk().steps[use->sink_step];
   Finding finding{.span = context.name_span(),
                   .message = fmt::format("{} can return without writing its result", context.name()),
                   .help = "the caller then gets garbage; write the result on this path, or end it with trap",
                   .notes = context.evidence_for(use->condition, kAlways, "the path goes through here")};
   if (step.is_instruction()) {
-    finding.instruction = &context.body[step.instruction];
+    finding.instruction = &context.body[step.instruction()];
     finding.notes.push_back({context.span_of(*finding.instruction), "it returns here"});
   } else {
     const std::uint32_t end = context.module.syntax_of(context.function).span.end;

@@ -5,36 +5,36 @@ namespace ptxkit::lint {
 namespace {
 
 // Whether a thread that the walk has at this step is sure to get there, for some input.
-bool is_sure_to_come(const Walk& walk, const Touch& touch, std::uint32_t thread) {
-  const Step& step = walk.steps[touch.step];
+bool surely_reaches(const Walk& walk, const MemoryAccess& access, std::uint32_t thread) {
+  const Step& step = walk.steps[access.step];
   const Conditions::Node& condition = walk.conditions[step.condition];
   if (step.kind != Step::Kind::Certain ||
-      condition.worst > (touch.address.table == 0 ? Variation::Bound : Variation::GridBound))
+      condition.worst > (access.address.table == 0 ? Uniformity::Bound : Uniformity::GridBound))
     return false;
   // Unrolled loops test for indices that their counts never reach.
-  if (touch.address.table == 0 && condition.has_uniform_bound) return false;
-  if (walk.threads.knowledge <= Threads::Knowledge::Allowed || thread == 0) return true;
+  if (access.address.table == 0 && condition.has_uniform_bound) return false;
+  if (walk.threads.shape_source <= Threads::ShapeSource::Maxntid || thread == 0) return true;
   // With no declared size, a guard on the thread's index tells which threads are expected.
-  const ThreadSet& active = walk.threads_at(touch.step);
-  return walk.threads.knowledge == Threads::Knowledge::Guessed && condition.last_fact == kNever &&
+  const ThreadSet& active = walk.threads_at(access.step);
+  return walk.threads.shape_source == Threads::ShapeSource::Guessed && condition.last_fact == kNever &&
          active.end() <= walk.threads.count / 2;
 }
 
 void check_out_of_bounds_access(FunctionContext& context) {
   const Walk& walk = context.walk();
-  for (const Touch& touch : walk.touches) {
-    const std::optional<std::uint32_t> thread = first_thread_out_of_bounds(context.module, walk, touch);
-    if (!thread || !is_sure_to_come(walk, touch, *thread)) continue;
-    const isa::Variable& variable = context.module.variables[touch.address.variable];
-    Finding finding{.span = touch.operand->span,
+  for (const MemoryAccess& access : walk.accesses) {
+    const std::optional<std::uint32_t> thread = first_thread_out_of_bounds(context.module, walk, access);
+    if (!thread || !surely_reaches(walk, access, *thread)) continue;
+    const isa::Variable& variable = context.module.variables[access.address.variable];
+    Finding finding{.span = access.operand->span,
                     .message = fmt::format("{} {} {} at offset {} of {}, which has {}", walk.threads.describe(*thread),
-                                           writes(touch.access) ? "writes" : "reads", counted(touch.bytes, "byte"),
-                                           walk.offset_for(touch.address, *thread), context.name_of(touch.address),
+                                           writes(access.mode) ? "writes" : "reads", counted(access.bytes, "byte"),
+                                           walk.offset_for(access.address, *thread), context.name_of(access.address),
                                            counted(variable.size, "byte")),
                     .help = "guard the access, or make the array larger",
-                    .notes = context.evidence_for(walk.steps[touch.step].condition, kAlways, "this lets it through")};
+                    .notes = context.evidence_for(walk.steps[access.step].condition, kAlways, "this lets it through")};
     finding.notes.push_back({context.module.syntax_of(variable).name, "declared here"});
-    context.report_step(touch.step, std::move(finding));
+    context.report_step(access.step, std::move(finding));
   }
 }
 

@@ -4,8 +4,8 @@
 namespace ptxkit::lint {
 namespace {
 
-std::string_view verb_for(const Touch& touch) {
-  return touch.access == isa::Access::Read ? "reads" : touch.access == isa::Access::Write ? "writes" : "updates";
+std::string_view verb_for(const MemoryAccess& access) {
+  return access.mode == isa::Access::Read ? "reads" : access.mode == isa::Access::Write ? "writes" : "updates";
 }
 
 void check_shared_memory_race(FunctionContext& context) {
@@ -15,10 +15,10 @@ void check_shared_memory_race(FunctionContext& context) {
     const auto [first, second] = hazard.threads;
 
     const bool is_same_warp =
-        first / kWarpSize == second / kWarpSize && walk.threads.knowledge != Threads::Knowledge::Sampled;
+        first / kWarpSize == second / kWarpSize && walk.threads.shape_source != Threads::ShapeSource::Sampled;
     const bool is_earlier_trip =
         hazard.earlier_step != hazard.later_step &&
-        walk.steps[hazard.earlier_step].instruction >= walk.steps[hazard.later_step].instruction;
+        walk.steps[hazard.earlier_step].instruction() >= walk.steps[hazard.later_step].instruction();
     Finding finding{
         .span = hazard.operand->span,
         .message = fmt::format("{} {} bytes of {} that {} {}, with no barrier between", walk.threads.describe(second),

@@ -6,16 +6,16 @@
 namespace ptxkit::lint {
 namespace {
 
-std::string_view describe(UnsetUse::Sink sink) {
-  return sink == UnsetUse::Sink::Store     ? "is stored"
-         : sink == UnsetUse::Sink::Address ? "is an address"
-                                           : "decides what runs";
+std::string_view describe(UninitializedUse::Sink sink) {
+  return sink == UninitializedUse::Sink::Store     ? "is stored"
+         : sink == UninitializedUse::Sink::Address ? "is an address"
+                                                   : "decides what runs";
 }
 
 void check_uninitialized_register(FunctionContext& context) {
-  for (const UnsetUse& use : context.unset_uses()) {
-    if (use.sink == UnsetUse::Sink::Return) continue;
-    const std::span<const std::uint32_t> writers = context.definitions().of(use.read->id);
+  for (const UninitializedUse& use : context.uninitialized_uses()) {
+    if (use.sink == UninitializedUse::Sink::Return) continue;
+    const std::span<const InstructionId> writers = context.definitions().of(*use.read);
     const std::string name = context.name_of(*use.read);
     Finding finding{
         .span = use.read->span,
@@ -24,7 +24,7 @@ void check_uninitialized_register(FunctionContext& context) {
         .notes = context.evidence_for(use.condition, context.walk().steps[use.read_step].condition,
                                       "the path that this opens has no write")};
     const auto elsewhere = std::ranges::find_if(
-        writers, [&](std::uint32_t at) { return at != context.walk().steps[use.read_step].instruction; });
+        writers, [&](InstructionId at) { return at != context.walk().steps[use.read_step].instruction(); });
     if (finding.notes.empty() && elsewhere != writers.end())
       finding.notes.push_back({context.span_of(context.body[*elsewhere]), "this write is not on the way"});
     if (use.sink_step != use.read_step)

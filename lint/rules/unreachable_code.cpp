@@ -6,7 +6,7 @@ namespace {
 
 // Compilers close blocks with these, wherever they stand. A trap is lost only if something other than a trap comes
 // first.
-bool is_filler(std::span<const isa::Instruction> body, std::uint32_t at) {
+bool is_filler(std::span<const isa::Instruction> body, InstructionId at) {
   const isa::Op op = body[at].op;
   if (op == isa::Op::Trap) return body[at - 1].op == isa::Op::Trap || body[at - 1].op == isa::Op::Call;
   return op == isa::Op::Ret || op == isa::Op::Exit || op == isa::Op::Bra;
@@ -14,9 +14,9 @@ bool is_filler(std::span<const isa::Instruction> body, std::uint32_t at) {
 
 void check_unreachable_code(FunctionContext& context) {
   const isa::ControlFlow& flow = context.control_flow();
-  std::uint32_t last_reached = 0;
+  InstructionId last_reached{0};
   bool is_reported = false;
-  for (std::uint32_t at = 0; at < context.body.size(); ++at) {
+  for (InstructionId at{0}; at < context.body.size(); ++at) {
     if (context.loops().rank[flow.block_of[at]] != kNone) {
       last_reached = at;
       is_reported = false;

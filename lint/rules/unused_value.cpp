@@ -15,9 +15,9 @@ bool has_no_other_effect(const isa::Instruction& instruction) {
 }
 
 void check_unused_value(FunctionContext& context) {
-  const std::vector<std::uint32_t> unread =
+  const IdVector<InstructionId, std::uint32_t> unread =
       count_unread_results(context.module, context.function, context.control_flow());
-  for (std::uint32_t at = 0; at < unread.size(); ++at) {
+  for (InstructionId at{0}; at < unread.size(); ++at) {
     const isa::Instruction& instruction = context.body[at];
     const std::span<const isa::Operand> operands = context.module.operands_of(instruction);
     if (unread[at] == 0 || unread[at] < std::ranges::count_if(operands, &isa::Operand::writes_register) ||

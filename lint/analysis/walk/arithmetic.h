@@ -16,34 +16,34 @@ class Arithmetic {
   /// For each thread, `a` if `choice` is not 0 and else `b`.
   Value select(const Value& choice, const Value& a, const Value& b);
   /// One of the two, by a choice that varies as `choice` does.
-  [[nodiscard]] Value either(const Value& choice, const Value& a, const Value& b) const;
+  [[nodiscard]] Value merge(const Value& choice, const Value& a, const Value& b) const;
   /// The low bits that are 0 in all that is added to the variable's address.
-  [[nodiscard]] unsigned zero_bits_of(const Value& value) const;
+  [[nodiscard]] unsigned trailing_zeros_of(const Value& value) const;
 
   /// An unknown function of the inputs.
-  static Value unknown_of(std::uint64_t function, std::span<const Value> inputs);
+  static Value uninterpreted(std::uint64_t function, std::span<const Value> inputs);
 
  private:
   Value scale(const Value& value, std::int64_t factor);
   Value widen(const Value& value, Type from);
   Value multiply(const isa::Signature& signature, const Value& a, const Value& b);
-  std::optional<Value> on_known(const isa::Signature& signature, std::span<const Value> inputs);
-  std::optional<Value> on_address(const isa::Signature& signature, std::span<const Value> inputs);
-  std::optional<Value> on_unknown(const isa::Signature& signature, std::span<const Value> inputs);
+  std::optional<Value> evaluate_known(const isa::Signature& signature, std::span<const Value> inputs);
+  std::optional<Value> evaluate_on_address(const isa::Signature& signature, std::span<const Value> inputs);
+  std::optional<Value> evaluate_unknown(const isa::Signature& signature, std::span<const Value> inputs);
 
   template <typename Function>
-  Value each_thread(std::uint64_t key, std::span<const Value> inputs, const Function& function);
+  Value map_threads(std::uint64_t key, std::span<const Value> inputs, const Function& function);
 
   const isa::Module& module_;
   Threads& threads_;
 };
 
 /// A number as the walk keeps one of this type: its bits, extended by their sign.
-constexpr std::int64_t canonical(std::uint64_t bits, Type type) {
+constexpr std::int64_t sign_extended(std::uint64_t bits, Type type) {
   const unsigned spare = bits_of(type) > 1 && bits_of(type) < 64 ? 64 - bits_of(type) : 0;
   return static_cast<std::int64_t>(bits << spare) >> spare;
 }
 
-constexpr bool is_whole_number(Type type) { return is_integer_or_bits(type) && bits_of(type) <= 64; }
+constexpr bool is_scalar_integer(Type type) { return is_integer_or_bits(type) && bits_of(type) <= 64; }
 
 }  // namespace ptxkit::lint

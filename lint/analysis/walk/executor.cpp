@@ -20,42 +20,42 @@ Value Executor::special(const Operand& operand) {
     const auto numbers = threads.tabulate(key, number);
     return numbers ? Value::of(*numbers) : Value::unknown(key);
   };
-  const bool is_sampled = threads.knowledge == Threads::Knowledge::Sampled;
+  const bool is_sampled = threads.shape_source == Threads::ShapeSource::Sampled;
   if (which == Tid && axis < 3)
     return tabulate([&](std::uint32_t thread) { return threads.index_along(axis, thread); });
   if (which == LaneId && !is_sampled) return tabulate([](std::uint32_t thread) { return thread % kWarpSize; });
-  if (which == NTid && axis < 3 && threads.knowledge == Threads::Knowledge::Required)
+  if (which == NTid && axis < 3 && threads.shape_source == Threads::ShapeSource::Reqntid)
     return {.offset = threads.shape[axis]};
-  if (which >= Clock && which <= Pm7Wide) return fresh();
+  if (which >= Clock && which <= Pm7Wide) return fresh_symbol();
   const bool is_uniform =
       which != Tid && which != LaneId && which != WarpId && (which < LanemaskEq || which > LanemaskGt);
-  Value value = Value::unknown(key, is_uniform ? Spread::Tabled : Spread::Unknown);
-  if (which == CtaId) value.flags = Value::kOfGrid;
+  Value value = Value::unknown(key, is_uniform ? ThreadDependence::Tabulated : ThreadDependence::Unknown);
+  if (which == CtaId) value.flags = Value::kFromBlockIndex;
   return value;
 }
 
 Value Executor::read(const Operand& operand, Type type) {
   switch (operand.kind) {
     case OperandKind::Register: {
-      if (operand.has(Operand::kSelected)) return fresh();
-      const Value value = registers_.read(operand.id, condition_);
-      if (operand.has(Operand::kNegated)) return type == Type::Pred ? negated(value) : fresh();
+      if (operand.has(Operand::kSelected)) return fresh_symbol();
+      const Value value = registers_.read(register_of(operand), condition_);
+      if (operand.has(Operand::kNegated)) return type == Type::Pred ? negated(value) : fresh_symbol();
       return operand.value == 0 || operand.has(Operand::kIndex) ? value
                                                                 : arithmetic_.add(value, {.offset = operand.value});
     }
     case OperandKind::Constant:
       return {.offset = type == Type::Pred ? (operand.value != 0) != operand.has(Operand::kNegated)
-                                           : canonical(operand.value, type)};
+                                           : sign_extended(operand.value, type)};
     case OperandKind::Special: return special(operand);
     case OperandKind::Variable: {
       // Taking the address of a function's parameter moves it to local memory.
       const isa::Variable& variable = module_.variables[operand.id];
       if (variable.space == Space::Param && variable.role != isa::Variable::Role::KernelParameter &&
           !operand.has(Operand::kAddress))
-        return fresh();
-      return {.offset = operand.value, .variable = operand.id, .space = variable.space};
+        return fresh_symbol();
+      return {.offset = operand.value, .variable = VariableId(operand.id), .space = variable.space};
     }
-    default: return Value::unknown(mix(15, operand.id), Spread::Tabled);
+    default: return Value::unknown(mix(15, operand.id), ThreadDependence::Tabulated);
   }
 }
 
@@ -75,13 +75,12 @@ Value Executor::read_address(const Operand& operand) {
 void Executor::write_all(Value value) {
   for (const Operand& operand : operands_) {
     if (!operand.writes_register()) continue;
-    registers_.write(operand.id, value, condition_);
+    registers_.write(register_of(operand), value, condition_);
     value.symbol += 2;
   }
 }
 
-// ---- Predicates
-// --------------------------------------------------------------------------------------------------------
+// ---- Predicates ----
 
 Value Executor::negated(Value predicate) {
   if (predicate.is_known()) return arithmetic_.select(predicate, {.offset = 0}, {.offset = 1});
@@ -89,26 +88,25 @@ Value Executor::negated(Value predicate) {
   return predicate;
 }
 
-Value Executor::both(const Value& a, const Value& b) {
+Value Executor::conjunction(const Value& a, const Value& b) {
   if (a.is_constant() || (a.is_known() && b.is_known())) return arithmetic_.select(a, b, {});
   if (b.is_constant() || a == b) return b == Value{} ? b : a;
-  Value result = Arithmetic::unknown_of(16, a.hash() < b.hash() ? std::array{a, b} : std::array{b, a});
+  Value result = Arithmetic::uninterpreted(16, a.hash() < b.hash() ? std::array{a, b} : std::array{b, a});
   // Its negation varies in no way that one table tells.
   if (!result.is_uniform()) result.depend_on(Value::unknown(0));
-  result.conjunction = static_cast<std::uint32_t>(conjunctions_.size());
-  conjunctions_.emplace_back(a, b);
+  result.conjunction = conjunctions_.add({a, b});
   return result;
 }
 
 Value Executor::combine(Op op, const Value& a, const Value& b) {
-  if (op == Op::And) return both(a, b);
-  if (op == Op::Or) return negated(both(negated(a), negated(b)));
+  if (op == Op::And) return conjunction(a, b);
+  if (op == Op::Or) return negated(conjunction(negated(a), negated(b)));
   if (b.is_constant()) return b.offset != 0 ? negated(a) : a;
   return a.is_known() && b.is_known() ? arithmetic_.select(a, negated(b), b)
-                                      : Arithmetic::unknown_of(17, std::array{a, b});
+                                      : Arithmetic::uninterpreted(17, std::array{a, b});
 }
 
-Condition Executor::assume(Condition condition, const Value& predicate, std::uint32_t instruction, int depth) {
+ConditionId Executor::assume(ConditionId condition, const Value& predicate, InstructionId instruction, int depth) {
   constexpr int kDeepestConjunction = 4;
   Conditions& conditions = walk_.conditions;
   if (condition == kNever) return kNever;
@@ -119,19 +117,20 @@ Condition Executor::assume(Condition condition, const Value& predicate, std::uin
     const auto& [a, b] = conjunctions_[predicate.conjunction];
     return assume(assume(condition, a, instruction, depth + 1), b, instruction, depth + 1);
   }
-  const Variation variation = predicate.is_uniform()                ? Variation::None
-                              : predicate.spread == Spread::Unknown ? Variation::Unknown
-                              : !predicate.has(Value::kThreshold)   ? Variation::ByThread
-                              : predicate.has(Value::kOfGrid)       ? Variation::GridBound
-                                                                    : Variation::Bound;
+  const Uniformity uniformity = predicate.is_uniform()                              ? Uniformity::Uniform
+                                : predicate.dependence == ThreadDependence::Unknown ? Uniformity::Unknown
+                                : !predicate.has(Value::kThreshold)                 ? Uniformity::Divergent
+                                : predicate.has(Value::kFromBlockIndex)             ? Uniformity::GridBound
+                                                                                    : Uniformity::Bound;
   return conditions.narrow(condition,
-                           {predicate.symbol << 2 | 2 | (predicate.offset & 1), variation, predicate.table,
-                            predicate.has(Value::kThreshold), predicate.has(Value::kByWarps)},
+                           {predicate.symbol << 2 | 2 | (predicate.offset & 1), uniformity, predicate.table,
+                            predicate.has(Value::kThreshold), predicate.has(Value::kWarpAligned)},
                            instruction);
 }
 
-Condition Executor::under_guard(std::uint32_t instruction, Condition condition, bool holds) {
+ConditionId Executor::under_guard(InstructionId instruction, ConditionId condition, bool holds) {
   condition_ = condition;
+  assert(walk_.body[instruction].has_guard);
   const Value guard = read(module_.operands_of(walk_.body[instruction]).back(), Type::Pred);
   return assume(condition, holds ? guard : negated(guard), instruction);
 }
@@ -144,16 +143,16 @@ void Executor::compare() {
       arithmetic_.compare(signature, read(inputs[0], signature.type()), read(inputs[1], signature.type()));
   const Value other = inputs.size() > 2 ? read(inputs[2], Type::Pred) : Value{.offset = 1};
   const Op op = signature.has(Mod::Or) ? Op::Or : signature.has(Mod::Xor) ? Op::Xor : Op::And;
-  if (operands_[0].writes_register()) registers_.write(operands_[0].id, combine(op, test, other), condition_);
+  if (operands_[0].writes_register()) registers_.write(register_of(operands_[0]), combine(op, test, other), condition_);
   if (has_two && operands_[1].writes_register()) {
     const bool is_packed =
-        !is_whole_number(signature.type()) && signature.type() != Type::F32 && signature.type() != Type::F64;
-    registers_.write(operands_[1].id, is_packed ? fresh() : combine(op, negated(test), other), condition_);
+        !is_scalar_integer(signature.type()) && signature.type() != Type::F32 && signature.type() != Type::F64;
+    registers_.write(register_of(operands_[1]), is_packed ? fresh_symbol() : combine(op, negated(test), other),
+                     condition_);
   }
 }
 
-// ---- Numbers
-// -----------------------------------------------------------------------------------------------------------
+// ---- Numbers ----
 
 void Executor::compute() {
   constexpr std::size_t kMostInputs = 4;
@@ -161,7 +160,7 @@ void Executor::compute() {
   const Op op = signature.op;
   const bool has_one_result = operands_.size() > 1 && operands_[0].writes_register() && !operands_[1].writes_register();
   if (!has_one_result || operands_.size() > kMostInputs + 1 || (op >= Op::Addc && op <= Op::MadcHi))
-    return write_all(fresh());
+    return write_all(fresh_symbol());
 
   std::array<Value, kMostInputs> storage;
   const std::span<Value> inputs = std::span(storage).first(operands_.size() - 1);
@@ -173,7 +172,7 @@ void Executor::compute() {
                        : signature.type() != Type::Pred ? arithmetic_.evaluate(signature, inputs)
                        : op == Op::Not                  ? negated(inputs[0])
                                                         : combine(op, inputs[0], inputs[1]);
-  registers_.write(operands_[0].id, result, condition_);
+  registers_.write(register_of(operands_[0]), result, condition_);
 }
 
 void Executor::move() {
@@ -183,7 +182,7 @@ void Executor::move() {
     std::array<Value, 4> values;
     for (std::size_t at = 0; at < count; ++at) values[at] = read(operands_[count + at], signature.type());
     for (std::size_t at = 0; at < count; ++at) {
-      if (operands_[at].writes_register()) registers_.write(operands_[at].id, values[at], condition_);
+      if (operands_[at].writes_register()) registers_.write(register_of(operands_[at]), values[at], condition_);
     }
     return;
   }
@@ -191,20 +190,19 @@ void Executor::move() {
   const Value first = read(*std::ranges::find(operands_, 1, &Operand::position));
   if (first.has(Value::kDescriptor) && operands_[1].position == 1) return write_all(first);
   const bool is_indexed = operands_.back().has(Operand::kIndex);
-  write_all(is_indexed ? read_address(operands_[1]) : fresh());
+  write_all(is_indexed ? read_address(operands_[1]) : fresh_symbol());
 }
 
-void Executor::forget_writes(Range instructions, Condition condition, bool may_stay_uniform) {
+void Executor::forget_writes(Range instructions, ConditionId condition, bool may_stay_uniform) {
   for (const isa::Instruction& instruction : walk_.body.subspan(instructions.first, instructions.count)) {
     for (const Operand& operand : module_.operands_of(instruction)) {
-      if (operand.writes_register() && registers_.is_followed(operand.id))
-        registers_.forget(operand.id, fresh().symbol, condition, may_stay_uniform);
+      if (operand.writes_register() && registers_.is_followed(register_of(operand)))
+        registers_.forget(register_of(operand), fresh_symbol().symbol, condition, may_stay_uniform);
     }
   }
 }
 
-// ---- Meetings
-// ----------------------------------------------------------------------------------------------------------
+// ---- Collectives ----
 
 // Any one lane of each warp will do.
 Value Executor::elected() {
@@ -214,42 +212,45 @@ Value Executor::elected() {
     is_taken &= thread % kWarpSize != 0;
     return active[thread] && !std::exchange(is_taken, true);
   });
-  return first && walk_.threads.knowledge != Threads::Knowledge::Sampled && walk_.threads.count > 1 ? Value::of(*first)
-                                                                                                    : fresh();
+  return first && walk_.threads.shape_source != Threads::ShapeSource::Sampled && walk_.threads.count > 1
+             ? Value::of(*first)
+             : fresh_symbol();
 }
 
-void Executor::meet() {
+void Executor::visit_collective() {
   const Op op = instruction_->op;
   const isa::Signature& signature = *instruction_->signature;
-  Meeting meeting{static_cast<std::uint32_t>(walk_.steps.size() - 1)};
+  Collective collective{walk_.steps.last_id()};
   const std::uint8_t last = operands_.empty() ? 0 : operands_.back().position;
   if (op == Op::BarSync || op == Op::BarArrive || op == Op::BarRed) {
     const std::uint8_t first = op == Op::BarRed ? 1 : 0;
-    meeting.barrier = read_position(first);
+    collective.barrier = read_position(first);
     const auto count = module_.operands_at(*instruction_, first + 1);
-    if (!count.empty() && !(op == Op::BarRed && last == first + 1)) meeting.members = read(count.front(), Type::U32);
+    if (!count.empty() && !(op == Op::BarRed && last == first + 1)) collective.members = read(count.front(), Type::U32);
   } else if (op == Op::BarWarp || op == Op::Elect || (op >= Op::Shfl && op <= Op::Redux)) {
-    if (op != Op::BarWarp && !signature.has(Mod::Sync)) return write_all(fresh());
-    meeting.members = read(operands_.back(), Type::U32);
+    if (op != Op::BarWarp && !signature.has(Mod::Sync)) return write_all(fresh_symbol());
+    collective.members = read(operands_.back(), Type::U32);
   }
-  if (op == Op::WgmmaMma) meeting.accumulates = read_position(signature.has(Mod::Sparse) ? 5 : 3) == Value{.offset = 1};
-  walk_.meetings.push_back(meeting);
+  if (op == Op::WgmmaMma)
+    collective.accumulates = read_position(signature.has(Mod::Sparse) ? 5 : 3) == Value{.offset = 1};
+  walk_.collectives.push_back(collective);
 
   // Compilers broadcast a warp's index to show that it is uniform.
   const std::size_t source = op == Op::Shfl && operands_[1].has(Operand::kSecond) ? 2 : 1;
-  const Value sent = op == Op::Shfl && signature.has(Mod::Idx) ? read(operands_[source], Type::B32) : fresh();
-  const bool is_unchanged = sent.spread == Spread::Tabled &&
+  const Value sent = op == Op::Shfl && signature.has(Mod::Idx) ? read(operands_[source], Type::B32) : fresh_symbol();
+  const bool is_unchanged = sent.dependence == ThreadDependence::Tabulated &&
                             !walk_.threads.differ(sent.table, walk_.threads.all, true) &&
-                            (sent.table == 0 || walk_.threads.knowledge != Threads::Knowledge::Sampled);
-  write_all(op == Op::BarRed ? Value::unknown(fresh().symbol, Spread::Tabled) : fresh());
-  if (is_unchanged && operands_[0].writes_register()) registers_.write(operands_[0].id, sent, condition_);
-  if (op == Op::Elect && operands_[1].writes_register()) registers_.write(operands_[1].id, elected(), condition_);
+                            (sent.table == 0 || walk_.threads.shape_source != Threads::ShapeSource::Sampled);
+  write_all(op == Op::BarRed ? Value::unknown(fresh_symbol().symbol, ThreadDependence::Tabulated) : fresh_symbol());
+  if (is_unchanged && operands_[0].writes_register()) registers_.write(register_of(operands_[0]), sent, condition_);
+  if (op == Op::Elect && operands_[1].writes_register())
+    registers_.write(register_of(operands_[1]), elected(), condition_);
 }
 
 // A call stands for the barrier that its callee starts with.
 void Executor::call() {
   constexpr std::size_t kMostSearched = 64;
-  write_all(fresh());
+  write_all(fresh_symbol());
   const Operand& callee = module_.operands_at(*instruction_, Operand::kCallee).front();
   if (callee.kind != OperandKind::Function) return;
   const std::span<const isa::Instruction> body = module_.body(module_.functions[callee.id]);
@@ -258,21 +259,20 @@ void Executor::call() {
     if (each.op != Op::BarSync || each.operands.count != 1) continue;
     const Operand& number = module_.operands_of(each).front();
     if (number.kind == OperandKind::Constant)
-      walk_.meetings.push_back(
-          {.step = static_cast<std::uint32_t>(walk_.steps.size() - 1), .barrier = Value{.offset = number.value}});
+      walk_.collectives.push_back({.step = walk_.steps.last_id(), .barrier = Value{.offset = number.value}});
     return;
   }
 }
 
 void Executor::execute() {
   const Step& step = walk_.steps.back();
-  instruction_ = &walk_.body[step.instruction];
+  instruction_ = &walk_.body[step.instruction()];
   operands_ =
       module_.operands_of(*instruction_).first(instruction_->operands.count - (instruction_->has_guard ? 1 : 0));
   condition_ = step.condition;
   const Op op = instruction_->op;
   const auto is_followed = [&](const Operand& operand) {
-    return operand.writes_register() && registers_.is_followed(operand.id);
+    return operand.writes_register() && registers_.is_followed(register_of(operand));
   };
   if (op <= Op::CvtPack && !is_followed(operands_[0]) &&
       (operands_[1].position > 0 || std::ranges::none_of(operands_, is_followed)))
@@ -283,7 +283,7 @@ void Executor::execute() {
   if (op == Op::Cvta || op == Op::CvtaTo || op == Op::Isspacep) return convert_address();
   if (op == Op::Call) return call();
   use_memory();
-  if (isa::is_meeting(op)) meet();
+  if (isa::is_meeting(op)) visit_collective();
 }
 
 }  // namespace ptxkit::lint

@@ -18,16 +18,16 @@ class Executor {
   void execute();
 
   /// `condition`, narrowed to where the instruction's guard holds or does not.
-  Condition under_guard(std::uint32_t instruction, Condition condition, bool holds);
+  ConditionId under_guard(InstructionId instruction, ConditionId condition, bool holds);
 
-  void forget_writes(Range instructions, Condition condition, bool may_stay_uniform);
+  void forget_writes(Range instructions, ConditionId condition, bool may_stay_uniform);
 
  private:
   Value read(const isa::Operand& operand, Type type = Type::B64);
   Value read_position(std::uint8_t position);
   Value read_address(const isa::Operand& operand);
   Value special(const isa::Operand& operand);
-  Value fresh() { return Value::unknown(mix(13, ++fresh_symbols_)); }
+  Value fresh_symbol() { return Value::unknown(mix(13, ++fresh_symbols_)); }
   void write_all(Value value);
 
   void compute();
@@ -35,26 +35,27 @@ class Executor {
   void compare();
   void convert_address();
   void use_memory();
-  void meet();
+  void visit_collective();
   void call();
   Value elected();
 
-  Value both(const Value& a, const Value& b);
+  /// `a and b`.
+  Value conjunction(const Value& a, const Value& b);
   Value combine(isa::Op op, const Value& a, const Value& b);
   Value negated(Value predicate);
-  Condition assume(Condition condition, const Value& predicate, std::uint32_t instruction, int depth = 0);
+  ConditionId assume(ConditionId condition, const Value& predicate, InstructionId instruction, int depth = 0);
 
   const isa::Module& module_;
   Walk& walk_;
   Arithmetic arithmetic_;
   Registers registers_;
-  std::vector<std::pair<Value, Value>> conjunctions_;
+  IdVector<ConjunctionId, std::pair<Value, Value>> conjunctions_;
   std::uint64_t fresh_symbols_ = 0;
 
   // Of the step being run.
   const isa::Instruction* instruction_ = nullptr;
   std::span<const isa::Operand> operands_;  ///< Without the guard.
-  Condition condition_ = kAlways;
+  ConditionId condition_ = kAlways;
 };
 
 }  // namespace ptxkit::lint

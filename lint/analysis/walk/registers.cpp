@@ -2,20 +2,21 @@
 
 namespace ptxkit::lint {
 
-Registers::Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions,
+Registers::Registers(const IdVector<RegisterId, Relevance>& relevance, Threads& threads, const Conditions& conditions,
                      Arithmetic& arithmetic)
     : slot_of_(relevance.size()), threads_(threads), conditions_(conditions), arithmetic_(arithmetic) {
-  std::uint32_t followed = 0;
-  for (std::size_t id = 0; id < relevance.size(); ++id)
-    slot_of_[id] = relevance[id] == Relevance::None ? 0 : ++followed;
+  SlotId followed = kUnfollowed;
+  for (RegisterId id{0}; id < relevance.size(); ++id)
+    slot_of_[id] = relevance[id] == Relevance::None ? kUnfollowed : ++followed;
   slots_.resize(followed + 1);
 }
 
-Value Registers::resolve(const Slot& slot, Condition condition) {
+Value Registers::resolve(const Slot& slot, ConditionId condition) {
   const Value& older = older_[slot.older].value;
   if (conditions_.is_ancestor(slot.condition, condition) || slot.value == older) return slot.value;
   // Nothing is lost, and the search is saved.
-  if (slot.value.spread == Spread::Unknown && older.spread == Spread::Unknown && !older.is_address())
+  if (slot.value.dependence == ThreadDependence::Unknown && older.dependence == ThreadDependence::Unknown &&
+      !older.is_address())
     return Value::unknown(mix(slot.value.hash(), older.hash()));
   const Conditions::Relation relation = conditions_.relate(slot.condition, condition);
   if (relation.contradict) return older;
@@ -31,26 +32,27 @@ Value Registers::resolve(const Slot& slot, Condition condition) {
                                           [&](std::uint32_t thread) { return writers[thread]; });
     if (choice) return arithmetic_.select(Value::of(*choice), slot.value, older);
   }
-  const bool is_uniform = wrote_all && relation.first_worst == Variation::None;
-  return arithmetic_.either(Value::unknown(slot.condition * 2, is_uniform ? Spread::Tabled : Spread::Unknown),
-                            slot.value, older);
+  const bool is_uniform = wrote_all && relation.first_worst == Uniformity::Uniform;
+  return arithmetic_.merge(
+      Value::unknown(slot.condition * 2, is_uniform ? ThreadDependence::Tabulated : ThreadDependence::Unknown),
+      slot.value, older);
 }
 
-void Registers::keep_older(Slot& slot, Condition next) {
+void Registers::keep_older(Slot& slot, ConditionId next) {
   if (conditions_.is_ancestor(next, slot.condition)) return;
   if (slot.older == kNone) {
-    older_.push_back(slot);
-    slot.older = static_cast<std::uint32_t>(older_.size() - 1);
+    slot.older = older_.add(slot);
     return;
   }
-  const Condition both = conditions_.common_ancestor(older_[slot.older].condition, slot.condition);
+  const ConditionId both = conditions_.common_ancestor(older_[slot.older].condition, slot.condition);
   older_[slot.older] = {resolve(slot, both), both};
 }
 
-void Registers::forget(std::uint32_t id, std::uint64_t symbol, Condition condition, bool may_stay_uniform) {
+void Registers::forget(RegisterId id, std::uint64_t symbol, ConditionId condition, bool may_stay_uniform) {
   const Value last = read(id, condition);
-  Value any = Value::unknown(symbol, may_stay_uniform && last.is_uniform() ? Spread::Tabled : Spread::Unknown);
-  any.point_like(last);
+  Value any = Value::unknown(
+      symbol, may_stay_uniform && last.is_uniform() ? ThreadDependence::Tabulated : ThreadDependence::Unknown);
+  any.copy_provenance(last);
   write(id, any, condition);
 }
 

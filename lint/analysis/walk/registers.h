@@ -10,20 +10,21 @@ namespace ptxkit::lint {
 
 class Registers {
  public:
-  Registers(std::span<const Relevance> relevance, Threads& threads, const Conditions& conditions,
+  Registers(const IdVector<RegisterId, Relevance>& relevance, Threads& threads, const Conditions& conditions,
             Arithmetic& arithmetic);
 
   /// The others are never written, and so stay unknown.
-  [[nodiscard]] bool is_followed(std::uint32_t id) const { return slot_of_[id] != 0; }
+  [[nodiscard]] bool is_followed(RegisterId id) const { return slot_of_[id] != kUnfollowed; }
 
   /// Where nothing was written, any value is right.
-  [[nodiscard]] Value read(std::uint32_t id, Condition condition) {
+  [[nodiscard]] Value read(RegisterId id, ConditionId condition) {
     const Slot& slot = slots_[slot_of_[id]];
     if (slot.condition == kNever) return Value::unknown(mix(0, id));
     return slot.older == kNone || slot.condition == condition ? slot.value : resolve(slot, condition);
   }
 
-  void write(std::uint32_t id, const Value& value, Condition condition) {
+  void write(RegisterId id, const Value& value, ConditionId condition) {
+    assert(condition != kNever);
     if (!is_followed(id)) return;
     Slot& slot = slots_[slot_of_[id]];
     if (slot.condition != kNever && slot.condition != condition) keep_older(slot, condition);
@@ -32,21 +33,27 @@ class Registers {
   }
 
   /// For a register that a loop writes on trips which are not walked.
-  void forget(std::uint32_t id, std::uint64_t symbol, Condition condition, bool may_stay_uniform);
+  void forget(RegisterId id, std::uint64_t symbol, ConditionId condition, bool may_stay_uniform);
 
  private:
+  using SlotId = Id<struct SlotTag>;
+  using OlderId = Id<struct OlderTag>;
+
+  /// Shared by the registers that are not followed.
+  static constexpr SlotId kUnfollowed{0};
+
   struct Slot {
     Value value;
-    Condition condition = kNever;
-    std::uint32_t older = kNone;
+    ConditionId condition = kNever;
+    OlderId older;
   };
 
-  Value resolve(const Slot& slot, Condition condition);
-  void keep_older(Slot& slot, Condition next);
+  Value resolve(const Slot& slot, ConditionId condition);
+  void keep_older(Slot& slot, ConditionId next);
 
-  std::vector<std::uint32_t> slot_of_;
-  std::vector<Slot> slots_;
-  std::vector<Slot> older_;
+  IdVector<RegisterId, SlotId> slot_of_;
+  IdVector<SlotId, Slot> slots_;
+  IdVector<OlderId, Slot> older_;
   Threads& threads_;
   const Conditions& conditions_;
   Arithmetic& arithmetic_;

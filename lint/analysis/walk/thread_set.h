@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <functional>
 
@@ -21,7 +22,10 @@ class ThreadSet {
   explicit ThreadSet(std::uint32_t lanes) { warps_.fill(lanes); }
 
   bool operator==(const ThreadSet&) const = default;
-  bool operator[](std::uint32_t thread) const { return (warps_[thread / kWarpSize] >> thread % kWarpSize & 1) != 0; }
+  bool operator[](std::uint32_t thread) const {
+    assert(thread < kMostThreads);
+    return (warps_[thread / kWarpSize] >> thread % kWarpSize & 1) != 0;
+  }
   void set(std::uint32_t thread, bool is_in) { warps_[thread / kWarpSize] |= (is_in ? 1U : 0U) << thread % kWarpSize; }
 
   ThreadSet operator&(const ThreadSet& other) const { return combined(other, std::bit_and{}); }

@@ -49,26 +49,27 @@ Threads::Threads(const isa::Module& module, const isa::Function& function)
   const bool is_row = !reads_axis[1] && !reads_axis[2];
   const isa::LaunchBounds& bounds = function.bounds;
   if (bounds.required_block && fits_a_block(*bounds.required_block)) {
-    knowledge = Knowledge::Required;
+    shape_source = ShapeSource::Reqntid;
     shape = *bounds.required_block;
   } else if (bounds.max_block && fits_a_block(*bounds.max_block) && (is_row || (*bounds.max_block)[1] > 1)) {
-    knowledge = Knowledge::Allowed;
+    shape_source = ShapeSource::Maxntid;
     shape = *bounds.max_block;
   } else if (is_row) {
     shape[0] = !reads_axis[0] ? 1 : has_shared_memory ? kMostThreads : 4 * kWarpSize;
   } else {
-    knowledge = Knowledge::Sampled;
+    shape_source = ShapeSource::Sampled;
     // Code that reads all three indices is usually written for any shape, and launched with a row.
     shape = {kWarpSize, reads_axis[2] ? 1U : 2U, 1};
   }
   count = shape[0] * shape[1] * shape[2];
+  assert(count >= 1 && count <= kMostThreads);
   for (std::uint32_t thread = 0; thread < count; ++thread)
-    all.set(thread, knowledge != Knowledge::Sampled || thread % kWarpSize < (reads_axis[0] ? 2 : 1));
+    all.set(thread, shape_source != ShapeSource::Sampled || thread % kWarpSize < (reads_axis[0] ? 2 : 1));
   entries_.resize(count);
   scratch_.resize(count);
 }
 
-Threads::Numbers Threads::keep_scratch() {
+Threads::PerThread Threads::add_table_from_scratch() {
   const auto offset = static_cast<std::uint64_t>(scratch_.front());
   Table table{.first = static_cast<std::uint32_t>(entries_.size())};
   std::uint64_t bits = 0;
@@ -78,13 +79,12 @@ Threads::Numbers Threads::keep_scratch() {
     table.most = std::max(table.most, entry);
   }
   if (bits == 0) return {static_cast<std::int64_t>(offset)};
-  table.zero_bits = std::countr_zero(bits);
+  table.trailing_zeros = std::countr_zero(bits);
   entries_.insert(entries_.end(), scratch_.begin(), scratch_.end());
-  tables_.push_back(table);
-  return {static_cast<std::int64_t>(offset), static_cast<TableId>(tables_.size() - 1)};
+  return {static_cast<std::int64_t>(offset), tables_.add(table)};
 }
 
-ThreadSet Threads::where(Numbers numbers) const {
+ThreadSet Threads::where(PerThread numbers) const {
   ThreadSet found;
   const std::int64_t* entry = entries(numbers.table);
   for (std::uint32_t first = 0; first < count; first += kWarpSize) {

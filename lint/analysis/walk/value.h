@@ -6,40 +6,39 @@
 namespace ptxkit::lint {
 
 /// How a value may differ between the threads of a block.
-enum class Spread : std::uint8_t {
-  Tabled,   ///< Exactly as its table says; with table 0 it is uniform.
-  Follows,  ///< By an unknown function of its table, such as a load from those addresses.
+enum class ThreadDependence : std::uint8_t {
+  Tabulated,  ///< Exactly as its table says; with table 0 it is uniform.
+  Derived,    ///< By an unknown function of its table, such as a load from those addresses.
   Unknown,
 };
 
-/// The address of `variable` + `offset` + an unknown part + the thread's entry in `table`, if that is Tabled.
+/// The address of `variable` + `offset` + an unknown part + the thread's entry in `table`, if that is Tabulated.
 /// A predicate is 0 or 1; if it has an unknown part, an offset of 1 negates it.
 struct Value {
   enum Flag : std::uint8_t {
-    kGeneric = 1 << 0,     ///< It points into `space`, but by a generic address.
-    kDescriptor = 1 << 1,  ///< It is that address in units of 16 bytes, among other fields.
-    kOfGrid = 1 << 2,      ///< It depends on the block's index.
-    kThreshold = 1 << 3,   ///< A predicate that compares a Tabled number with a uniform bound.
-    kByWarps = 1 << 4,     ///< That bound is a multiple of 32.
-
+    kGeneric = 1 << 0,         ///< It points into `space`, but by a generic address.
+    kDescriptor = 1 << 1,      ///< It is that address in units of 16 bytes, among other fields.
+    kFromBlockIndex = 1 << 2,  ///< It depends on the block's index.
+    kThreshold = 1 << 3,       ///< A predicate that compares a Tabulated number with a uniform bound.
+    kWarpAligned = 1 << 4,     ///< That bound is a multiple of 32.
   };
 
   std::int64_t offset = 0;
   /// A hash that stands for the unknown part, or 0. Sums and multiples of unknowns have those of their hashes.
   std::uint64_t symbol = 0;
-  TableId table = 0;
-  std::uint32_t variable = kNone;
-  std::uint32_t conjunction = kNone;  ///< Of a predicate: where the two that it is the `and` of are kept.
-  Spread spread = Spread::Tabled;
-  std::uint8_t zero_bits = 64;  ///< The low bits that are 0 in the unknown part.
-  Space space = Space::Reg;     ///< Reg for what is not known to be an address.
+  TableId table = kZeroTable;
+  VariableId variable;
+  ConjunctionId conjunction;  ///< Of a predicate: where the two that it is the `and` of are kept.
+  ThreadDependence dependence = ThreadDependence::Tabulated;
+  std::uint8_t trailing_zeros = 64;  ///< The low bits that are 0 in the unknown part.
+  Space space = Space::Reg;          ///< Reg for what is not known to be an address.
   std::uint8_t flags = 0;
 
   bool operator==(const Value&) const = default;
 
   [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
   [[nodiscard]] bool is_address() const { return space != Space::Reg; }
-  [[nodiscard]] bool is_uniform() const { return spread == Spread::Tabled && table == 0; }
+  [[nodiscard]] bool is_uniform() const { return dependence == ThreadDependence::Tabulated && table == 0; }
   /// Whether each thread's number is known.
   [[nodiscard]] bool is_known() const { return symbol == 0 && !is_address(); }
   [[nodiscard]] bool is_constant() const { return is_known() && table == 0; }
@@ -48,25 +47,25 @@ struct Value {
     return mix(symbol + (std::uint64_t{table} << 32 | variable) * 0xC2B2AE3D27D4EB4F, offset);
   }
 
-  static Value of(Threads::Numbers numbers) { return {.offset = numbers.offset, .table = numbers.table}; }
-  static Value unknown(std::uint64_t symbol, Spread spread = Spread::Unknown) {
-    return {.symbol = symbol | 1, .spread = spread, .zero_bits = 0};
+  static Value of(Threads::PerThread numbers) { return {.offset = numbers.offset, .table = numbers.table}; }
+  static Value unknown(std::uint64_t symbol, ThreadDependence dependence = ThreadDependence::Unknown) {
+    return {.symbol = symbol | 1, .dependence = dependence, .trailing_zeros = 0};
   }
 
   /// Makes an unknown value vary as one more of its inputs does.
   void depend_on(const Value& input) {
-    flags |= input.flags & kOfGrid;
-    if (input.spread == Spread::Unknown) {
-      spread = Spread::Unknown;
-      table = 0;
+    flags |= input.flags & kFromBlockIndex;
+    if (input.dependence == ThreadDependence::Unknown) {
+      dependence = ThreadDependence::Unknown;
+      table = kZeroTable;
     } else if (is_uniform() && input.table != 0) {
-      spread = Spread::Follows;
+      dependence = ThreadDependence::Derived;
       table = input.table;
     }
   }
 
   /// Makes an unknown value point into what another does.
-  void point_like(const Value& other) {
+  void copy_provenance(const Value& other) {
     space = other.space;
     variable = other.variable;
     flags |= other.flags & (kGeneric | kDescriptor);

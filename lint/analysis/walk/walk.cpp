@@ -32,13 +32,13 @@ class Walker {
         work_left_(8 * kSpareSteps + kMostWorkPerInstruction * std::ssize(walk.body)) {}
 
   void run() {
-    incoming_[0] = {kAlways, walk_.conditions[kAlways].weight};
+    incoming_[BlockId(0)] = {kAlways, walk_.conditions[kAlways].weight};
     for (std::uint32_t rank = 0; (rank < loops_.order.size() || !open_.empty()) && --work_left_ > 0;) {
       if (!open_.empty() && rank == loops_.end[open_.back().header]) {
         rank = end_trip(open_.back());
         continue;
       }
-      const std::uint32_t block = loops_.order[rank++];
+      const BlockId block(loops_.order[rank++]);
       if (loops_.innermost[block] == block && (open_.empty() || open_.back().header != block)) enter_loop(block);
       if (const Path path = std::exchange(incoming_[block], {}); path.condition != kNever) run_block(block, path);
     }
@@ -46,41 +46,40 @@ class Walker {
 
  private:
   struct OpenLoop {
-    std::uint32_t header;
-    Condition entry;
+    BlockId header;
+    ConditionId entry;
     Step::Kind outer_kind;
-    std::uint32_t entry_step;
+    StepId entry_step;
     std::uint32_t trips = 1;
     bool is_last_trip = false;
-    Condition goes_on = entry;  // Of the trips that are not certain.
+    ConditionId repeats_under = entry;  // Of the trips that are not certain.
     // Of the present trip.
-    Condition condition = kNever;
-    std::uint32_t exit = kNone;  // A block outside that it reached.
-    std::size_t first_step = 0;
+    ConditionId condition = kNever;
+    BlockId exit;  // A block outside that it reached.
+    StepId first_step;
   };
 
-  void enter_loop(std::uint32_t header) {
-    OpenLoop& loop = open_.emplace_back(
-        OpenLoop{header, incoming_[header].condition, kind_, static_cast<std::uint32_t>(walk_.steps.size())});
+  void enter_loop(BlockId header) {
+    OpenLoop& loop = open_.emplace_back(OpenLoop{header, incoming_[header].condition, kind_, walk_.steps.next_id()});
     if (kind_ == Step::Kind::AnyTrip && loop.entry != kNever) skip_trips(loop, false);
     start_trip(loop);
   }
 
   void start_trip(OpenLoop& loop) {
     loop.condition = incoming_[loop.header].condition;
-    loop.exit = kNone;
-    loop.first_step = walk_.steps.size();
+    loop.exit = {};
+    loop.first_step = walk_.steps.next_id();
   }
 
   // Makes the loop's registers stand for any later trip.
   void skip_trips(OpenLoop& loop, bool may_stay_uniform) {
-    const Condition entry = loop.entry == kNever ? kAlways : loop.entry;
+    const ConditionId entry = loop.entry == kNever ? kAlways : loop.entry;
     for (std::uint32_t rank = loops_.rank[loop.header]; rank < loops_.end[loop.header]; ++rank) {
       const Range instructions = flow_.blocks[loops_.order[rank]];
       executor_.forget_writes(instructions, entry, may_stay_uniform);
       work_left_ -= instructions.count;
     }
-    walk_.steps.push_back({loop.header, loop.goes_on == kNever ? entry : loop.goes_on, Step::Kind::SkipsTrips});
+    walk_.steps.push_back(Step::skips_trips(loop.header, loop.repeats_under == kNever ? entry : loop.repeats_under));
     loop.is_last_trip = true;
     kind_ = Step::Kind::AnyTrip;
   }
@@ -89,21 +88,21 @@ class Walker {
   std::uint32_t end_trip(OpenLoop& loop) {
     const Path again = incoming_[loop.header];
     if (again.condition != kNever && !loop.is_last_trip) {
-      if (kind_ == Step::Kind::Certain) loop.goes_on = again.condition;
+      if (kind_ == Step::Kind::Certain) loop.repeats_under = again.condition;
       const Conditions& conditions = walk_.conditions;
-      const Condition before = loop.condition == kNever ? kAlways : loop.condition;
+      const ConditionId before = loop.condition == kNever ? kAlways : loop.condition;
       const bool is_certain = conditions[again.condition].last_fact == conditions[before].last_fact;
-      const bool matters = last_notable_step_ >= static_cast<std::int64_t>(loop.first_step);
+      const bool matters = last_relevant_step_ >= static_cast<std::int64_t>(loop.first_step);
       const auto cost = static_cast<std::int64_t>(walk_.steps.size() - loop.first_step);
-      const bool is_worth_it = loop.trips == 1 ? repeating_loops_ == 0 || (is_certain && cost <= kShortTrip)
-                                               : is_certain && cost <= kShortTrip;
-      if (matters && is_worth_it && cost <= spare_steps_) {
+      const bool is_worth_unrolling = loop.trips == 1 ? repeating_loops_ == 0 || (is_certain && cost <= kShortTrip)
+                                                      : is_certain && cost <= kShortTrip;
+      if (matters && is_worth_unrolling && cost <= spare_steps_) {
         spare_steps_ -= cost;
         if (!is_certain) kind_ = Step::Kind::LaterTrip;
       } else {
         const bool agrees = conditions[again.condition].varying_facts == conditions[before].varying_facts &&
                             conditions[again.condition].threads == conditions[before].threads;
-        walk_.steps.push_back({loop.entry_step, again.condition, Step::Kind::GoesRound});
+        walk_.steps.push_back(Step::back_edge(loop.entry_step, again.condition));
         skip_trips(loop, agrees);
         // One more trip finds the way out, or shows what a trip leaves for the next.
         if (loop.exit != kNone && (!matters || repeating_loops_ > 0)) return end_trip(loop);
@@ -113,12 +112,12 @@ class Walker {
       return loops_.rank[loop.header];
     }
     // What would go round again leaves too, some time.
-    if (again.condition != kNever) walk_.steps.push_back({loop.entry_step, again.condition, Step::Kind::GoesRound});
+    if (again.condition != kNever) walk_.steps.push_back(Step::back_edge(loop.entry_step, again.condition));
     incoming_[loop.header] = {};
     const std::uint32_t end = loops_.end[loop.header];
-    const std::uint32_t exit = loop.exit;
+    const BlockId exit = loop.exit;
     if (kind_ == Step::Kind::LaterTrip && loop.outer_kind == Step::Kind::Certain && loop.entry != kNever)
-      walk_.steps.push_back({loop.header, loop.goes_on, Step::Kind::SkipsTrips});
+      walk_.steps.push_back(Step::skips_trips(loop.header, loop.repeats_under));
     kind_ = loop.outer_kind;
     repeating_loops_ -= loop.trips > 1 ? 1 : 0;
     open_.pop_back();
@@ -126,67 +125,67 @@ class Walker {
     return end;
   }
 
-  void flow_into(std::uint32_t block, Path path) {
+  void flow_into(BlockId block, Path path) {
     if (path.condition == kNever) return;
     incoming_[block] = walk_.conditions.join(incoming_[block], path);
     if (open_.empty() || loops_.contains(open_.back().header, block)) return;
     // Prefer the way on to one that ends in a trap or a return.
-    std::uint32_t& exit = open_.back().exit;
+    BlockId& exit = open_.back().exit;
     if (exit == kNone || flow_.successors[block].size() >= flow_.successors[exit].size()) exit = block;
   }
 
   // Returns false for a call that does not come back.
-  bool run_instruction(std::uint32_t at, Condition condition) {
-    const std::size_t touches = walk_.touches.size();
-    const std::size_t meetings = walk_.meetings.size();
-    walk_.steps.emplace_back() = {at, condition, kind_};
+  bool run_instruction(InstructionId at, ConditionId condition) {
+    const std::size_t accesses = walk_.accesses.size();
+    const std::size_t collectives = walk_.collectives.size();
+    walk_.steps.emplace_back(at, condition, kind_);
     executor_.execute();
     const isa::Instruction& instruction = walk_.body[at];
-    const auto is_notable = [](const Touch& touch) {
-      return touch.address.variable != kNone && touch.address.space != Space::Param;
+    const auto affects_rules = [](const MemoryAccess& access) {
+      return access.address.variable != kNone && access.address.space != Space::Param;
     };
-    if (walk_.meetings.size() > meetings || (walk_.touches.size() > touches && is_notable(walk_.touches[touches])))
-      last_notable_step_ = std::ssize(walk_.steps) - 1;
+    if (walk_.collectives.size() > collectives ||
+        (walk_.accesses.size() > accesses && affects_rules(walk_.accesses[accesses])))
+      last_relevant_step_ = std::ssize(walk_.steps) - 1;
     if (instruction.op != isa::Op::Call || instruction.has_guard) return true;
     const isa::Operand& callee = module_.operands_at(instruction, isa::Operand::kCallee).front();
     return callee.kind != isa::OperandKind::Function || module_.functions[callee.id].name != "__assertfail";
   }
 
-  void run_block(std::uint32_t block, Path path) {
+  void run_block(BlockId block, Path path) {
     const Range range = flow_.blocks[block];
     work_left_ -= range.count;
-    if (range.count == 0) walk_.steps.push_back({range.first, path.condition, Step::Kind::ReachesEnd});
-    Condition last = path.condition;
-    for (std::uint32_t at = range.first; at < range.end(); ++at) {
+    if (range.count == 0) walk_.steps.push_back(Step::reaches_end(path.condition));
+    ConditionId last = path.condition;
+    for (InstructionId at(range.first); at < range.end(); ++at) {
       last = walk_.body[at].has_guard ? executor_.under_guard(at, path.condition, true) : path.condition;
-
       if (last != kNever && !run_instruction(at, last)) return;
     }
     if (range.count > 0) leave_block(block, path, last);
   }
 
   // `taken` is the condition of the block's last instruction.
-  void leave_block(std::uint32_t block, Path path, Condition taken) {
+  void leave_block(BlockId block, Path path, ConditionId taken) {
     std::span<const std::uint32_t> targets = flow_.successors[block];
-    const std::uint32_t at = flow_.blocks[block].end() - 1;
+    const InstructionId at(flow_.blocks[block].end() - 1);
     const isa::Instruction& last = walk_.body[at];
     if (last.has_guard && last.op >= isa::Op::Bra && last.op <= isa::Op::Trap &&
         (last.op != isa::Op::Call || never_returns(last))) {
       const auto [jump, fall] = walk_.conditions.split(path, taken, executor_.under_guard(at, path.condition, false));
-      flow_into(targets.back(), fall);
+      flow_into(BlockId(targets.back()), fall);
       targets = targets.first(targets.size() - 1);
       path = jump;
     }
     for (; targets.size() > 1 && path.condition != kNever; targets = targets.subspan(1)) {
       const std::uint64_t choice = mix(walk_.steps.size(), targets.size()) << 2 | 2;
       const auto side = [&](std::uint64_t negation) {
-        return walk_.conditions.narrow(path.condition, {choice | negation, Variation::Unknown}, at);
+        return walk_.conditions.narrow(path.condition, {choice | negation, Uniformity::Unknown}, at);
       };
       const auto [chosen, rest] = walk_.conditions.split(path, side(0), side(1));
-      flow_into(targets.front(), chosen);
+      flow_into(BlockId(targets.front()), chosen);
       path = rest;
     }
-    if (!targets.empty()) flow_into(targets.front(), path);
+    if (!targets.empty()) flow_into(BlockId(targets.front()), path);
   }
 
   [[nodiscard]] bool never_returns(const isa::Instruction& call) const {
@@ -199,11 +198,11 @@ class Walker {
   const isa::Loops& loops_;
   Walk& walk_;
   Executor executor_;
-  std::vector<Path> incoming_;
+  IdVector<BlockId, Path> incoming_;
   std::vector<OpenLoop> open_;
   Step::Kind kind_ = Step::Kind::Certain;
   std::size_t repeating_loops_ = 0;  // Those of the open ones that are past their first trip.
-  std::int64_t last_notable_step_ = -1;
+  std::int64_t last_relevant_step_ = -1;
   std::int64_t spare_steps_;
   std::int64_t work_left_;
 };
@@ -216,6 +215,8 @@ Walk::Walk(const isa::Module& module, const isa::Function& function, const isa::
   steps.reserve(2 * body.size());
   Walker(module, function, flow, loops, *this).run();
   conditions.index();
+  assert(std::ranges::is_sorted(accesses, {}, &MemoryAccess::step) &&
+         std::ranges::is_sorted(collectives, {}, &Collective::step));
 }
 
 }  // namespace ptxkit::lint

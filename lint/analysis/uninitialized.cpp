@@ -1,5 +1,5 @@
 // A read looks for a way to itself that goes round the conditions of all the register's writes.
-#include "analysis/unset.h"
+#include "analysis/uninitialized.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ using isa::Op;
 using isa::Operand;
 
 constexpr std::size_t kMostWrites = 3;
-constexpr unsigned kMostWays = 3;
+constexpr unsigned kMostPaths = 3;
 
 // Compilers feed these undefined values on purpose, as parts that are not kept.
 bool may_drop_input(const isa::Instruction& instruction) {
@@ -37,30 +37,30 @@ bool may_drop_input(const isa::Instruction& instruction) {
   }
 }
 
-class UnsetAnalysis {
+class UninitializedAnalysis {
  public:
-  UnsetAnalysis(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
-                const isa::Loops& loops, Walk& walk)
+  UninitializedAnalysis(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                        const isa::Loops& loops, Walk& walk)
       : module_(module),
         function_(function),
         flow_(flow),
         loops_(loops),
         walk_(walk),
         conditions_(walk.conditions),
-        states_(function.registers.count + 1) {
+        states_(function.registers.count) {
     for (const Operand& parameter : slice(module.operands, function.parameters)) {
-      if (parameter.kind == isa::OperandKind::Register) states_[parameter.id].unset = kNever;
+      if (parameter.kind == isa::OperandKind::Register) states_[register_of(parameter)].unset = kNever;
     }
   }
 
-  std::vector<UnsetUse> run() {
-    auto meeting = walk_.meetings.begin();
-    for (step_ = 0; step_ < walk_.steps.size(); ++step_) {
+  std::vector<UninitializedUse> run() {
+    auto collective = walk_.collectives.begin();
+    for (step_ = StepId(0); step_ < walk_.steps.size(); ++step_) {
       const Step& step = walk_.steps[step_];
-      const bool is_meeting = meeting != walk_.meetings.end() && meeting->step == step_;
-      const bool reads_accumulators = !is_meeting || meeting++->accumulates;
+      const bool is_collective = collective != walk_.collectives.end() && collective->step == step_;
+      const bool reads_accumulators = !is_collective || collective++->accumulates;
       // The other trips may rely on how earlier ones went. Their writes count when the loop is skipped.
-      if (step.kind == Step::Kind::Certain) visit(walk_.body[step.instruction], step.condition, reads_accumulators);
+      if (step.kind == Step::Kind::Certain) visit(walk_.body[step.instruction()], step.condition, reads_accumulators);
       if (step.kind == Step::Kind::SkipsTrips) skip_trips(step);
       if (step.kind == Step::Kind::ReachesEnd) check_results(step.condition);
     }
@@ -69,47 +69,47 @@ class UnsetAnalysis {
 
  private:
   struct State {
-    Condition unset = kAlways;
+    ConditionId unset = kAlways;
     // The writes since. They are weighed against a read only if none is plainly before it, which is rare.
-    std::array<Condition, kMostWrites> written{kNever, kNever, kNever};
+    std::array<ConditionId, kMostWrites> written{kNever, kNever, kNever};
     // If the register was written, but from one that was not: that read.
-    std::uint32_t read_step = kNone;
+    StepId read_step;
     const Operand* read = nullptr;
   };
 
-  // The last state is that of the result in `.param` space.
   State* state_of(const Operand& operand) {
-    if (operand.kind == isa::OperandKind::Register) return &states_[operand.id];
+    if (operand.kind == isa::OperandKind::Register) return &states_[register_of(operand)];
     const bool is_result =
         operand.kind == isa::OperandKind::Variable && module_.variables[operand.id].role == isa::Variable::Role::Result;
-    return is_result ? &states_.back() : nullptr;
+    return is_result ? &result_ : nullptr;
   }
 
-  [[nodiscard]] bool is_plainly_written(const State& state, Condition condition) const {
-    return state.unset == kNever || std::ranges::any_of(state.written, [&](Condition written) {
+  [[nodiscard]] bool has_dominating_write(const State& state, ConditionId condition) const {
+    return state.unset == kNever || std::ranges::any_of(state.written, [&](ConditionId written) {
              return written != kNever && conditions_.is_ancestor(written, condition);
            });
   }
 
-  void write(State& state, Condition condition) {
+  void write(State& state, ConditionId condition) {
     if (state.written.front() == kNever) {
       state.written.front() = condition;
       return;
     }
-    if (is_plainly_written(state, condition)) return;
+    if (has_dominating_write(state, condition)) return;
     // The two sides of a branch make up for what came before it.
     for (std::size_t at = kMostWrites; at-- > 0;) {
-      if (state.written[at] != kNever && conditions_.are_all_of_parent(state.written[at], condition))
+      if (state.written[at] != kNever && conditions_.partition_parent(state.written[at], condition))
         condition = conditions_[condition].parent;
     }
     std::ranges::replace_if(
-        state.written, [&](Condition each) { return each != kNever && conditions_.is_ancestor(condition, each); },
+        state.written, [&](ConditionId each) { return each != kNever && conditions_.is_ancestor(condition, each); },
         kNever);
     if (state.written.end() == std::ranges::find(state.written, kNever)) {
       // With so many, take it to be written wherever they all lie.
-      for (Condition& each : state.written)
+      for (ConditionId& each : state.written)
         condition = conditions_.common_ancestor(condition, std::exchange(each, kNever));
     }
+    assert(std::ranges::count(state.written, kNever) > 0);
     *std::ranges::find(state.written, kNever) = condition;
     std::ranges::sort(state.written);
   }
@@ -121,34 +121,34 @@ class UnsetAnalysis {
     };
     if (write.parent != read.parent || !is_guarded_alone(write) || !is_guarded_alone(read)) return false;
     if (!definitions_) definitions_.emplace(module_, function_);
-    return definitions_->has_input_of_its_own(write.instruction, read.instruction);
+    return definitions_->guard_has_independent_input(write.instruction, read.instruction);
   }
 
   // A way within `path` that goes round all the writes.
-  Condition way_round(Condition path, std::span<const Condition> writes) {
+  ConditionId path_avoiding(ConditionId path, std::span<const ConditionId> writes) {
     if (path == kNever || writes.empty() || writes.front() == kNever) return path;
-    const Condition written = writes.front();
+    const ConditionId written = writes.front();
     if (conditions_[written].threads != conditions_[path].threads) {
-      const Condition others = conditions_.narrow(path, ~conditions_.threads_of(written),
-                                                  conditions_[conditions_[written].last_split].instruction);
-      if (const Condition way = way_round(others, writes.subspan(1)); way != kNever) return way;
+      const ConditionId others = conditions_.narrow(path, ~conditions_.threads_of(written),
+                                                    conditions_[conditions_[written].last_split].instruction);
+      if (const ConditionId way = path_avoiding(others, writes.subspan(1)); way != kNever) return way;
     }
     if (Conditions::Node guard = conditions_[written]; has_unrelated_guard(guard, conditions_[path])) {
       guard.fact.identity ^= 1;
-      return way_round(conditions_.narrow(path, guard.fact, guard.instruction), writes.subspan(1));
+      return path_avoiding(conditions_.narrow(path, guard.fact, guard.instruction), writes.subspan(1));
     }
-    for (unsigned followed = 0; followed < kMostWays; ++followed) {
-      const Condition round = conditions_.outlive(path, written, followed);
-      const Condition way = way_round(round, writes.subspan(1));
+    for (unsigned followed = 0; followed < kMostPaths; ++followed) {
+      const ConditionId round = conditions_.path_bypassing(path, written, followed);
+      const ConditionId way = path_avoiding(round, writes.subspan(1));
       if (way != kNever || round == kNever || round == path) return way;
     }
     return kNever;
   }
 
   // The condition under which a read finds nothing.
-  Condition unset_under(State& state, Condition condition) {
-    if (is_plainly_written(state, condition)) return kNever;
-    Condition path = condition;
+  ConditionId uninitialized_under(State& state, ConditionId condition) {
+    if (has_dominating_write(state, condition)) return kNever;
+    ConditionId path = condition;
     if (state.unset != kAlways) {
       const Conditions::Relation relation = conditions_.relate(state.unset, condition);
       if (!relation.can_both_hold()) return kNever;
@@ -156,40 +156,40 @@ class UnsetAnalysis {
           relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
       path = conditions_.narrow(narrower, ThreadSet(conditions_.threads_of(other)), conditions_[other].instruction);
     }
-    path = way_round(path, state.written);
+    path = path_avoiding(path, state.written);
     if (path == kNever) write(state, condition);
     return path;
   }
 
   // The condition of the instruction's block, under which its guard is read.
-  [[nodiscard]] Condition before_guard(Condition condition) const {
-    while (conditions_[condition].instruction == walk_.steps[step_].instruction)
+  [[nodiscard]] ConditionId before_guard(ConditionId condition) const {
+    while (conditions_[condition].instruction == walk_.steps[step_].instruction())
       condition = conditions_[condition].parent;
     return condition;
   }
 
-  static std::optional<UnsetUse::Sink> sink_of(const isa::Instruction& instruction, const Operand& operand) {
+  static std::optional<UninitializedUse::Sink> sink_of(const isa::Instruction& instruction, const Operand& operand) {
     const Op op = instruction.op;
-    if (operand.has(Operand::kAddress) || operand.has(Operand::kIndex)) return UnsetUse::Sink::Address;
+    if (operand.has(Operand::kAddress) || operand.has(Operand::kIndex)) return UninitializedUse::Sink::Address;
     // Arguments and spilled structs have padding.
     const bool stores = (op == Op::St && instruction.signature->space() != Space::Param &&
                          instruction.signature->space() != Space::Local) ||
                         op == Op::Atom || op == Op::Red || op == Op::Stmatrix || op == Op::WmmaStoreD;
     if (operand.position == Operand::kGuard || op == Op::BrxIdx)
-      return is_arithmetic(op) ? std::nullopt : std::optional(UnsetUse::Sink::Guard);
-    return stores ? std::optional(UnsetUse::Sink::Store) : std::nullopt;
+      return is_arithmetic(op) ? std::nullopt : std::optional(UninitializedUse::Sink::Guard);
+    return stores ? std::optional(UninitializedUse::Sink::Store) : std::nullopt;
   }
 
   // A shuffle takes the value of another lane, for which the guard may well have held.
-  [[nodiscard]] bool is_carried(const isa::Instruction& instruction, const Operand& operand, Condition unset,
-                                Condition condition) const {
+  [[nodiscard]] bool propagates(const isa::Instruction& instruction, const Operand& operand, ConditionId unset,
+                                ConditionId condition) const {
     if (instruction.op != Op::Shfl) return operand.position == Operand::kGuard || !may_drop_input(instruction);
     if (conditions_[unset].threads != conditions_[condition].threads) return false;
     return !instruction.signature->has(isa::Mod::Idx) ||
            conditions_[unset].varying_facts == conditions_[condition].varying_facts;
   }
 
-  void visit(const isa::Instruction& instruction, Condition condition, bool reads_accumulators) {
+  void visit(const isa::Instruction& instruction, ConditionId condition, bool reads_accumulators) {
     const std::span<const Operand> operands = module_.operands_of(instruction);
     State carried{kNever};
     for (const Operand& operand : operands) {
@@ -198,54 +198,54 @@ class UnsetAnalysis {
           write(*result, operand.has(Operand::kAddress) ? condition : kAlways);
         continue;
       }
-      State& state = states_[operand.id];
+      State& state = states_[register_of(operand)];
       if (!reads(operand.access) || state.written.front() == condition || state.unset == kNever) continue;
       if (operand.writes_register() && !reads_accumulators) continue;
-      const Condition unset =
-          unset_under(state, operand.position == Operand::kGuard ? before_guard(condition) : condition);
+      const ConditionId unset =
+          uninitialized_under(state, operand.position == Operand::kGuard ? before_guard(condition) : condition);
       if (unset == kNever) continue;
       const State source{.unset = unset,
                          .read_step = state.read != nullptr ? state.read_step : step_,
                          .read = state.read != nullptr ? state.read : &operand};
       if (const auto sink = sink_of(instruction, operand)) {
         uses_.push_back({*sink, step_, source.read_step, source.read, unset});
-      } else if (carried.unset == kNever && is_carried(instruction, operand, unset, condition)) {
+      } else if (carried.unset == kNever && propagates(instruction, operand, unset, condition)) {
         carried = source;
       }
     }
     for (const Operand& operand : operands) {
       if (!operand.writes_register()) continue;
       if (carried.unset != kNever) {
-        states_[operand.id] = carried;
+        states_[register_of(operand)] = carried;
       } else {
-        write(states_[operand.id], condition);
+        write(states_[register_of(operand)], condition);
       }
     }
     if (instruction.op == Op::Ret) check_results(condition);
   }
 
-  void check_results(Condition condition) {
+  void check_results(ConditionId condition) {
     for (const Operand& result : slice(module_.operands, function_.results)) {
       State& state = *state_of(result);
-      const Condition unset = state.read == nullptr ? unset_under(state, condition) : kNever;
-      if (unset != kNever) uses_.push_back({UnsetUse::Sink::Return, step_, step_, &result, unset});
+      const ConditionId unset = state.read == nullptr ? uninitialized_under(state, condition) : kNever;
+      if (unset != kNever) uses_.push_back({UninitializedUse::Sink::Return, step_, step_, &result, unset});
     }
   }
 
   // Any write of the loop may happen on a later trip. But a sum that started from nothing stays worthless.
   void skip_trips(const Step& step) {
-    const auto is_sum_of_nothing = [&](const State& state) {
+    const auto accumulates_uninitialized = [&](const State& state) {
       if (state.read == nullptr) return false;
-      const State& first = states_[state.read->id];
+      const State& first = states_[register_of(*state.read)];
       return first.read == state.read && first.written.front() == kNever;
     };
-    for (std::uint32_t rank = loops_.rank[step.instruction]; rank < loops_.end[step.instruction]; ++rank) {
+    for (std::uint32_t rank = loops_.rank[step.loop_header()]; rank < loops_.end[step.loop_header()]; ++rank) {
       const Range block = flow_.blocks[loops_.order[rank]];
       for (const isa::Instruction& instruction : walk_.body.subspan(block.first, block.count)) {
         for (const Operand& operand : module_.operands_of(instruction)) {
           State* state =
               operand.writes_register() || operand.kind == isa::OperandKind::Variable ? state_of(operand) : nullptr;
-          if (state == nullptr || is_sum_of_nothing(*state)) continue;
+          if (state == nullptr || accumulates_uninitialized(*state)) continue;
           write(*state, step.condition);
         }
       }
@@ -259,16 +259,18 @@ class UnsetAnalysis {
   const Walk& walk_;
   Conditions& conditions_;
   std::optional<Definitions> definitions_;
-  std::vector<State> states_;
-  std::vector<UnsetUse> uses_;
-  std::uint32_t step_ = 0;
+  IdVector<RegisterId, State> states_;
+  State result_;  // The one in `.param` space.
+  std::vector<UninitializedUse> uses_;
+  StepId step_;
 };
 
 }  // namespace
 
-std::vector<UnsetUse> find_unset_uses(const isa::Module& module, const isa::Function& function,
-                                      const isa::ControlFlow& flow, const isa::Loops& loops, Walk& walk) {
-  return UnsetAnalysis(module, function, flow, loops, walk).run();
+std::vector<UninitializedUse> find_uninitialized_uses(const isa::Module& module, const isa::Function& function,
+                                                      const isa::ControlFlow& flow, const isa::Loops& loops,
+                                                      Walk& walk) {
+  return UninitializedAnalysis(module, function, flow, loops, walk).run();
 }
 
 }  // namespace ptxkit::lint
