@@ -5,14 +5,15 @@ ptxkit_library(lint
   SOURCES
     context.cpp identity.cpp lint.cpp names.cpp
     analysis/call_graph.cpp analysis/definitions.cpp analysis/divergence.cpp analysis/frame.cpp analysis/graphviz.cpp
-    analysis/memory_hazards.cpp analysis/overlap.cpp analysis/pressure.cpp analysis/register_hazards.cpp
-    analysis/unrolled_values.cpp analysis/uninitialized.cpp
+    analysis/memory_hazards.cpp analysis/overlap.cpp analysis/pending.cpp analysis/pressure.cpp
+    analysis/register_hazards.cpp analysis/unrolled_values.cpp analysis/uninitialized.cpp
     analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
     analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/relevance.cpp
     analysis/walk/threads.cpp analysis/walk/walk.cpp
     ptxas/assembler.cpp ptxas/toolkit.cpp
     rules/address_space_mismatch.cpp rules/divergent_barrier.cpp rules/double_precision_use.cpp
-    rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/local_memory_use.cpp rules/misaligned_access.cpp
+    rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/incomplete_analysis.cpp
+    rules/local_memory_use.cpp rules/misaligned_access.cpp
     rules/missing_async_wait.cpp rules/missing_fence.cpp rules/missing_return.cpp rules/mma_vector_destination.cpp
     rules/out_of_bounds_access.cpp rules/over_budget.cpp rules/register_spills.cpp rules/registry.cpp
     rules/shared_memory_race.cpp rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp

@@ -26,6 +26,11 @@ std::size_t text_bytes_of(const Diagnostic& finding) {
 
 const CallGraph& ModuleContext::call_graph() { return call_graph_ ? *call_graph_ : call_graph_.emplace(module); }
 
+const LeadingBarriers& ModuleContext::leading_barriers() {
+  if (leading_barriers_.empty()) leading_barriers_ = find_leading_barriers(module);
+  return leading_barriers_;
+}
+
 const isa::Instruction* ModuleContext::call_to_frame(const isa::Function& function) {
   if (calls_to_frames_.empty()) calls_to_frames_ = find_calls_to_frames(module, call_graph());
   return calls_to_frames_[id_of(module, function)];
@@ -74,7 +79,9 @@ const isa::ControlFlow& FunctionContext::control_flow() {
 
 const isa::Loops& FunctionContext::loops() { return loops_ ? *loops_ : loops_.emplace(control_flow()); }
 
-Walk& FunctionContext::walk() { return walk_ ? *walk_ : walk_.emplace(module, function, control_flow(), loops()); }
+Walk& FunctionContext::walk() {
+  return walk_ ? *walk_ : walk_.emplace(module, function, control_flow(), loops(), file.leading_barriers(), cutoffs);
+}
 
 const std::vector<UninitializedUse>& FunctionContext::uninitialized_uses() {
   return uninitialized_uses_
@@ -92,10 +99,15 @@ const std::vector<Hazard>& FunctionContext::hazards() {
 void FunctionContext::report_step(StepId step, Finding finding) {
   finding.instruction = &walk().instruction_at(step);
   if (finding.span.empty()) finding.span = span_of(*finding.instruction);
-  std::set<const isa::Instruction*>& reported = reported_[&file.rule()];
-  if (file.is_allowed(finding.span) || reported.size() >= file.options.most_findings ||
-      !reported.insert(finding.instruction).second)
+  // Each level has its own count, so that warnings cannot crowd out an error.
+  const Level level = file.level_at(finding.span);
+  std::set<const isa::Instruction*>& reported = reported_[{&file.rule(), level}];
+  if (level == Level::Allow || reported.contains(finding.instruction)) return;
+  if (reported.size() >= file.options.most_findings) {
+    rules_with_more_findings.insert(file.rule().name);
     return;
+  }
+  reported.insert(finding.instruction);
   report(std::move(finding));
 }
 
@@ -119,7 +131,7 @@ const Definitions& FunctionContext::definitions() {
 }
 
 const Pressure& FunctionContext::pressure() {
-  return pressure_ ? *pressure_ : pressure_.emplace(measure_pressure(module, function, control_flow()));
+  return pressure_ ? *pressure_ : pressure_.emplace(measure_pressure(module, function, control_flow(), cutoffs));
 }
 
 bool FunctionContext::will_likely_spill() {
@@ -131,8 +143,8 @@ bool FunctionContext::will_likely_spill() {
 
 const std::optional<FrameCause>& FunctionContext::frame_cause() {
   if (frame_cause_) return *frame_cause_;
-  return frame_cause_.emplace(may_have_frame(module, function) ? find_frame_cause(module, function, control_flow())
-                                                               : std::nullopt);
+  return frame_cause_.emplace(
+      may_have_frame(module, function) ? find_frame_cause(module, function, control_flow(), cutoffs) : std::nullopt);
 }
 
 const Resources* FunctionContext::resources(std::uint64_t Resources::*measure) const {

@@ -44,6 +44,7 @@ class ModuleContext {
       : module(module), options(options), levels(levels), assemblies(assemblies), diagnostics_(diagnostics) {}
 
   const CallGraph& call_graph();
+  const LeadingBarriers& leading_barriers();
   /// A call by which the function comes to need a stack frame, or null.
   const isa::Instruction* call_to_frame(const isa::Function& function);
   /// What the variables of a space take, over a function and all that it refers to.
@@ -52,6 +53,9 @@ class ModuleContext {
   }
 
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
+  [[nodiscard]] bool is_on(const Rule& rule, Span span) const {
+    return levels.level_of(rule, span.begin) != Level::Allow;
+  }
 
   /// These speak of the rule being run. Ask only where there is something to report: it puts a comment to use.
   [[nodiscard]] Level level_at(Span span) const;
@@ -69,6 +73,7 @@ class ModuleContext {
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
+  LeadingBarriers leading_barriers_;
   IdVector<FunctionId, const isa::Instruction*> calls_to_frames_;
   std::map<Space, isa::Footprint> footprints_;
   std::size_t reported_bytes_ = 0;
@@ -121,6 +126,9 @@ class FunctionContext {
   const isa::Function& function;
   const std::span<const isa::Instruction> body;
 
+  Cutoffs cutoffs;  ///< Of the analyses that the rules have asked for so far.
+  std::set<std::string_view> rules_with_more_findings;
+
  private:
   std::optional<isa::ControlFlow> control_flow_;
   std::optional<isa::Loops> loops_;
@@ -129,7 +137,7 @@ class FunctionContext {
   std::optional<Walk> walk_;
   std::optional<std::vector<UninitializedUse>> uninitialized_uses_;
   std::optional<std::vector<Hazard>> hazards_;
-  std::map<const Rule*, std::set<const isa::Instruction*>> reported_;
+  std::map<std::pair<const Rule*, Level>, std::set<const isa::Instruction*>> reported_;
   std::optional<Pressure> pressure_;
   std::optional<std::optional<FrameCause>> frame_cause_;
 };

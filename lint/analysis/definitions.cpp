@@ -5,7 +5,7 @@
 namespace ptxkit::lint {
 
 Definitions::Definitions(const isa::Module& module, const isa::Function& function)
-    : module_(module), body_(module.body(function)) {
+    : module_(module), body_(module.body(function)), sources_(function.registers.count) {
   std::vector<isa::Adjacency<InstructionId>::Entry> writes;
   writes.reserve(body_.size());
   for (InstructionId at{0}; at < body_.size(); ++at) {
@@ -17,20 +17,30 @@ Definitions::Definitions(const isa::Module& module, const isa::Function& functio
 }
 
 const isa::Operand& Definitions::source_of(const isa::Operand& operand) const {
-  constexpr int kLongestChain = 32;  // Copies can form a cycle.
+  std::vector<RegisterId> copies;
   const isa::Operand* source = &operand;
-  for (int step = 0; step < kLongestChain && source->kind == isa::OperandKind::Register; ++step) {
-    if (of(*source).size() != 1) break;
+  while (source->kind == isa::OperandKind::Register && of(*source).size() == 1) {
+    const RegisterId copy = register_of(*source);
+    // This also ends a cycle of copies.
+    if (sources_[copy] != nullptr) {
+      source = sources_[copy];
+      break;
+    }
     const isa::Instruction& writer = body_[of(*source).front()];
     if (writer.op != isa::Op::Mov || writer.operands.count != 2) break;
-    source = &module_.operands_of(writer)[1];
+    source = sources_[copy] = &module_.operands_of(writer)[1];
+    copies.push_back(copy);
   }
+  for (const RegisterId copy : copies) sources_[copy] = source;
   return *source;
 }
 
 struct Definitions::Inputs {
+  static constexpr std::size_t kMostTraced = 256;
+
   std::vector<std::tuple<isa::OperandKind, std::uint32_t, std::int64_t>> found;
-  int steps_left = 64;
+  std::vector<InstructionId> traced;
+  bool is_cut_off = false;
 };
 
 // Takes the last write in written order for the one that reaches. Returns false if it loses the trail.
@@ -44,7 +54,11 @@ bool Definitions::gather(const isa::Operand& operand, InstructionId at, Inputs& 
   }
   const InstructionId writer = *(after - 1);
   const std::span<const isa::Operand> operands = module_.operands_of(body_[writer]);
-  if (body_[writer].has_guard || --inputs.steps_left < 0) return false;
+  if (std::ranges::count(inputs.traced, writer) > 0) return true;
+  if (body_[writer].has_guard) return false;
+  inputs.is_cut_off = inputs.traced.size() == Inputs::kMostTraced;
+  if (inputs.is_cut_off) return false;
+  inputs.traced.push_back(writer);
   if (is_arithmetic(body_[writer].op))
     return std::ranges::all_of(operands, [&](const isa::Operand& each) { return gather(each, writer, inputs); });
   if (body_[writer].op != isa::Op::Ld) return false;
@@ -53,14 +67,15 @@ bool Definitions::gather(const isa::Operand& operand, InstructionId at, Inputs& 
   return true;
 }
 
-bool Definitions::guard_has_independent_input(InstructionId first, InstructionId second) const {
+bool Definitions::guard_has_independent_input(InstructionId first, InstructionId second, Cutoffs& cutoffs) const {
   assert(body_[first].has_guard && body_[second].has_guard);
   Inputs own;
   Inputs others;
-  return gather(module_.operands_of(body_[first]).back(), first, own) &&
-         gather(module_.operands_of(body_[second]).back(), second, others) &&
-         std::ranges::any_of(own.found,
-                             [&](const auto& input) { return std::ranges::count(others.found, input) == 0; });
+  const bool is_traced = gather(module_.operands_of(body_[first]).back(), first, own) &&
+                         gather(module_.operands_of(body_[second]).back(), second, others);
+  if (own.is_cut_off || others.is_cut_off) cutoffs.record(Cutoff::GuardInputs, first);
+  return is_traced && std::ranges::any_of(
+                          own.found, [&](const auto& input) { return std::ranges::count(others.found, input) == 0; });
 }
 
 }  // namespace ptxkit::lint

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/ids.h"
+#include "analysis/cutoffs.h"
 #include "ptxkit/isa/adjacency.h"
 
 namespace ptxkit::lint {
@@ -18,7 +18,7 @@ class Definitions {
   [[nodiscard]] const isa::Operand& source_of(const isa::Operand& operand) const;
 
   /// Whether the first instruction's guard depends on a parameter or a loaded value that the second's does not.
-  [[nodiscard]] bool guard_has_independent_input(InstructionId first, InstructionId second) const;
+  [[nodiscard]] bool guard_has_independent_input(InstructionId first, InstructionId second, Cutoffs& cutoffs) const;
 
  private:
   struct Inputs;
@@ -27,6 +27,7 @@ class Definitions {
   const isa::Module& module_;
   std::span<const isa::Instruction> body_;
   isa::Adjacency<InstructionId> writers_;
+  mutable IdVector<RegisterId, const isa::Operand*> sources_;  // Null until asked for, or if it is no copy.
 };
 
 }  // namespace ptxkit::lint

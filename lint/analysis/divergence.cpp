@@ -7,8 +7,10 @@ namespace {
 
 using isa::Op;
 
-constexpr std::size_t kMostOpen = 8;
-constexpr std::size_t kMostFactsSearched = 24;
+// Past the first number of partial arrivals, each new one replaces one that can show nothing more. Past the second,
+// any.
+constexpr std::size_t kFewArrivals = 8;
+constexpr std::size_t kMostArrivals = 64;
 
 class DivergenceAnalysis {
  public:
@@ -31,6 +33,8 @@ class DivergenceAnalysis {
     const Collective* collective;
     ThreadSet missing_lanes;              // Known not to have come, though their warp did.
     ConditionId harmless_under = kNever;  // It is harmless for work under this.
+    bool is_passed = false;               // The paths have joined again, and come to another of its kind.
+    bool is_examined = false;             // By `make_room`, which found that it may be bypassed.
   };
 
   enum class Split : std::uint8_t { None, ByWarp, ByLane };
@@ -61,8 +65,26 @@ class DivergenceAnalysis {
                          open_.back().collective->barrier == collective.barrier &&
                          open_.back().collective->members == collective.members;
     if (repeats) return;
-    if (open_.size() == kMostOpen) open_.erase(open_.begin());
+    if (open_.size() >= kFewArrivals) make_room();
     open_.push_back({&collective, members & arrived.whole_warps() & ~arrived});
+  }
+
+  [[nodiscard]] bool may_be_bypassed(const PartialArrival& open) const {
+    const Collective& collective = *open.collective;
+    return (collective.barrier && !collective.members) || !open.missing_lanes.none() ||
+           split_by_facts(walk_.steps[collective.step].condition, kAlways) == Split::ByLane;
+  }
+
+  void make_room() {
+    for (auto open = open_.begin(); open != open_.end(); ++open) {
+      if (open->is_passed || (!std::exchange(open->is_examined, true) && !may_be_bypassed(*open))) {
+        open_.erase(open);
+        return;
+      }
+    }
+    if (open_.size() < kMostArrivals) return;
+    walk_.cutoffs.record(Cutoff::PartialArrivals, walk_.steps[open_.front().collective->step].instruction());
+    open_.erase(open_.begin());
   }
 
   void check_warpgroups(StepId step, const ThreadSet& arrived) {
@@ -105,9 +127,12 @@ class DivergenceAnalysis {
   [[nodiscard]] Split split_by_facts(ConditionId condition, ConditionId later) const {
     Split split = Split::None;
     ConditionId fact = conditions_[condition].last_fact;
-    for (std::size_t seen = 0; fact != kNever && seen < kMostFactsSearched && !conditions_.is_ancestor(fact, later);
-         ++seen) {
+    for (std::size_t seen = 0; fact != kNever && !conditions_.is_ancestor(fact, later); ++seen) {
       const Conditions::Node& node = conditions_[fact];
+      if (seen == kMostFacts) {
+        walk_.cutoffs.record(Cutoff::NestedConditions, node.instruction);
+        break;
+      }
       fact = conditions_[node.parent].last_fact;
       if (node.fact.uniformity == Uniformity::Uniform || node.fact.uniformity == Uniformity::Unknown ||
           conditions_.has_fact(later, node.fact))
@@ -170,6 +195,9 @@ class DivergenceAnalysis {
     const ConditionId now = walk_.steps[step].condition;
     std::erase_if(open_, [&](PartialArrival& open) {
       if (here == nullptr && std::exchange(open.harmless_under, now) == now) return false;
+      open.is_passed |=
+          here != nullptr && here->barrier == open.collective->barrier &&
+          conditions_.is_ancestor(conditions_[now].last_split, walk_.steps[open.collective->step].condition);
       return check_arrival(open, step, here);
     });
   }

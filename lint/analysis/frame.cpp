@@ -74,8 +74,8 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function) {
 }
 
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
-                                           const isa::ControlFlow& flow) {
-  UnrolledValues values(module, function, flow);
+                                           const isa::ControlFlow& flow, Cutoffs& cutoffs) {
+  UnrolledValues values(module, function, flow, cutoffs);
   PromotionBlockers found;
   const auto visit = [&](const isa::Instruction& instruction) {
     inspect(module, values, instruction, found);
@@ -83,7 +83,13 @@ std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa:
   };
   // Real code settles in three or four.
   constexpr int kMostScans = 12;
-  for (int scans = 1; values.scan(visit) && scans < kMostScans; ++scans) found = {};
+  for (int scans = 1; values.scan(visit); ++scans) {
+    if (scans == kMostScans) {
+      cutoffs.record(Cutoff::LoopNest);
+      break;
+    }
+    found = {};
+  }
   if (found.direct) return found.direct;
   const bool is_selected = found.selects <= kSelectsPerInstruction * function.instructions.count;
   if (found.accessed == kNone || (is_selected && !found.indirect)) return std::nullopt;
@@ -97,13 +103,14 @@ IdVector<FunctionId, const isa::Instruction*> find_calls_to_frames(const isa::Mo
   using Caller = std::pair<FunctionId, const isa::Instruction*>;
   std::vector<isa::Adjacency<Caller>::Entry> entries;
   std::vector<FunctionId> framed;
+  Cutoffs cutoffs;  // Each function's are reported when it has its own turn.
   for (FunctionId id{0}; id < module.functions.size(); ++id) {
     for (const CallGraph::Call& call : graph.calls_of(id)) {
       if (call.callee != kNone) entries.emplace_back(call.callee, Caller{id, call.instruction});
     }
     const isa::Function& function = module.functions[id];
     if (!function.is_entry && may_have_frame(module, function) &&
-        find_frame_cause(module, function, isa::ControlFlow(module, function)))
+        find_frame_cause(module, function, isa::ControlFlow(module, function), cutoffs))
       framed.push_back(id);
   }
   const isa::Adjacency<Caller> callers(module.functions.size(), entries);

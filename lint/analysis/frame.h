@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "analysis/call_graph.h"
+#include "analysis/cutoffs.h"
 #include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
@@ -22,7 +23,7 @@ bool may_have_frame(const isa::Module& module, const isa::Function& function);
 
 /// The first instruction that keeps a variable in the stack frame.
 std::optional<FrameCause> find_frame_cause(const isa::Module& module, const isa::Function& function,
-                                           const isa::ControlFlow& flow);
+                                           const isa::ControlFlow& flow, Cutoffs& cutoffs);
 
 /// A call that leads to a function with a frame of its own, or null.
 IdVector<FunctionId, const isa::Instruction*> find_calls_to_frames(const isa::Module& module, const CallGraph& graph);

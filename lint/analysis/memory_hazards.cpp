@@ -3,20 +3,22 @@
 #include <algorithm>
 
 #include "analysis/hazards.h"
+#include "analysis/pending.h"
 
 namespace ptxkit::lint {
 namespace {
 
 using isa::Mod;
 using isa::Op;
+using Distance = Overlaps::Distance;
 
-// Of each list. It keeps the work for a step constant.
-constexpr std::size_t kMostPending = 128;
-
-bool is_atomic(const isa::Instruction& instruction) {
-  return instruction.op == Op::Atom || instruction.op == Op::Red || instruction.signature->has(Mod::Volatile) ||
-         instruction.signature->has(Mod::Ordered);
-}
+// The work is quadratic in the different footprints that are pending together. This allows for thousands whose
+// ranges overlap, and tens of thousands whose ranges do not.
+constexpr std::int64_t kFreeWork = 1 << 24;
+constexpr std::int64_t kWorkPerAccess = 1 << 15;
+constexpr std::int64_t kMostWork = 1 << 29;
+constexpr std::size_t kWorkPerPair = 16;
+constexpr std::size_t kWorkPerFact = 4;
 
 bool is_bulk_copy(Op op) { return op == Op::CpBulk || op == Op::CpBulkTensor; }
 
@@ -28,7 +30,11 @@ bool fences_shared_copies(const isa::Signature& fence) {
 class MemoryHazards {
  public:
   MemoryHazards(const isa::Module& module, Walk& walk)
-      : module_(module), walk_(walk), conditions_(walk.conditions), overlaps_(module, walk) {
+      : module_(module),
+        walk_(walk),
+        conditions_(walk.conditions),
+        budget_(std::min(kFreeWork + kWorkPerAccess * std::ssize(walk.accesses), kMostWork)),
+        overlaps_(module, walk, budget_) {
     for (const isa::Instruction& instruction : walk.body) {
       const Op op = instruction.op;
       has_atomic_flags_ |= op == Op::Atom || (op == Op::Ld && is_atomic(instruction));
@@ -44,8 +50,7 @@ class MemoryHazards {
       const Step& step = walk_.steps[step_];
       condition_ = step.condition;
       if (step.kind == Step::Kind::BackEdge) {
-        for (List* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_})
-          drop_at_back_edge(*list, conditions_, step);
+        for (PendingList* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_}) list->drop_at_back_edge(step);
       }
       if (!step.is_instruction() || is_arithmetic(walk_.body[step.instruction()].op)) continue;
       while (access != walk_.accesses.end() && access->step < step_) ++access;
@@ -55,63 +60,114 @@ class MemoryHazards {
       }
       if (collective != walk_.collectives.end() && collective->step == step_) visit_collective(*collective++);
       synchronize(walk_.body[step.instruction()]);
+      if (budget_.is_spent()) {
+        walk_.cutoffs.record(Cutoff::SharedAccesses, step.instruction());
+        break;
+      }
     }
     return std::move(hazards_);
   }
 
  private:
-  using List = std::vector<Pending>;
-
-  static void add(List& list, const Pending& pending) {
-    if (list.size() == kMostPending) list.erase(list.begin() + kMostPending / 2, list.begin() + 3 * kMostPending / 4);
-    list.push_back(pending);
-  }
-
-  void end_all(List& list) {
-    if (!list.empty()) end_pending(list, conditions_, condition_, [](const Pending&) { return true; });
-  }
-
   // Whether the threads that the walk has for a step may all be there together.
   [[nodiscard]] bool has_all_threads(ConditionId condition) const {
     return conditions_[condition].worst <= Uniformity::Bound;
   }
 
-  void check(const List& list, const MemoryAccess& later, Hazard::Kind kind) {
-    const bool is_race = kind == Hazard::Kind::Race;
-    if (is_race && !has_all_threads(condition_)) return;
-    for (const Pending& pending : list) {
-      const MemoryAccess& earlier = *pending.access;
-      if (earlier.address.variable != later.address.variable || (!writes(earlier.mode) && !writes(later.mode)))
-        continue;
-      if (is_race && is_atomic(walk_.instruction_at(earlier.step)) && is_atomic(walk_.instruction_at(step_))) continue;
-      if (is_race && earlier.mode == isa::Access::Write && later.mode == isa::Access::Write &&
-          (earlier.stored.symbol != later.stored.symbol || later.stored.dependence == ThreadDependence::Unknown))
-        continue;
-      // An index that moves on from trip to trip may not have so far to go.
-      const bool has_drifted = later.address.symbol != 0 && later.address.offset != earlier.address.offset &&
-                               walk_.steps[step_].kind != Step::Kind::Certain;
-      if (is_race && has_drifted) continue;
-      const bool is_lockstep = pending.is_ordered_in_warp || module_.platform.target.sm < kIndependentLanesFrom;
-      std::optional<ThreadPair> threads = overlaps_.find(earlier, later,
-                                                         !is_race      ? Overlaps::ThreadPairing::Any
-                                                         : is_lockstep ? Overlaps::ThreadPairing::OfTwoWarps
-                                                                       : Overlaps::ThreadPairing::OfTwoThreads);
-      // With no wait anywhere, no read of the array can be meant for anything else.
-      if (!threads && &list == &copies_ && !ever_waits_ && later.mode == isa::Access::Read &&
-          earlier.address.symbol != later.address.symbol)
-        threads = {walk_.threads_at(earlier.step).first(), walk_.threads_at(step_).first()};
-      if (!threads || !conditions_.relate(pending.condition, condition_).can_both_hold()) continue;
-      const auto is_sure = [&](ConditionId condition, const MemoryAccess& access) {
-        return has_all_threads(condition) || (!is_race && access.address.is_uniform());
-      };
-      if ((is_race || threads->first != threads->second) &&
-          !(is_sure(pending.condition, earlier) && is_sure(condition_, later)))
-        continue;
-      const bool is_wgmma = kind == Hazard::Kind::PendingCopy && &list == &wgmmas_;
-      hazards_.push_back({is_wgmma ? Hazard::Kind::PendingWgmma : kind, earlier.step, step_, later.operand,
-                          pending.condition, &earlier, &later, *threads, pending.last_wait});
-      return;
+  // Only where each thread's offset is known can two threads be shown to meet.
+  [[nodiscard]] bool may_race(const Pending& pending) const {
+    return pending.access->address.dependence == ThreadDependence::Tabulated && has_all_threads(pending.condition);
+  }
+
+  std::optional<ThreadPair> race_between(const Pending& pending, const MemoryAccess& later) {
+    const MemoryAccess& earlier = *pending.access;
+    if (earlier.mode == isa::Access::Write && later.mode == isa::Access::Write &&
+        (earlier.stored.symbol != later.stored.symbol || later.stored.dependence == ThreadDependence::Unknown))
+      return std::nullopt;
+    const bool is_lockstep = pending.is_ordered_in_warp || module_.platform.target.sm < kIndependentLanesFrom;
+    const auto threads = overlaps_.find(earlier, later, is_lockstep ? Distance::OtherWarp : Distance::SameWarp);
+    return threads && has_all_threads(pending.condition) && can_follow(pending) ? threads : std::nullopt;
+  }
+
+  // What holds for one access of a footprint here holds for all.
+  std::optional<Distance> racing_distance(const MemoryAccess& earlier, const MemoryAccess& later) {
+    if (earlier.address.symbol != later.address.symbol) return std::nullopt;
+    if (is_atomic(walk_.instruction_at(step_)) && is_atomic(walk_.instruction_at(earlier.step))) return std::nullopt;
+    // An index that moves on from trip to trip may not have so far to go.
+    const bool has_drifted = later.address.symbol != 0 && later.address.offset != earlier.address.offset &&
+                             walk_.steps[step_].kind != Step::Kind::Certain;
+    return has_drifted ? std::nullopt : overlaps_.farthest_sharing(earlier, later);
+  }
+
+  bool can_follow(const Pending& pending) {
+    const std::size_t depths = conditions_[pending.condition].depth + conditions_[condition_].depth;
+    budget_.spend(kWorkPerFact * std::min(depths, 2 * kMostFacts));
+    return conditions_.relate(pending.condition, condition_).can_both_hold();
+  }
+
+  void report(Hazard::Kind kind, const Pending& pending, const MemoryAccess& later, ThreadPair threads) {
+    hazards_.push_back({kind, pending.step, step_, later.operand, pending.condition, pending.access, &later, threads,
+                        pending.last_wait});
+  }
+
+  // The oldest pending access that conflicts with the step's.
+  struct Conflict {
+    PendingId earlier;
+    ThreadPair threads{};
+  };
+
+  template <typename Test>
+  void search_bucket(const PendingList& list, PendingId id, Conflict& oldest, const Test& test) {
+    for (; id < oldest.earlier && !budget_.is_spent(); id = list.next_in_bucket(id)) {
+      budget_.spend(kWorkPerPair);
+      if (const std::optional<ThreadPair> threads = test(list.items()[id])) oldest = {id, *threads};
     }
+  }
+
+  void check_races(PendingList& list, const MemoryAccess& later) {
+    if (list.items().empty()) return;
+    const Footprint footprint = overlaps_.footprint_of(later);
+    Conflict oldest;
+    for (PendingList::Bucket& bucket : list.buckets(overlaps_)) {
+      if (!bucket.footprint.intersects(footprint) || bucket.footprint.variable != footprint.variable) continue;
+      if (bucket.first > oldest.earlier || budget_.is_spent()) break;
+      budget_.spend(kWorkPerPair);
+      const std::optional<Distance> distance = racing_distance(*list.items()[bucket.first].access, later);
+      if (distance <= Distance::SameThread) continue;
+      search_bucket(list, distance == Distance::SameWarp ? list.first_unordered(bucket) : bucket.first, oldest,
+                    [&](const Pending& pending) { return race_between(pending, later); });
+    }
+    if (oldest.earlier != kNone) report(Hazard::Kind::Race, list.items()[oldest.earlier], later, oldest.threads);
+  }
+
+  // Against what is asynchronous, even the same thread conflicts.
+  void check_asynchronous(PendingList& list, const MemoryAccess& later, Hazard::Kind kind) {
+    if (list.items().empty()) return;
+    const Footprint footprint = overlaps_.footprint_of(later);
+    // With no wait anywhere, no read of the array can be meant for anything else.
+    const bool is_never_awaited = &list == &copies_ && !ever_waits_ && later.mode == isa::Access::Read;
+    const auto is_sure = [&](ConditionId condition, const MemoryAccess& access) {
+      return has_all_threads(condition) || access.address.is_uniform();
+    };
+    Conflict oldest;
+    for (const PendingList::Bucket& bucket : list.buckets(overlaps_)) {
+      if (bucket.footprint.variable != footprint.variable) continue;
+      if (!bucket.footprint.intersects(footprint) && !is_never_awaited) continue;
+      if (bucket.first > oldest.earlier || budget_.is_spent()) break;
+      budget_.spend(kWorkPerPair);
+      const MemoryAccess& earlier = *list.items()[bucket.first].access;
+      if (!writes(earlier.mode) && !writes(later.mode)) continue;
+      std::optional<ThreadPair> threads = overlaps_.find(earlier, later, Distance::SameThread);
+      if (!threads && is_never_awaited && earlier.address.symbol != later.address.symbol)
+        threads = {walk_.threads_at(earlier.step).first(), walk_.threads_at(step_).first()};
+      if (!threads) continue;
+      search_bucket(list, bucket.first, oldest, [&](const Pending& pending) {
+        const bool are_there =
+            threads->first == threads->second || (is_sure(pending.condition, earlier) && is_sure(condition_, later));
+        return are_there && can_follow(pending) ? threads : std::nullopt;
+      });
+    }
+    if (oldest.earlier != kNone) report(kind, list.items()[oldest.earlier], later, oldest.threads);
   }
 
   void visit(const MemoryAccess& access) {
@@ -119,22 +175,28 @@ class MemoryHazards {
     const Op op = instruction.op;
     const Pending now{step_, condition_, &access};
 
-    for (const List* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_})
-      check(*list, access, Hazard::Kind::PendingCopy);
+    for (PendingList* list : {&copies_, &bulk_loads_, &bulk_stores_})
+      check_asynchronous(*list, access, Hazard::Kind::PendingCopy);
+    check_asynchronous(wgmmas_, access, Hazard::Kind::PendingWgmma);
     if (is_bulk_copy(op) || op == Op::WgmmaMma) {
-      if (access.mode == isa::Access::Read) check(unfenced_, access, Hazard::Kind::UnfencedMemory);
+      if (access.mode == isa::Access::Read) check_asynchronous(unfenced_, access, Hazard::Kind::UnfencedMemory);
       const bool has_mbarrier = instruction.signature->space() == Space::Shared;
       if (op == Op::WgmmaMma || !has_mbarrier || writes(access.mode))
-        add(op == Op::WgmmaMma ? wgmmas_ : has_mbarrier ? bulk_loads_ : bulk_stores_, now);
+        (op == Op::WgmmaMma ? wgmmas_ : has_mbarrier ? bulk_loads_ : bulk_stores_).add(now);
       return;
     }
-    check(writes_, access, Hazard::Kind::Race);
-    if (!writes(access.mode)) return add(reads_, now);
-    check(reads_, access, Hazard::Kind::Race);
-    if (op == Op::CpAsync) return add(copies_, now);
-    check({now}, access, Hazard::Kind::Race);
-    add(writes_, now);
-    if (has_asynchronous_reads_) add(unfenced_, now);
+    if (op == Op::CpAsync) copies_.add(now);
+    if (op != Op::CpAsync && writes(access.mode) && has_asynchronous_reads_) unfenced_.add(now);
+    if (!may_race(now)) return;
+
+    check_races(writes_, access);
+    if (!writes(access.mode)) return reads_.add(now);
+    check_races(reads_, access);
+    if (op == Op::CpAsync) return;
+    if (!is_atomic(instruction)) {
+      if (const auto threads = race_between(now, access)) report(Hazard::Kind::Race, now, access, *threads);
+    }
+    writes_.add(now);
   }
 
   // Lanes that have just met are trusted to stay in step, though only bar.warp.sync promises it.
@@ -142,16 +204,13 @@ class MemoryHazards {
     const Op op = walk_.instruction_at(step_).op;
     const bool is_whole_block = collective.barrier && !collective.members && op != Op::BarArrive;
     if (is_whole_block) {
-      end_all(reads_);
-      end_all(writes_);
-      if (walk_.steps[step_].kind == Step::Kind::Certain) overlaps_.refresh();
+      reads_.end_all(condition_);
+      writes_.end_all(condition_);
     } else if (collective.barrier || walk_.threads.shape_source == Threads::ShapeSource::Sampled) {
       forget_accesses();
     } else {
-      for (List* list : {&reads_, &writes_}) {
-        for (auto each = list->rbegin(); each != list->rend() && !each->is_ordered_in_warp; ++each)
-          each->is_ordered_in_warp = true;
-      }
+      reads_.order_in_warps();
+      writes_.order_in_warps();
     }
   }
 
@@ -160,26 +219,27 @@ class MemoryHazards {
     writes_.clear();
   }
 
-  List wait(List& list, const isa::Instruction& instruction) {
-    return wait_for(list, walk_, step_,
-                    instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value);
+  std::vector<Pending> wait(PendingList& list, const isa::Instruction& instruction) {
+    return list.wait(step_, instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value);
   }
 
   void synchronize(const isa::Instruction& instruction) {
     switch (instruction.op) {
-      case Op::CpAsyncCommit: return commit(copies_, step_);
-      case Op::CpBulkCommit: return commit(bulk_stores_, step_);
-      case Op::WgmmaCommit: return commit(wgmmas_, step_);
+      case Op::CpAsyncCommit: return copies_.commit(step_);
+      case Op::CpBulkCommit: return bulk_stores_.commit(step_);
+      case Op::WgmmaCommit: return wgmmas_.commit(step_);
       case Op::CpAsyncWait:
       case Op::CpAsyncWaitAll:
         // Other threads still need a barrier to see it.
-        for (const Pending& done : wait(copies_, instruction)) add(writes_, {done.step, done.condition, done.access});
+        for (const Pending& done : wait(copies_, instruction)) {
+          if (may_race(done)) writes_.add({done.step, done.condition, done.access});
+        }
         return;
       case Op::CpBulkWait: wait(bulk_stores_, instruction); return;
       case Op::WgmmaWait: wait(wgmmas_, instruction); return;
       case Op::CpAsyncArrive: return copies_.clear();
       case Op::FenceProxy:
-        if (fences_shared_copies(*instruction.signature)) end_all(unfenced_);
+        if (fences_shared_copies(*instruction.signature)) unfenced_.end_all(condition_);
         return;
       case Op::MbarrierWait:
       case Op::MbarrierWaitParity:
@@ -188,7 +248,7 @@ class MemoryHazards {
         bulk_loads_.clear();
         return forget_accesses();
       case Op::Call:
-        for (List* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_, &unfenced_}) list->clear();
+        for (PendingList* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_, &unfenced_}) list->clear();
         return forget_accesses();
       default:
         if ((instruction.op == Op::Fence && has_atomic_flags_) ||
@@ -202,13 +262,21 @@ class MemoryHazards {
   const isa::Module& module_;
   Walk& walk_;
   Conditions& conditions_;
+  WorkBudget budget_;
   Overlaps overlaps_;
   bool has_atomic_flags_ = false;  // Threads may be ordered through them.
   bool has_asynchronous_reads_ = false;
   bool ever_waits_ = false;
-  List reads_, writes_;                              // Since the last barrier.
-  List copies_, bulk_loads_, bulk_stores_, wgmmas_;  // Not yet waited for.
-  List unfenced_;
+  // Since the last barrier.
+  PendingList reads_{walk_, budget_};
+  PendingList writes_{walk_, budget_};
+  // Not yet waited for.
+  PendingList copies_{walk_, budget_};
+  PendingList bulk_loads_{walk_, budget_};
+  PendingList bulk_stores_{walk_, budget_};
+  PendingList wgmmas_{walk_, budget_};
+  // Stores since the last proxy fence.
+  PendingList unfenced_{walk_, budget_};
   std::vector<Hazard> hazards_;
   StepId step_;
   ConditionId condition_ = kAlways;

@@ -93,7 +93,11 @@ class Liveness {
     }
   }
 
-  [[nodiscard]] bool gave_up() const { return steps_left_ < 0; }
+  /// Ask before each register.
+  bool has_work_left(Cutoffs& cutoffs) const {
+    if (steps_left_ < 0) cutoffs.record(Cutoff::Liveness);
+    return steps_left_ >= 0;
+  }
 
   /// The weight of what is live after each instruction.
   std::vector<int> totals() && {
@@ -152,7 +156,7 @@ class Liveness {
 }  // namespace
 
 IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
-                                                            const isa::ControlFlow& flow) {
+                                                            const isa::ControlFlow& flow, Cutoffs& cutoffs) {
   const std::span<const isa::Instruction> body = module.body(function);
   std::vector<isa::Adjacency<Event>::Entry> entries;
   for (InstructionId at{0}; at < body.size(); ++at) {
@@ -172,13 +176,14 @@ IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& m
   }
   IdVector<InstructionId, std::uint32_t> unread(body.size());
   Liveness liveness(flow, false);
-  for (RegisterId id{0}; id < function.registers.count && !liveness.gave_up(); ++id) {
+  for (RegisterId id{0}; id < function.registers.count && liveness.has_work_left(cutoffs); ++id) {
     if (!events[id].empty() && !is_result[id]) liveness.add(id, events[id], 0, [&](InstructionId at) { ++unread[at]; });
   }
   return unread;
 }
 
-Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow) {
+Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                          Cutoffs& cutoffs) {
   const std::span<const isa::Instruction> body = module.body(function);
   // Unset and Free take no register of the thread's. Free has one write, which is the same for all threads.
   enum class Storage : std::uint8_t { Unset, Free, InRegister };
@@ -209,7 +214,7 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
 
   const isa::Adjacency<Event> events(kept.size(), entries);
   Liveness liveness(flow, true);
-  for (RegisterId id{0}; id < kept.size() && !liveness.gave_up(); ++id) {
+  for (RegisterId id{0}; id < kept.size() && liveness.has_work_left(cutoffs); ++id) {
     const Type type = module.register_type(function, id);
     if (kept[id] == Storage::InRegister && type != Type::Pred && !events[id].empty())
       liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/ids.h"
+#include "analysis/cutoffs.h"
 #include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
@@ -14,14 +14,15 @@ struct Pressure {
 
 /// Leaves out predicates, and what follows cheaply from constants, parameters and the block's index. On a function so
 /// tangled that the time would not be proportional to its size, it counts only some of the registers.
-Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
+Pressure measure_pressure(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                          Cutoffs& cutoffs);
 
 /// A quick and rough test of whether it is worth measuring.
 bool may_need_more_than(const isa::Module& module, const isa::Function& function, std::uint32_t budget);
 
 /// How many of the values that each instruction writes are never read.
 IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
-                                                            const isa::ControlFlow& flow);
+                                                            const isa::ControlFlow& flow, Cutoffs& cutoffs);
 
 /// The registers a thread may use, given the kernel's directives.
 std::uint32_t register_budget(const isa::Function& function);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/hazards.h"
+#include "analysis/pending.h"
 
 namespace ptxkit::lint {
 namespace {
@@ -9,18 +10,27 @@ namespace {
 using isa::Op;
 using isa::Operand;
 
-constexpr std::size_t kMostWgmmas = 64;
+constexpr std::int64_t kWorkPerStep = 4096;
 
 class RegisterHazards {
  public:
   RegisterHazards(const isa::Module& module, const isa::Function& function, Walk& walk)
-      : module_(module), walk_(walk), uses_(function.registers.count) {}
+      : module_(module),
+        walk_(walk),
+        uses_(function.registers.count),
+        budget_(kWorkPerStep * std::ssize(walk.steps)),
+        wgmmas_(walk, budget_) {}
 
   std::vector<Hazard> run() {
     for (step_ = StepId(0); step_ < walk_.steps.size(); ++step_) {
       const Step& step = walk_.steps[step_];
-      if (step.kind == Step::Kind::BackEdge) drop_at_back_edge(wgmmas_, walk_.conditions, step);
-      if (step.is_instruction()) visit(walk_.body[step.instruction()], step.condition);
+      if (step.kind == Step::Kind::BackEdge) wgmmas_.drop_at_back_edge(step);
+      if (!step.is_instruction()) continue;
+      if (budget_.is_spent()) {
+        walk_.cutoffs.record(Cutoff::PendingWgmmas, step.instruction());
+        break;
+      }
+      visit(walk_.body[step.instruction()], step.condition);
     }
     return std::move(hazards_);
   }
@@ -38,8 +48,8 @@ class RegisterHazards {
       case Op::WgmmaMma: return start_wgmma(operands, condition);
       case Op::Call: wgmmas_.clear(); [[fallthrough]];
       case Op::WgmmaFence: last_fence_ = step_; return;
-      case Op::WgmmaCommit: return commit(wgmmas_, step_);
-      case Op::WgmmaWait: wait_for(wgmmas_, walk_, step_, operands.front().value); return;
+      case Op::WgmmaCommit: return wgmmas_.commit(step_);
+      case Op::WgmmaWait: wgmmas_.wait(step_, operands.front().value); return;
       default: break;
     }
     // Compilers copy accumulators freely, and ptxas gives both names one register.
@@ -59,8 +69,9 @@ class RegisterHazards {
   void check_register(const Operand& operand, ConditionId condition) {
     const Use& use = uses_[register_of(operand)];
     if (use.wgmma == kNone || !(use.is_accumulator || operand.writes_register())) return;
-    const auto pending = std::ranges::find(wgmmas_, use.wgmma, &Pending::step);
-    if (pending == wgmmas_.end() || !walk_.conditions.relate(pending->condition, condition).can_both_hold() ||
+    const auto pending = std::ranges::lower_bound(wgmmas_.items(), use.wgmma, {}, &Pending::step);
+    if (pending == wgmmas_.items().end() || pending->step != use.wgmma ||
+        !walk_.conditions.relate(pending->condition, condition).can_both_hold() ||
         (walk_.threads_at(pending->step) & walk_.threads_at(step_)).none())
       return;
     hazards_.push_back({.kind = Hazard::Kind::PendingWgmma,
@@ -83,14 +94,14 @@ class RegisterHazards {
       }
       use = {StepId(), step_, operand.position == 0};
     }
-    if (wgmmas_.size() == kMostWgmmas) wgmmas_.erase(wgmmas_.begin());
-    wgmmas_.push_back({step_, condition});
+    wgmmas_.add({step_, condition});
   }
 
   const isa::Module& module_;
   Walk& walk_;
   IdVector<RegisterId, Use> uses_;
-  std::vector<Pending> wgmmas_;
+  WorkBudget budget_;
+  PendingList wgmmas_;
   StepId last_fence_;
   std::vector<Hazard> hazards_;
   StepId step_;

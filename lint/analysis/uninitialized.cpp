@@ -2,6 +2,7 @@
 #include "analysis/uninitialized.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "analysis/definitions.h"
 
@@ -11,8 +12,12 @@ namespace {
 using isa::Op;
 using isa::Operand;
 
-constexpr std::size_t kMostWrites = 3;
-constexpr unsigned kMostPaths = 3;
+// The conditions under which a register is written. Nearly all have few.
+constexpr std::size_t kFewWrites = 3;
+constexpr std::size_t kMostWrites = 64;
+// Of the search for paths.
+constexpr std::int64_t kFreePaths = 10'000;
+constexpr std::int64_t kPathsPerStep = 2;
 
 // Compilers feed these undefined values on purpose, as parts that are not kept.
 bool may_drop_input(const isa::Instruction& instruction) {
@@ -47,6 +52,7 @@ class UninitializedAnalysis {
         loops_(loops),
         walk_(walk),
         conditions_(walk.conditions),
+        budget_(kFreePaths + kPathsPerStep * std::ssize(walk.steps)),
         states_(function.registers.count) {
     for (const Operand& parameter : slice(module.operands, function.parameters)) {
       if (parameter.kind == isa::OperandKind::Register) states_[register_of(parameter)].unset = kNever;
@@ -71,10 +77,14 @@ class UninitializedAnalysis {
   struct State {
     ConditionId unset = kAlways;
     // The writes since. They are weighed against a read only if none is plainly before it, which is rare.
-    std::array<ConditionId, kMostWrites> written{kNever, kNever, kNever};
+    std::array<ConditionId, kFewWrites> written{};
+    std::vector<ConditionId>* long_list = nullptr;  // It takes over once `written` is full.
     // If the register was written, but from one that was not: that read.
     StepId read_step;
     const Operand* read = nullptr;
+
+    // In ascending order, and so with any kNever last.
+    std::span<ConditionId> writes() { return long_list != nullptr ? std::span<ConditionId>(*long_list) : written; }
   };
 
   State* state_of(const Operand& operand) {
@@ -84,8 +94,8 @@ class UninitializedAnalysis {
     return is_result ? &result_ : nullptr;
   }
 
-  [[nodiscard]] bool has_dominating_write(const State& state, ConditionId condition) const {
-    return state.unset == kNever || std::ranges::any_of(state.written, [&](ConditionId written) {
+  [[nodiscard]] bool has_dominating_write(State& state, ConditionId condition) const {
+    return state.unset == kNever || std::ranges::any_of(state.writes(), [&](ConditionId written) {
              return written != kNever && conditions_.is_ancestor(written, condition);
            });
   }
@@ -97,21 +107,28 @@ class UninitializedAnalysis {
     }
     if (has_dominating_write(state, condition)) return;
     // The two sides of a branch make up for what came before it.
-    for (std::size_t at = kMostWrites; at-- > 0;) {
-      if (state.written[at] != kNever && conditions_.partition_parent(state.written[at], condition))
+    std::span<ConditionId> writes = state.writes();
+    for (std::size_t at = writes.size(); at-- > 0;) {
+      if (writes[at] != kNever && conditions_.partition_parent(writes[at], condition))
         condition = conditions_[condition].parent;
     }
-    std::ranges::replace_if(
-        state.written, [&](ConditionId each) { return each != kNever && conditions_.is_ancestor(condition, each); },
-        kNever);
-    if (state.written.end() == std::ranges::find(state.written, kNever)) {
+    const auto is_covered = [&](ConditionId each) {
+      return each == kNever || conditions_.is_ancestor(condition, each);
+    };
+    std::fill(std::remove_if(writes.begin(), writes.end(), is_covered), writes.end(), kNever);
+    if (writes.back() != kNever && writes.size() < kMostWrites) {
+      if (state.long_list == nullptr) state.long_list = &long_lists_.emplace_back(writes.begin(), writes.end());
+      state.long_list->emplace_back();
+      writes = state.writes();
+    } else if (writes.back() != kNever) {
       // With so many, take it to be written wherever they all lie.
-      for (ConditionId& each : state.written)
-        condition = conditions_.common_ancestor(condition, std::exchange(each, kNever));
+      record_cutoff();
+      for (ConditionId& each : writes) condition = conditions_.common_ancestor(condition, std::exchange(each, kNever));
     }
-    assert(std::ranges::count(state.written, kNever) > 0);
-    *std::ranges::find(state.written, kNever) = condition;
-    std::ranges::sort(state.written);
+    assert(writes.back() == kNever);
+    std::size_t at = writes.size() - 1;
+    for (; at > 0 && writes[at - 1] > condition; --at) writes[at] = writes[at - 1];
+    writes[at] = condition;
   }
 
   // Whether a write's guard may fail while that of a read beside it holds.
@@ -121,12 +138,24 @@ class UninitializedAnalysis {
     };
     if (write.parent != read.parent || !is_guarded_alone(write) || !is_guarded_alone(read)) return false;
     if (!definitions_) definitions_.emplace(module_, function_);
-    return definitions_->guard_has_independent_input(write.instruction, read.instruction);
+    return definitions_->guard_has_independent_input(write.instruction, read.instruction, walk_.cutoffs);
+  }
+
+  bool may_try_path() {
+    budget_.spend(1);
+    if (budget_.is_spent()) record_cutoff();
+    return !budget_.is_spent();
+  }
+
+  void record_cutoff() {
+    const Step& step = walk_.steps[step_];
+    walk_.cutoffs.record(Cutoff::ConditionalWrites, step.is_instruction() ? step.instruction() : InstructionId());
   }
 
   // A way within `path` that goes round all the writes.
   ConditionId path_avoiding(ConditionId path, std::span<const ConditionId> writes) {
     if (path == kNever || writes.empty() || writes.front() == kNever) return path;
+    if (!may_try_path()) return kNever;
     const ConditionId written = writes.front();
     if (conditions_[written].threads != conditions_[path].threads) {
       const ConditionId others = conditions_.narrow(path, ~conditions_.threads_of(written),
@@ -137,10 +166,14 @@ class UninitializedAnalysis {
       guard.fact.identity ^= 1;
       return path_avoiding(conditions_.narrow(path, guard.fact, guard.instruction), writes.subspan(1));
     }
-    for (unsigned followed = 0; followed < kMostPaths; ++followed) {
-      const ConditionId round = conditions_.path_bypassing(path, written, followed);
+    // Each fact of the write opens a way round it, for the paths on which those before it hold.
+    while (path != kNever && may_try_path()) {
+      const ConditionId round = conditions_.path_bypassing(path, written);
       const ConditionId way = path_avoiding(round, writes.subspan(1));
       if (way != kNever || round == kNever || round == path) return way;
+      Conditions::Node taken = conditions_[round];
+      taken.fact.identity ^= 1;
+      path = conditions_.narrow(path, taken.fact, taken.instruction);
     }
     return kNever;
   }
@@ -156,7 +189,7 @@ class UninitializedAnalysis {
           relation.only_first == kNever ? std::pair(condition, state.unset) : std::pair(state.unset, condition);
       path = conditions_.narrow(narrower, ThreadSet(conditions_.threads_of(other)), conditions_[other].instruction);
     }
-    path = path_avoiding(path, state.written);
+    path = path_avoiding(path, state.writes());
     if (path == kNever) write(state, condition);
     return path;
   }
@@ -259,6 +292,8 @@ class UninitializedAnalysis {
   const Walk& walk_;
   Conditions& conditions_;
   std::optional<Definitions> definitions_;
+  WorkBudget budget_;
+  std::deque<std::vector<ConditionId>> long_lists_;
   IdVector<RegisterId, State> states_;
   State result_;  // The one in `.param` space.
   std::vector<UninitializedUse> uses_;

@@ -30,7 +30,8 @@ bool says_nounroll(const syntax::Tree& tree, const isa::Instruction& first, cons
 
 }  // namespace
 
-UnrolledValues::UnrolledValues(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow)
+UnrolledValues::UnrolledValues(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                               Cutoffs& cutoffs)
     : module_(module),
       function_(function),
       body_(module.body(function)),
@@ -42,16 +43,20 @@ UnrolledValues::UnrolledValues(const isa::Module& module, const isa::Function& f
       if (operand.writes_register()) ++write_counts_[register_of(operand)];
     }
   }
-  find_loops(flow);
+  find_loops(flow, cutoffs);
 }
 
-void UnrolledValues::find_loops(const isa::ControlFlow& flow) {
+void UnrolledValues::find_loops(const isa::ControlFlow& flow, Cutoffs& cutoffs) {
   std::vector<std::uint32_t> open;
   for (auto at = static_cast<std::uint32_t>(body_.size()); at-- > 0;) {
     std::erase_if(open, [&](std::uint32_t first) { return first > at; });
-    if (body_[at].op != Op::Bra || open.size() == kDeepestLoop) continue;
+    if (body_[at].op != Op::Bra) continue;
     const std::uint32_t first = module_.operands_of(body_[at]).front().id;
     if (first > at) continue;
+    if (open.size() == kDeepestLoop) {
+      cutoffs.record(Cutoff::LoopNest, InstructionId(at));
+      continue;
+    }
     const bool is_uniform = body_[at].has_guard && body_[at].signature->has(isa::Mod::Uni);
     const isa::Instruction& header_end = body_[flow.blocks[flow.block_of[first]].end() - 1];
     open.push_back(first);

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "analysis/ids.h"
+#include "analysis/cutoffs.h"
 #include "ptxkit/isa/control_flow.h"
 
 namespace ptxkit::lint {
@@ -23,7 +23,8 @@ class UnrolledValues {
     }
   };
 
-  UnrolledValues(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow);
+  UnrolledValues(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
+                 Cutoffs& cutoffs);
 
   /// Calls `visit` for each instruction until it returns false; meanwhile `of` speaks of that instruction's operands.
   /// Each scan carries facts once more around every loop. Returns whether another would differ.
@@ -51,7 +52,7 @@ class UnrolledValues {
     InstructionId joins_at;
   };
 
-  void find_loops(const isa::ControlFlow& flow);
+  void find_loops(const isa::ControlFlow& flow, Cutoffs& cutoffs);
   void propagate_back_edge(const Loop& loop);
   bool transfer(InstructionId joins_at);
 

@@ -14,8 +14,10 @@ void check_address_space_mismatch(FunctionContext& context) {
   const Walk& walk = context.walk();
   for (const MemoryAccess& access : walk.accesses) {
     const Value& address = access.address;
-    if (!address.is_address() || address.has(Value::kDescriptor) || address.space == Space::Param) continue;
+    if (!address.is_address() || address.space == Space::Param) continue;
     const isa::Op op = walk.instruction_at(access.step).op;
+    // A matrix descriptor keeps only the low bits, which both kinds of address have in common.
+    if (op == isa::Op::WgmmaMma) continue;
     // What works on shared memory alone takes either kind of address.
     if (access.space == Space::Generic && op >= isa::Op::CpAsyncArrive) continue;
     const bool is_generic = address.has(Value::kGeneric);

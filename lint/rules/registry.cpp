@@ -32,8 +32,8 @@ std::span<const Rule* const> all_rules() {
                                      &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination, &kDoublePrecisionUse,
                                      &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize, &kUnresolvedExtern,
                                      &kOverBudget, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
-                                     // Last, because it asks what the others found.
-                                     &kUnusedSuppression};
+                                     // Last, because they ask what the others did.
+                                     &kIncompleteAnalysis, &kUnusedSuppression};
   return kRules;
 }
 

@@ -10,6 +10,7 @@ extern const Rule kDivergentBarrier;
 extern const Rule kDoublePrecisionUse;
 extern const Rule kDumpAssembly;
 extern const Rule kDynamicStackSize;
+extern const Rule kIncompleteAnalysis;
 extern const Rule kLocalMemoryUse;
 extern const Rule kMisalignedAccess;
 extern const Rule kMissingAsyncWait;

@@ -16,7 +16,7 @@ bool has_no_other_effect(const isa::Instruction& instruction) {
 
 void check_unused_value(FunctionContext& context) {
   const IdVector<InstructionId, std::uint32_t> unread =
-      count_unread_results(context.module, context.function, context.control_flow());
+      count_unread_results(context.module, context.function, context.control_flow(), context.cutoffs);
   for (InstructionId at{0}; at < unread.size(); ++at) {
     const isa::Instruction& instruction = context.body[at];
     const std::span<const isa::Operand> operands = context.module.operands_of(instruction);

@@ -145,6 +145,12 @@ Level LevelMap::claim(const Rule& rule, std::uint32_t offset) {
   return source_is_in(config_.excludes, offset) ? Level::Allow : level;
 }
 
+Level LevelMap::level_of(const Rule& rule, std::uint32_t offset) {
+  std::uint32_t allowed_by = kNone;
+  if (source_is_in(config_.excludes, offset)) return Level::Allow;
+  return after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by);
+}
+
 bool LevelMap::is_enabled(const Rule& rule) const {
   const auto raises = [&](const Setting& setting) { return setting.applied_to(rule, Level::Allow) != Level::Allow; };
   const auto is_raised_by = [&](const Override& each) {

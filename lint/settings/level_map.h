@@ -15,6 +15,8 @@ class LevelMap {
 
   /// The level of a finding at this offset. A comment that allows it then counts as used.
   Level claim(const Rule& rule, std::uint32_t offset);
+  /// The same level, with nothing counted as used.
+  Level level_of(const Rule& rule, std::uint32_t offset);
   /// Whether the rule needs to run: it may be above Allow somewhere, or a comment that allows it is to be judged.
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
   /// Without ptxas, an override here that allows what only ptxas could find counts as used.

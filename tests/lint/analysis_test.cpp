@@ -55,7 +55,8 @@ TEST_CASE("a value read at the top of a loop is live all through it", "[lint]") 
                                                                          branch))));
     REQUIRE(file.errors.empty());
     const isa::Function& kernel = file.module.functions.front();
-    return lint::measure_pressure(file.module, kernel, isa::ControlFlow(file.module, kernel)).peak;
+    lint::Cutoffs cutoffs;
+    return lint::measure_pressure(file.module, kernel, isa::ControlFlow(file.module, kernel), cutoffs).peak;
   };
   CHECK(peak("") == 2);
   CHECK(peak("@p bra top;") == 4);

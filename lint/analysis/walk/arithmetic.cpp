@@ -126,6 +126,22 @@ Value Arithmetic::add(const Value& a, const Value& b) {
                                               : sum;
 }
 
+Value Arithmetic::address_in(const Value& descriptor) {
+  assert(descriptor.has(Value::kDescriptor));
+  // The field wraps around. No shared memory reaches its top 16 KiB, so those stand for offsets below the variable.
+  const auto field = [](u64 offset, u64, u64) {
+    constexpr u64 kBelow = 16 << 10;
+    return (offset + kBelow) % ((kDescriptorAddressMask + 1) << kDescriptorShift) - kBelow;
+  };
+  const bool is_tabulated = descriptor.dependence == ThreadDependence::Tabulated;
+  const Value numbers = Value::of({descriptor.offset, is_tabulated ? descriptor.table : kZeroTable});
+  Value address = descriptor;
+  address.offset = 0;
+  if (is_tabulated) address.table = kZeroTable;
+  address.flags &= ~Value::kDescriptor;
+  return add(address, map_threads(21, {&numbers, 1}, field));
+}
+
 Value Arithmetic::scale(const Value& value, s64 factor) {
   if (factor == 0) return {};
   if (value.is_address()) return factor == 1 ? value : uninterpreted(factor, {&value, 1});
@@ -198,8 +214,9 @@ std::optional<Value> Arithmetic::evaluate_on_address(const isa::Signature& signa
   const bool is_logic = op == Op::And || op == Op::Or || op == Op::Xor;
   if (other.is_address() || !(is_logic || is_first)) return std::nullopt;
 
-  if ((op == Op::Shr || op == Op::Bfe) && other == Value{.offset = kDescriptorShift} &&
-      address.space == Space::Shared) {
+  const bool keeps_field = op == Op::Shr || (op == Op::Bfe && inputs[2].is_constant() &&
+                                             inputs[2].offset >= std::popcount<u64>(kDescriptorAddressMask));
+  if (keeps_field && other == Value{.offset = kDescriptorShift} && address.space == Space::Shared) {
     Value descriptor = address;
     descriptor.flags = Value::kDescriptor;
     return address.has(Value::kDescriptor) ? std::nullopt : std::optional(descriptor);
@@ -283,7 +300,9 @@ Value Arithmetic::evaluate(const isa::Signature& signature, std::span<const Valu
     case Op::Add: return in_type(add(a, inputs[1]));
     case Op::Sub:
       if (!inputs[1].is_address()) return in_type(add(a, scale(inputs[1], -1)));
-      if (a.variable == kNone || a.variable != inputs[1].variable || a.flags != inputs[1].flags) break;
+      if (a.variable == kNone || a.variable != inputs[1].variable || a.flags != inputs[1].flags ||
+          a.has(Value::kDescriptor))
+        break;
       return add(plain_number(a), scale(plain_number(inputs[1]), -1));
     case Op::Neg: return in_type(scale(a, -1));
     case Op::Not: return in_type(add(scale(a, -1), {.offset = -1}));
@@ -312,7 +331,8 @@ Value Arithmetic::evaluate(const isa::Signature& signature, std::span<const Valu
 Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
   Type type = signature.type();
   const auto has = [&](auto... modifiers) { return (signature.has(modifiers) || ...); };
-  if (!is_scalar_integer(type)) return uninterpreted(reinterpret_cast<std::uintptr_t>(&signature), std::array{a, b});
+  if (!is_scalar_integer(type) || a.has(Value::kDescriptor) || b.has(Value::kDescriptor))
+    return uninterpreted(reinterpret_cast<std::uintptr_t>(&signature), std::array{a, b});
 
   // Everything becomes a == b or a < b, perhaps negated, so that opposite tests are seen to be.
   const bool is_equality = has(Mod::Eq, Mod::Ne);

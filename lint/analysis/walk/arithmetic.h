@@ -17,6 +17,8 @@ class Arithmetic {
   Value select(const Value& choice, const Value& a, const Value& b);
   /// One of the two, by a choice that varies as `choice` does.
   [[nodiscard]] Value merge(const Value& choice, const Value& a, const Value& b) const;
+  /// The start address of a matrix descriptor, without its other fields.
+  Value address_in(const Value& descriptor);
   /// The low bits that are 0 in all that is added to the variable's address.
   [[nodiscard]] unsigned trailing_zeros_of(const Value& value) const;
 

@@ -5,12 +5,12 @@
 namespace ptxkit::lint {
 namespace {
 
-// How far a search for a fact goes. Past it, conditions count as unrelated.
-constexpr std::size_t kMostFacts = 16;
+// Farther up a path than this, a fact is looked up and not searched for.
+constexpr std::size_t kNearFacts = 16;
 
 }  // namespace
 
-Conditions::Conditions(const ThreadSet& all) : nodes_{{.weight = 1}}, sets_{all} {}
+Conditions::Conditions(const ThreadSet& all, Cutoffs& cutoffs) : nodes_{{.weight = 1}}, sets_{all}, cutoffs_(cutoffs) {}
 
 ConditionId Conditions::add(ConditionId parent, const Fact& fact, ThreadSetId threads, InstructionId instruction) {
   const ConditionId id = nodes_.next_id();
@@ -39,12 +39,8 @@ ConditionId Conditions::narrow(ConditionId condition, const ThreadSet& threads, 
 }
 
 ConditionId Conditions::narrow(ConditionId condition, const Fact& fact, InstructionId instruction) {
-  assert(fact.identity != 0);
-  ConditionId known = nodes_[condition].last_fact;
-  for (std::size_t seen = 0; known != kNever && seen < kMostFacts; ++seen, known = fact_before(known)) {
-    if (nodes_[known].fact.identity == fact.identity) return condition;
-    if (nodes_[known].fact.identity == (fact.identity ^ 1)) return kNever;
-  }
+  if (const ConditionId known = find_fact(condition, fact); known != kNever)
+    return nodes_[known].fact.identity == fact.identity ? condition : kNever;
   return add(condition, fact, nodes_[condition].threads, instruction);
 }
 
@@ -78,12 +74,34 @@ Conditions::Path Conditions::join(Path first, Path second) {
   return {joined, weight};
 }
 
-bool Conditions::has_fact(ConditionId condition, const Fact& fact) const {
+ConditionId Conditions::find_fact(ConditionId condition, const Fact& fact) const {
+  assert(fact.identity != 0);
   ConditionId known = nodes_[condition].last_fact;
-  for (std::size_t seen = 0; known != kNever && seen < kMostFacts; ++seen, known = fact_before(known)) {
-    if (nodes_[known].fact.identity == fact.identity) return true;
+  for (std::size_t seen = 0; known != kNever && seen < kNearFacts; ++seen, known = fact_before(known)) {
+    if (nodes_[known].fact.identity / 2 == fact.identity / 2) return known;
   }
-  return false;
+  if (known == kNever) return kNever;
+
+  for (; first_unlisted_ <= known; ++first_unlisted_) {
+    if (const std::uint64_t identity = nodes_[first_unlisted_].fact.identity; identity != 0)
+      nodes_with_fact_[identity / 2].push_back(first_unlisted_);
+  }
+  const auto listed = nodes_with_fact_.find(fact.identity / 2);
+  if (listed == nodes_with_fact_.end()) return kNever;
+  auto candidate = std::ranges::upper_bound(listed->second, known);
+  for (std::size_t seen = 0; candidate != listed->second.begin(); ++seen) {
+    if (is_ancestor(*--candidate, known)) return *candidate;
+    if (seen == kMostFacts) {
+      cutoffs_.record(Cutoff::NestedConditions, nodes_[known].instruction);
+      break;
+    }
+  }
+  return kNever;
+}
+
+bool Conditions::has_fact(ConditionId condition, const Fact& fact) const {
+  const ConditionId known = find_fact(condition, fact);
+  return known != kNever && nodes_[known].fact.identity == fact.identity;
 }
 
 ConditionId Conditions::ancestor_at(ConditionId condition, std::uint32_t depth) const {
@@ -118,43 +136,49 @@ ConditionId Conditions::common_ancestor(ConditionId first, ConditionId second) c
 
 Conditions::Relation Conditions::relate(ConditionId first, ConditionId second) const {
   // A node is younger than its ancestors, so the two lists end where they meet.
-  std::array<std::array<ConditionId, kMostFacts>, 2> own;
+  std::array<std::array<const Node*, kMostFacts>, 2> own;
   std::array<std::size_t, 2> counts{};
   std::array<ConditionId, 2> next{nodes_[first].last_fact, nodes_[second].last_fact};
   while (next[0] != next[1]) {
     const std::size_t side = next[1] == kNever || (next[0] != kNever && next[0] > next[1]) ? 0 : 1;
-    if (counts[side] == kMostFacts) return {false, first, second, Uniformity::Unknown, Uniformity::Unknown};
-    next[side] = fact_before(own[side][counts[side]++] = next[side]);
+    if (counts[side] == kMostFacts) {
+      cutoffs_.record(Cutoff::NestedConditions, nodes_[next[side]].instruction);
+      return {false, first, second, Uniformity::Unknown, Uniformity::Unknown};
+    }
+    own[side][counts[side]++] = &nodes_[next[side]];
+    next[side] = fact_before(next[side]);
   }
 
+  const std::array sides{std::span(own[0]).first(counts[0]), std::span(own[1]).first(counts[1])};
+  const auto test_of = [](const Node* node) { return node->fact.identity / 2; };
+  if (counts[0] > 0 && counts[1] > 0) {
+    for (const std::span<const Node*> side : sides) std::ranges::sort(side, {}, test_of);
+  }
   Relation relation;
   for (const std::size_t side : {0, 1}) {
-    for (const ConditionId node : std::span(own[side]).first(counts[side])) {
-      const Fact& fact = nodes_[node].fact;
-      bool is_shared = false;
-      for (const ConditionId other : std::span(own[1 - side]).first(counts[1 - side])) {
-        is_shared |= nodes_[other].fact.identity == fact.identity;
-        relation.contradict |= nodes_[other].fact.identity == (fact.identity ^ 1);
+    ConditionId& outermost = side == 0 ? relation.only_first : relation.only_second;
+    Uniformity& worst = side == 0 ? relation.first_worst : relation.second_worst;
+    auto other = sides[1 - side].begin();
+    const auto end = sides[1 - side].end();
+    for (const Node* node : sides[side]) {
+      while (other != end && test_of(*other) < test_of(node)) ++other;
+      if (other != end && test_of(*other) == test_of(node)) {
+        if ((*other)->fact.identity == node->fact.identity) continue;
+        relation.contradict = true;
       }
-      if (is_shared) continue;
-      (side == 0 ? relation.only_first : relation.only_second) = node;
-      Uniformity& worst = side == 0 ? relation.first_worst : relation.second_worst;
-      worst = std::max(worst, fact.uniformity);
+      outermost = std::min(outermost, ConditionId(node - nodes_.data()));
+      worst = std::max(worst, node->fact.uniformity);
     }
   }
   return relation;
 }
 
-ConditionId Conditions::path_bypassing(ConditionId pending, ConditionId ending, unsigned facts_followed) {
+ConditionId Conditions::path_bypassing(ConditionId pending, ConditionId ending) {
   if (is_ancestor(ending, pending)) return kNever;
   const Relation relation = relate(pending, ending);
   if (relation.contradict) return pending;
   if (relation.only_first != kNever || relation.only_second == kNever) return kNever;
   const Node bypassed = nodes_[relation.only_second];
-  if (facts_followed > 0) {
-    const ConditionId followed = narrow(pending, bypassed.fact, bypassed.instruction);
-    return followed == kNever ? kNever : path_bypassing(followed, ending, facts_followed - 1);
-  }
   Fact opposite = bypassed.fact;
   opposite.identity ^= 1;
   return narrow(pending, opposite, bypassed.instruction);

@@ -22,6 +22,9 @@ enum class Uniformity : std::uint8_t {
   Unknown,
 };
 
+/// The most facts that one condition may have and another lack. Past it, the two count as unrelated.
+inline constexpr std::size_t kMostFacts = 256;
+
 class Conditions {
  public:
   struct Fact {
@@ -65,7 +68,7 @@ class Conditions {
     std::uint64_t weight = 0;
   };
 
-  explicit Conditions(const ThreadSet& all);
+  Conditions(const ThreadSet& all, Cutoffs& cutoffs);
 
   [[nodiscard]] const Node& operator[](ConditionId condition) const { return nodes_[condition]; }
   [[nodiscard]] const ThreadSet& threads_of(ConditionId condition) const { return sets_[nodes_[condition].threads]; }
@@ -96,18 +99,24 @@ class Conditions {
   [[nodiscard]] Relation relate(ConditionId first, ConditionId second) const;
 
   /// What is left of `pending` once something that ends it has run under `ending`. In doubt, nothing is.
-  /// This looks at facts alone, and says kNever if `ending` has none that `pending` lacks. There is a way round for
-  /// each of its facts; the one taken is that after the first `facts_followed`.
-  ConditionId path_bypassing(ConditionId pending, ConditionId ending, unsigned facts_followed = 0);
+  /// This looks at facts alone, and says kNever if `ending` has none that `pending` lacks. Of several such facts, it
+  /// negates the outermost.
+  ConditionId path_bypassing(ConditionId pending, ConditionId ending);
 
  private:
   ConditionId add(ConditionId parent, const Fact& fact, ThreadSetId threads, InstructionId instruction);
+  /// The node, from `condition` up, that has the fact or its negation; or kNever.
+  [[nodiscard]] ConditionId find_fact(ConditionId condition, const Fact& fact) const;
   [[nodiscard]] ConditionId ancestor_at(ConditionId condition, std::uint32_t depth) const;
   [[nodiscard]] ConditionId fact_before(ConditionId fact) const { return nodes_[nodes_[fact].parent].last_fact; }
 
   IdVector<ConditionId, Node> nodes_;
   IdVector<ThreadSetId, ThreadSet> sets_;
   IdVector<ConditionId, Range> subtrees_;  ///< In preorder.
+  /// The nodes that have a fact or its negation, oldest first. Only long paths need it, so it is filled on demand.
+  mutable std::unordered_map<std::uint64_t, std::vector<ConditionId>> nodes_with_fact_;
+  mutable ConditionId first_unlisted_ = kAlways;
+  Cutoffs& cutoffs_;
 };
 
 }  // namespace ptxkit::lint

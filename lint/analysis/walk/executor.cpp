@@ -64,7 +64,9 @@ Value Executor::read_position(std::uint8_t position) {
 }
 
 Value Executor::read_address(const Operand& operand) {
-  const Value base = read(operand);
+  Value base = read(operand);
+  // What is left of an address after a shift is not that address.
+  if (base.has(Value::kDescriptor)) base = fresh_symbol();
   const Operand* index = &operand + 1;
   if (&operand == &operands_.back() || !index->has(Operand::kIndex)) return base;
   static const isa::Signature multiply_add{.op = Op::MadLo, .types = {Type::S64}};
@@ -106,16 +108,18 @@ Value Executor::combine(Op op, const Value& a, const Value& b) {
                                       : Arithmetic::uninterpreted(17, std::array{a, b});
 }
 
-ConditionId Executor::assume(ConditionId condition, const Value& predicate, InstructionId instruction, int depth) {
-  constexpr int kDeepestConjunction = 4;
+ConditionId Executor::assume(ConditionId condition, const Value& predicate, InstructionId instruction,
+                             int& conjunctions_left) {
   Conditions& conditions = walk_.conditions;
   if (condition == kNever) return kNever;
   if (predicate.is_constant()) return predicate.offset != 0 ? condition : kNever;
   if (predicate.is_known())
     return conditions.narrow(condition, walk_.threads.where({predicate.offset, predicate.table}), instruction);
-  if (predicate.conjunction != kNone && predicate.offset == 0 && depth < kDeepestConjunction) {
+  if (predicate.conjunction != kNone && predicate.offset == 0) {
     const auto& [a, b] = conjunctions_[predicate.conjunction];
-    return assume(assume(condition, a, instruction, depth + 1), b, instruction, depth + 1);
+    if (--conjunctions_left >= 0)
+      return assume(assume(condition, a, instruction, conjunctions_left), b, instruction, conjunctions_left);
+    walk_.cutoffs.record(Cutoff::Conjunction, instruction);
   }
   const Uniformity uniformity = predicate.is_uniform()                              ? Uniformity::Uniform
                                 : predicate.dependence == ThreadDependence::Unknown ? Uniformity::Unknown
@@ -132,7 +136,9 @@ ConditionId Executor::under_guard(InstructionId instruction, ConditionId conditi
   condition_ = condition;
   assert(walk_.body[instruction].has_guard);
   const Value guard = read(module_.operands_of(walk_.body[instruction]).back(), Type::Pred);
-  return assume(condition, holds ? guard : negated(guard), instruction);
+  constexpr int kMostConjunctions = 32;
+  int conjunctions_left = kMostConjunctions;
+  return assume(condition, holds ? guard : negated(guard), instruction, conjunctions_left);
 }
 
 void Executor::compare() {
@@ -249,19 +255,11 @@ void Executor::visit_collective() {
 
 // A call stands for the barrier that its callee starts with.
 void Executor::call() {
-  constexpr std::size_t kMostSearched = 64;
   write_all(fresh_symbol());
   const Operand& callee = module_.operands_at(*instruction_, Operand::kCallee).front();
   if (callee.kind != OperandKind::Function) return;
-  const std::span<const isa::Instruction> body = module_.body(module_.functions[callee.id]);
-  for (const isa::Instruction& each : body.first(std::min(body.size(), kMostSearched))) {
-    if (each.op >= Op::Bra && each.op <= Op::Trap) return;
-    if (each.op != Op::BarSync || each.operands.count != 1) continue;
-    const Operand& number = module_.operands_of(each).front();
-    if (number.kind == OperandKind::Constant)
-      walk_.collectives.push_back({.step = walk_.steps.last_id(), .barrier = Value{.offset = number.value}});
-    return;
-  }
+  if (const std::optional<std::int64_t> number = leading_barriers_[FunctionId(callee.id)])
+    walk_.collectives.push_back({.step = walk_.steps.last_id(), .barrier = Value{.offset = *number}});
 }
 
 void Executor::execute() {

@@ -8,8 +8,10 @@ namespace ptxkit::lint {
 
 class Executor {
  public:
-  Executor(const isa::Module& module, const isa::Function& function, Walk& walk)
+  Executor(const isa::Module& module, const isa::Function& function, const LeadingBarriers& leading_barriers,
+           Walk& walk)
       : module_(module),
+        leading_barriers_(leading_barriers),
         walk_(walk),
         arithmetic_(module, walk.threads),
         registers_(find_relevance(module, function), walk.threads, walk.conditions, arithmetic_) {}
@@ -43,9 +45,10 @@ class Executor {
   Value conjunction(const Value& a, const Value& b);
   Value combine(isa::Op op, const Value& a, const Value& b);
   Value negated(Value predicate);
-  ConditionId assume(ConditionId condition, const Value& predicate, InstructionId instruction, int depth = 0);
+  ConditionId assume(ConditionId condition, const Value& predicate, InstructionId instruction, int& conjunctions_left);
 
   const isa::Module& module_;
+  const LeadingBarriers& leading_barriers_;
   Walk& walk_;
   Arithmetic arithmetic_;
   Registers registers_;

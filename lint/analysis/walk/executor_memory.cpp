@@ -42,10 +42,12 @@ void Executor::use_memory() {
   Value loaded = fresh_symbol();
 
   for (const isa::Operand& operand : operands_) {
-    if (op == Op::WgmmaMma && (operand.position == 1 || operand.position == 2)) {
+    if (op == Op::WgmmaMma && (operand.position == 1 || operand.position == 2) &&
+        signature.operands[operand.position].count == 1) {
       const Value descriptor = read(operand);
       if (descriptor.has(Value::kDescriptor))
-        walk_.accesses.push_back({step, &operand, Space::Shared, isa::Access::Read, kChunkBytes, 1, descriptor});
+        walk_.accesses.push_back(
+            {step, &operand, Space::Shared, isa::Access::Read, kChunkBytes, 1, arithmetic_.address_in(descriptor)});
     }
     if (!operand.has(isa::Operand::kAddress)) continue;
     const isa::OperandRule& rule = signature.operands[operand.position];

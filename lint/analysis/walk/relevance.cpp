@@ -31,32 +31,39 @@ bool is_data(const isa::Instruction& instruction, const isa::Operand& operand) {
 }  // namespace
 
 IdVector<RegisterId, Relevance> find_relevance(const isa::Module& module, const isa::Function& function) {
-  // The second sweep, from the last loop's end, follows values round loops. What it still misses is unknown to the
-  // walk, which is safe.
+  constexpr std::uint8_t kMostSweeps = 8;
   IdVector<RegisterId, Relevance> relevance(function.registers.count);
+  IdVector<RegisterId, std::uint8_t> last_written_in(relevance.size());
   const std::span<const isa::Instruction> body = module.body(function);
-  auto from = body.rbegin();
-  for (int sweep = 0; sweep < 2; ++sweep) {
-    for (auto instruction = std::exchange(from, body.rend()); instruction != body.rend(); ++instruction) {
-      const std::span<const isa::Operand> operands = module.operands_of(*instruction);
-      const bool ends_last_loop = from == body.rend() && instruction->op == isa::Op::Bra &&
-                                  operands.front().id < static_cast<std::uint32_t>(body.rend() - instruction);
-      if (ends_last_loop) from = instruction;
+  // Sweeps go backwards. One more, from the last loop's end, is needed if a register gains after a write was passed.
+  std::optional<std::size_t> loops_end;
+  bool is_settled = false;
+  for (std::uint8_t sweep = 1; !std::exchange(is_settled, true); ++sweep) {
+    // To follow all registers is only slower.
+    if (sweep > kMostSweeps) return IdVector<RegisterId, Relevance>(relevance.size(), Relevance::AddressOrControl);
+    for (std::size_t at = loops_end.value_or(body.size()); at-- > 0;) {
+      const isa::Instruction& instruction = body[at];
+      const std::span<const isa::Operand> operands = module.operands_of(instruction);
+      if (!loops_end && instruction.op == isa::Op::Bra && operands.front().id <= at) loops_end = at + 1;
       Relevance of_results = Relevance::None;
-      for (std::size_t at = 0; at < operands.size() && operands[at].position == 0; ++at) {
-        if (operands[at].writes_register()) of_results = std::max(of_results, relevance[register_of(operands[at])]);
+      for (std::size_t each = 0; each < operands.size() && operands[each].position == 0; ++each) {
+        if (!operands[each].writes_register()) continue;
+        of_results = std::max(of_results, relevance[register_of(operands[each])]);
+        if (loops_end) last_written_in[register_of(operands[each])] = sweep;
       }
-      if (of_results == Relevance::None && is_arithmetic(instruction->op) && !instruction->has_guard) continue;
-      const Relevance of_inputs = relevance_of_inputs(*instruction, of_results);
+      if (of_results == Relevance::None && is_arithmetic(instruction.op) && !instruction.has_guard) continue;
+      const Relevance of_inputs = relevance_of_inputs(instruction, of_results);
       for (const isa::Operand& operand : operands) {
         if (operand.kind != isa::OperandKind::Register) continue;
         const bool is_address_or_control = operand.has(isa::Operand::kAddress) || operand.has(isa::Operand::kIndex) ||
                                            operand.position == isa::Operand::kGuard;
         if (!is_address_or_control && !reads(operand.access)) continue;
-        const Relevance needed = is_address_or_control            ? Relevance::AddressOrControl
-                                 : is_data(*instruction, operand) ? std::min(of_results, Relevance::Stored)
-                                                                  : of_inputs;
-        relevance[register_of(operand)] = std::max(relevance[register_of(operand)], needed);
+        const Relevance needed = is_address_or_control           ? Relevance::AddressOrControl
+                                 : is_data(instruction, operand) ? std::min(of_results, Relevance::Stored)
+                                                                 : of_inputs;
+        if (needed <= relevance[register_of(operand)]) continue;
+        relevance[register_of(operand)] = needed;
+        is_settled &= last_written_in[register_of(operand)] != sweep;
       }
     }
   }

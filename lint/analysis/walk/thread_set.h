@@ -36,6 +36,7 @@ class ThreadSet {
     return combined(*this, [](std::uint32_t lanes, std::uint32_t) { return lanes == 0 ? 0 : UINT32_MAX; });
   }
 
+  [[nodiscard]] std::uint32_t lanes_of(std::uint32_t warp) const { return warps_[warp]; }
   void set_warp(std::uint32_t warp, std::uint32_t lanes) { warps_[warp] = lanes; }
 
   [[nodiscard]] bool none() const { return *this == ThreadSet(); }

@@ -9,7 +9,7 @@ namespace ptxkit::lint {
 namespace {
 
 // What the tables of one function may take: a fixed amount, and more in proportion to its length, up to 64 MiB.
-constexpr std::size_t kFreeEntries = 300'000;
+constexpr std::size_t kFreeEntries = 1'000'000;
 constexpr std::size_t kEntriesPerInstruction = 32;
 constexpr std::size_t kMostEntries = 8'000'000;
 

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "analysis/ids.h"
+#include "analysis/cutoffs.h"
 #include "analysis/walk/thread_set.h"
 
 namespace ptxkit::lint {
@@ -47,7 +47,8 @@ class Threads {
   template <typename Number>
   std::optional<PerThread> tabulate(std::uint64_t key, const Number& number) {
     if (const auto found = made_.find(key); found != made_.end()) return found->second;
-    if (entries_left_ < count) return std::nullopt;
+    has_run_out = entries_left_ < count;
+    if (has_run_out) return std::nullopt;
     entries_left_ -= count;
     for (std::uint32_t thread = 0; thread < count; ++thread) scratch_[thread] = number(thread);
     return made_[key] = add_table_from_scratch();
@@ -66,6 +67,7 @@ class Threads {
   isa::Extent shape{1, 1, 1};
   std::uint32_t count = 1;
   ThreadSet all;
+  bool has_run_out = false;  ///< `tabulate` has given nothing.
 
  private:
   PerThread add_table_from_scratch();

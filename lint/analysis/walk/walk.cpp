@@ -21,19 +21,20 @@ constexpr std::int64_t kMostWorkPerInstruction = 16;
 class Walker {
  public:
   Walker(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
-         const isa::Loops& loops, Walk& walk)
+         const isa::Loops& loops, const LeadingBarriers& leading_barriers, Walk& walk)
       : module_(module),
         flow_(flow),
         loops_(loops),
         walk_(walk),
-        executor_(module, function, walk),
+        executor_(module, function, leading_barriers, walk),
         incoming_(flow.blocks.size()),
         spare_steps_(kSpareSteps + std::ssize(walk.body) / kInstructionsPerSpareStep),
         work_left_(8 * kSpareSteps + kMostWorkPerInstruction * std::ssize(walk.body)) {}
 
   void run() {
     incoming_[BlockId(0)] = {kAlways, walk_.conditions[kAlways].weight};
-    for (std::uint32_t rank = 0; (rank < loops_.order.size() || !open_.empty()) && --work_left_ > 0;) {
+    for (std::uint32_t rank = 0; rank < loops_.order.size() || !open_.empty();) {
+      if (--work_left_ <= 0) return walk_.cutoffs.record(Cutoff::WalkLength, last_instruction_);
       if (!open_.empty() && rank == loops_.end[open_.back().header]) {
         rank = end_trip(open_.back());
         continue;
@@ -100,6 +101,7 @@ class Walker {
         spare_steps_ -= cost;
         if (!is_certain) kind_ = Step::Kind::LaterTrip;
       } else {
+        if (matters && is_certain && cost <= kShortTrip) walk_.cutoffs.record(Cutoff::LoopTrips, last_instruction_);
         const bool agrees = conditions[again.condition].varying_facts == conditions[before].varying_facts &&
                             conditions[again.condition].threads == conditions[before].threads;
         walk_.steps.push_back(Step::back_edge(loop.entry_step, again.condition));
@@ -140,6 +142,8 @@ class Walker {
     const std::size_t collectives = walk_.collectives.size();
     walk_.steps.emplace_back(at, condition, kind_);
     executor_.execute();
+    last_instruction_ = at;
+    if (walk_.threads.has_run_out) walk_.cutoffs.record(Cutoff::ThreadTables, at);
     const isa::Instruction& instruction = walk_.body[at];
     const auto affects_rules = [](const MemoryAccess& access) {
       return access.address.variable != kNone && access.address.space != Space::Param;
@@ -203,17 +207,35 @@ class Walker {
   Step::Kind kind_ = Step::Kind::Certain;
   std::size_t repeating_loops_ = 0;  // Those of the open ones that are past their first trip.
   std::int64_t last_relevant_step_ = -1;
+  InstructionId last_instruction_;
   std::int64_t spare_steps_;
   std::int64_t work_left_;
 };
 
 }  // namespace
 
+LeadingBarriers find_leading_barriers(const isa::Module& module) {
+  const auto ends_search = [](const isa::Instruction& each) {
+    return (each.op >= isa::Op::Bra && each.op <= isa::Op::Trap) ||
+           (each.op == isa::Op::BarSync && each.operands.count == 1);
+  };
+  LeadingBarriers barriers(module.functions.size());
+  for (const isa::Function& function : module.functions) {
+    if (function.is_entry) continue;
+    const std::span<const isa::Instruction> body = module.body(function);
+    const auto first = std::ranges::find_if(body, ends_search);
+    if (first == body.end() || first->op != isa::Op::BarSync) continue;
+    const isa::Operand& number = module.operands_of(*first).front();
+    if (number.kind == isa::OperandKind::Constant) barriers[id_of(module, function)] = number.value;
+  }
+  return barriers;
+}
+
 Walk::Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow,
-           const isa::Loops& loops)
-    : body(module.body(function)), threads(module, function), conditions(threads.all) {
+           const isa::Loops& loops, const LeadingBarriers& leading_barriers, Cutoffs& cutoffs)
+    : body(module.body(function)), cutoffs(cutoffs), threads(module, function), conditions(threads.all, cutoffs) {
   steps.reserve(2 * body.size());
-  Walker(module, function, flow, loops, *this).run();
+  Walker(module, function, flow, loops, leading_barriers, *this).run();
   conditions.index();
   assert(std::ranges::is_sorted(accesses, {}, &MemoryAccess::step) &&
          std::ranges::is_sorted(collectives, {}, &Collective::step));

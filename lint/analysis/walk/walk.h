@@ -73,8 +73,13 @@ struct Collective {
   bool accumulates = true;       ///< False for a wgmma that may ignore what its accumulators hold.
 };
 
+/// For each function, the number of the barrier for the whole block that it reaches before any branch or call.
+using LeadingBarriers = IdVector<FunctionId, std::optional<std::int64_t>>;
+LeadingBarriers find_leading_barriers(const isa::Module& module);
+
 struct Walk {
-  Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops);
+  Walk(const isa::Module& module, const isa::Function& function, const isa::ControlFlow& flow, const isa::Loops& loops,
+       const LeadingBarriers& leading_barriers, Cutoffs& cutoffs);
 
   [[nodiscard]] const isa::Instruction& instruction_at(StepId step) const { return body[steps[step].instruction()]; }
   [[nodiscard]] const ThreadSet& threads_at(StepId step) const { return conditions.threads_of(steps[step].condition); }
@@ -86,6 +91,7 @@ struct Walk {
   }
 
   std::span<const isa::Instruction> body;
+  Cutoffs& cutoffs;
   Threads threads;
   Conditions conditions;
   IdVector<StepId, Step> steps;
