@@ -2,8 +2,8 @@ ptxkit_library(emulator
   SOURCES
     formats.cpp machine.cpp code/lanes.cpp
     sanitizer/ordering.cpp sanitizer/races.cpp
-    state/access.cpp state/access_faults.cpp state/counting.cpp state/faults.cpp state/image.cpp state/memory.cpp
-    state/warp.cpp state/word_load.cpp
+    state/access.cpp state/access_faults.cpp state/counting.cpp state/faults.cpp state/heap.cpp state/image.cpp
+    state/memory.cpp state/warp.cpp state/word_load.cpp
     instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp
     instructions/bits.cpp instructions/builtins.cpp instructions/calls.cpp instructions/compare.cpp
     instructions/control.cpp instructions/convert.cpp instructions/draft.cpp instructions/floating.cpp

@@ -49,6 +49,8 @@ Counters counters_of(const Program& program, const LaunchShape& shape, const Gri
 struct Machine::State {
   CpuOptions options;
   GlobalMemory memory{options.sanitize};
+  Heap heap{memory};
+  u64 launches = 0;
   std::mutex turn{};
 
   u8* host_bytes(u64 address, std::size_t size) const {
@@ -65,9 +67,7 @@ Machine::~Machine() = default;
 
 u64 Machine::allocate(std::size_t bytes) {
   const std::scoped_lock lock(state_->turn);
-  const u64 address = state_->memory.allocate(bytes);
-  if (address == 0) GlobalMemory::fail_no_room(bytes);
-  return address;
+  return state_->memory.allocate(bytes);
 }
 
 void Machine::release(u64 address) {
@@ -117,7 +117,9 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
   if (!image.programs.contains(id)) image.programs.emplace(id, build_program(image, options, id));
   const Program& program = image.programs.at(id);
 
-  Launch launch{program, image, options, state_->memory, shape, Segment(kParamWindow, program.parameters)};
+  Launch launch{
+      program,           image, options, state_->memory, state_->heap, shape, Segment(kParamWindow, program.parameters),
+      ++state_->launches};
   std::vector<u8> parameter_bytes(launch.parameters.size());
   launch.parameters.data = parameter_bytes.data();
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -126,7 +128,7 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
                 parameter_bytes.data() + (parameter.begin - kParamWindow));
   }
   const GridResult result = run_grid(launch);
-  state_->memory.sweep_heap();
+  state_->heap.sweep();
   lock.unlock();
 
   if (!result.output.empty()) options.print ? options.print(result.output) : fmt::print("{}", result.output);

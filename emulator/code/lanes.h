@@ -73,7 +73,8 @@ Mask lanes_equal(const Row& row, u32 value);
 
 /// Calls `visit(value, group)` for each group of the lanes that have one value in the row.
 template <typename Visit>
-void for_each_value(const Row& row, Mask lanes, const Visit& visit) {
+void for_each_value(const Row& given, Mask lanes, const Visit& visit) {
+  const Row row = given;  // A visit may overwrite registers, or move them all by opening a frame.
   while (lanes != 0) {
     const u32 value = row[first_lane(lanes)];
     const Mask group = lanes & lanes_equal(row, value);

@@ -60,6 +60,14 @@ enum class Taint : u8 {
   Own,  ///< The handler sees to it.
 };
 
+/// What a step costs the host, roughly. Counting this and not time makes a limit fall at the same place on any host.
+enum Effort : u8 {
+  kVectorEffort = 1,   ///< A few vector instructions.
+  kLaneEffort = 32,    ///< A loop over the lanes.
+  kRaceEffort = 96,    ///< What looking for races adds to an access.
+  kGreatEffort = 255,  ///< A call, or a matrix product.
+};
+
 struct Step {
   Handler run = nullptr;
   const Slot* slots = nullptr;  ///< Outputs, then inputs.
@@ -74,6 +82,7 @@ struct Step {
   u8 input_count = 0;
   bool starts_instruction = false;
   bool has_effect = false;  ///< Beyond its outputs, so its guard must have been written.
+  Effort effort = kLaneEffort;
   Scalar scalar = nullptr;
   Handler inner = nullptr;        ///< What a wrapping handler runs.
   const void* details = nullptr;  ///< What else the handler needs.
@@ -133,12 +142,14 @@ struct Program {
   const isa::Module* module = nullptr;
   u32 kernel = 0;
   std::vector<Step> steps;
+  std::vector<u64> effort_before;  ///< For each step and for the end, the sum over the steps before it.
   std::vector<Slot> slots;
   std::vector<Row> constants;
   std::vector<std::shared_ptr<const void>> details;
   std::vector<Routine> routines;  ///< Indexed as the module's functions.
   std::vector<Placement> parameters;
   std::vector<Placement> shared;  ///< The last is dynamic shared memory, with no size yet.
+  u32 static_shared_bytes = 0;    ///< As a GPU lays them out, up to where dynamic shared memory starts.
   bool acquires = false;          ///< Whether a thread could ever learn of another's atomic or strong write.
 };
 

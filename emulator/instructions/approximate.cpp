@@ -91,6 +91,7 @@ Slot lower_element(Lowering& to, const Slots& operands) {
   const bool is_fast = mode == Approximations::Closest && type == Type::F32;
   const Slot result = is_fast ? to.compute(fast, type, in) : to.compute(approximate, type, in);
   to.last().immediate = static_cast<s64>(mode);
+  to.last().effort = kLaneEffort;
   return flushed(to, result);
 }
 

@@ -20,7 +20,9 @@ u64 combine_floats(const Step& step, Type type, u64 old, u64 operand, bool is_gl
     return combine_floats(step, element, old & 0xFFFF, operand & 0xFFFF, is_global) |
            combine_floats(step, element, old >> 16, operand >> 16, is_global) << 16;
   }
-  const auto flush = [&](u64 bits) { return type == Type::F32 && is_global ? flush_subnormal(type, bits) : bits; };
+  const auto flush = [&](u64 bits) {
+    return type == Type::F32 && is_global && !step.has(Mod::Noftz) ? flush_subnormal(type, bits) : bits;
+  };
   const double a = decode(type, flush(old));
   const double b = decode(type, flush(operand));
   // A double has over twice the bits of the narrower types, so rounding twice does no harm.
@@ -106,6 +108,7 @@ void run_atomic(Warp& warp, const Step& step, Mask lanes) {
   if (!update.is_result_read) return;
   request.acquire();
   warp.has_polled = true;
+  warp.block.has_polled_global |= lock.owns_lock();
   if (!has_changed && (step.has(Mod::Cas) || step.has(Mod::Exch))) warp.yield_soon();
 }
 

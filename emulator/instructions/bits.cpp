@@ -169,6 +169,7 @@ Slot logic(Lowering& to, u8 table, Type type, const Slots& inputs) {
     if (words.size() == 3) words.push_back(to.constant(table));
     Step& step = to.emit(logic_handler(table), {result.is_wide ? result.word(word) : result}, words);
     step.taint = Taint::Logic;
+    step.effort = kVectorEffort;
     step.immediate = table;
   }
   return result;

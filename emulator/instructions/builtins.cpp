@@ -1,6 +1,8 @@
 #include "instructions/builtins.h"
 
-#include <fmt/printf.h>
+#include <fmt/format.h>
+
+#include <cstdio>
 
 #include "instructions/parcel.h"
 #include "ptxkit/support/text.h"
@@ -15,6 +17,7 @@ struct Caller {
   unsigned lane;
 
   [[nodiscard]] u64 read(u64 address, u32 size) const {
+    warp.run.effort += kLaneEffort;
     Addresses addresses{};
     addresses[lane] = address;
     Payload payload;
@@ -46,23 +49,33 @@ struct Builtin {
 
 namespace {
 
-// The format and the arguments of one printf.
+// The format and the arguments of one printf. As for a GPU, the host's C library does each conversion.
 class Formatter {
  public:
-  Formatter(const Caller& caller, std::string_view format, u64 arguments)
-      : caller_(caller), rest_(format), next_(arguments) {}
+  Formatter(const Caller& caller, std::string_view format, u64 arguments, std::string& output)
+      : caller_(caller), rest_(format), next_(arguments), output_(output) {}
 
-  void append_to(std::string& output) {
-    while (!rest_.empty()) {
-      const std::string piece = rest_.front() == '%' ? convert() : std::string(take(rest_.find('%')));
-      if (output.size() < Block::kMaxOutputBytes) output += piece;
-    }
+  void run() {
+    while (!rest_.empty()) rest_.front() == '%' ? convert() : append(take(rest_.find('%')));
   }
 
   u64 arguments_taken = 0;
 
  private:
-  static constexpr s64 kMaxField = 4096;
+  // More would not be kept.
+  static constexpr s64 kMaxField = Block::kMaxOutputBytes;
+
+  void append(std::string_view text) {
+    if (output_.size() < Block::kMaxOutputBytes) output_ += text;
+  }
+
+  template <typename Value>
+  void append(const std::string& specification, Value value) {
+    if (output_.size() >= Block::kMaxOutputBytes) return;
+    std::string text(std::max(std::snprintf(nullptr, 0, specification.c_str(), value), 0), '\0');
+    std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+    output_ += text;
+  }
 
   std::string_view take(std::size_t count) {
     const std::string_view taken = rest_.substr(0, count);
@@ -85,10 +98,10 @@ class Formatter {
     return value;
   }
 
-  std::string convert() {
+  void convert() {
     const std::string_view start = rest_;
     take(1);
-    std::string specification = fmt::format("%{}", take_all("-+ #0"));
+    std::string specification = fmt::format("%{}", take_all("-+ #0'"));
     if (const s64 width = field(); width != 0) specification += std::to_string(width);
     const s64 precision = take_if('.') ? field() : -1;
     if (precision >= 0) specification += fmt::format(".{}", precision);
@@ -99,26 +112,32 @@ class Formatter {
     if (is_one_of("diouxX")) {
       const unsigned bits = length == "hh" ? 8 : length == "h" ? 16 : length.empty() ? 32 : 64;
       const u64 top = argument(bits == 64 ? 8 : 4) << (64 - bits);
-      if (is_one_of("di")) return fmt::sprintf(specification + "lld", static_cast<s64>(top) >> (64 - bits));
-      return fmt::sprintf(specification + "ll" + kind, top >> (64 - bits));
+      if (is_one_of("di")) return append(specification + "lld", static_cast<long long>(top) >> (64 - bits));
+      return append(specification + "ll" + kind, static_cast<unsigned long long>(top) >> (64 - bits));
     }
-    if (is_one_of("fFeEgGaA")) return fmt::sprintf(specification + kind, std::bit_cast<double>(argument(8)));
-    if (kind == 'c') return fmt::sprintf(specification + kind, static_cast<char>(argument(4)));
-    if (kind == 's') return fmt::sprintf(specification + kind, caller_.read_text(argument(8), precision));
-    if (kind == 'p') return fmt::sprintf(specification + 's', fmt::format("{:#x}", argument(8)));
-    return kind == '%' ? "%" : std::string(start.substr(0, start.size() - rest_.size()));
+    const std::string_view whole = start.substr(0, start.size() - rest_.size());
+    if (is_one_of("n$") || (is_one_of("cs") && length == "l")) {
+      fail(caller_.warp, caller_.lane,
+           {kUnsupported, fmt::format("the emulator does not support {} in a format", quote(whole))});
+    }
+    if (is_one_of("fFeEgGaA")) return append(specification + kind, std::bit_cast<double>(argument(8)));
+    if (kind == 'c') return append(specification + kind, static_cast<int>(argument(4)));
+    if (kind == 's') return append(specification + kind, caller_.read_text(argument(8), precision).c_str());
+    if (kind == 'p') return append(specification + kind, std::bit_cast<const void*>(argument(8)));
+    append(kind == '%' ? "%" : whole);
   }
 
   const Caller& caller_;
   std::string_view rest_;
   u64 next_;
+  std::string& output_;
 };
 
 u64 print(const Caller& caller, std::span<const u64> arguments) {
   if (arguments[0] == 0) return ~u64{0};
   const std::string format = caller.read_text(arguments[0]);
-  Formatter formatter(caller, format, arguments[1]);
-  formatter.append_to(caller.warp.block.output);
+  Formatter formatter(caller, format, arguments[1], caller.warp.block.output);
+  formatter.run();
   return formatter.arguments_taken;
 }
 
@@ -130,11 +149,11 @@ u64 fail_assertion(const Caller& caller, std::span<const u64> arguments) {
 }
 
 u64 allocate(const Caller& caller, std::span<const u64> arguments) {
-  return caller.warp.block.launch.global.heap_allocate(arguments[0]);
+  return caller.warp.block.launch.heap.allocate(arguments[0]);
 }
 
 u64 release(const Caller& caller, std::span<const u64> arguments) {
-  if (arguments[0] == 0 || caller.warp.block.launch.global.heap_release(arguments[0])) return 0;
+  if (arguments[0] == 0 || caller.warp.block.launch.heap.release(arguments[0])) return 0;
   fail(caller.warp, caller.lane,
        {kOutOfBounds, fmt::format("frees {:#x}, which is not from 'malloc' or is free already", arguments[0])});
 }
@@ -165,6 +184,7 @@ void call_builtin(Warp& warp, const Builtin& builtin, const CallSite& site, Mask
              {kUninitialized, fmt::format("passes {} a value that was never written", quote(builtin.name))});
       arguments[index] = *number;
     }
+    warp.run.effort += kLaneEffort;
     results[lane] = builtin.run({warp, lane}, arguments);
   }
   Parcel(results).deliver(warp, site.results, lanes);

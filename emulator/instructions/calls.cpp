@@ -50,14 +50,17 @@ void call_function(Warp& warp, const Step& step, u32 id, Mask lanes) {
 }
 
 void call(Warp& warp, const Step& step, Mask lanes) {
-  for_each_value(*warp.rows(step.in(0)), lanes, [&](u32, Mask group) {
-    const u64 address = warp.get(step.in(0), first_lane(group));
-    const u64 id = (address - kFunctionWindow) / kFunctionBytes;
-    if (address % kFunctionBytes != 0 || id >= warp.block.program.routines.size()) {
-      fail(warp, first_lane(group),
-           {kOutOfBounds, fmt::format("calls the address {:#x}, where no function is", address)});
-    }
-    call_function(warp, step, static_cast<u32>(id), group);
+  const Row high_words = warp.rows(step.in(0))[1];
+  for_each_value(*warp.rows(step.in(0)), lanes, [&](u32 low, Mask alike) {
+    for_each_value(high_words, alike, [&](u32 high, Mask group) {
+      const u64 address = u64{high} << 32 | low;
+      const u64 id = (address - kFunctionWindow) / kFunctionBytes;
+      if (address % kFunctionBytes != 0 || id >= warp.block.program.routines.size()) {
+        fail(warp, first_lane(group),
+             {kOutOfBounds, fmt::format("calls the address {:#x}, where no function is", address)});
+      }
+      call_function(warp, step, static_cast<u32>(id), group);
+    });
   });
 }
 
@@ -83,7 +86,9 @@ void leave(Warp& warp, const Step& step, Mask lanes) {
 
 void emit_return(Lowering& to) {
   if (to.function().is_entry) return emit_exit(to);
-  to.emit(leave, {}, {}).flow = Flow::Transfer;
+  Step& step = to.emit(leave, {}, {});
+  step.flow = Flow::Transfer;
+  step.effort = kGreatEffort;
 }
 
 void lower_call(Lowering& to) {
@@ -93,6 +98,7 @@ void lower_call(Lowering& to) {
   Step& step = to.emit(call, {}, {to.in(to.operands(Operand::kCallee).front(), Type::U64)});
   step.flow = Flow::Transfer;
   step.required = 1;
+  step.effort = kGreatEffort;
   to.attach(std::move(site));
 }
 

@@ -47,6 +47,7 @@ void lower_indexed_branch(Lowering& to) {
 void emit_branch(Lowering& to, u32 instruction) {
   Step& step = to.emit(nullptr, {}, {});
   step.flow = Flow::Branch;
+  step.effort = kVectorEffort;
   step.immediate = instruction;
 }
 

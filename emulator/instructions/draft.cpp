@@ -69,15 +69,18 @@ void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functio
     Segment::place(shared, kSharedWindow, Placement::kReserved, Placement::kReservedBytes, 16);
   }
   u32 dynamic_alignment = 1;
+  u64 packed_bytes = 0;
   for (const u32 id : used) {
     const isa::Variable& variable = module.variables[id];
     if (variable.is_defined) {
       draft.places[id] = Segment::place(shared, kSharedWindow, id, variable.size, variable.alignment);
+      packed_bytes = round_up(packed_bytes, variable.alignment) + variable.size;
     } else {
       dynamic_alignment = std::max(dynamic_alignment, variable.alignment);
     }
   }
   const u32 dynamic = Segment::place(shared, kSharedWindow, kNone, 0, dynamic_alignment);
+  draft.program.static_shared_bytes = round_up(packed_bytes, dynamic_alignment);
   for (const u32 id : used) draft.places.try_emplace(id, dynamic);
 }
 
@@ -183,7 +186,9 @@ Program build_program(const Image& image, const CpuOptions& options, u32 kernel)
   place_shared_variables(draft, functions);
   place_parameters(draft, module.functions[kernel]);
   for (const u32 function : functions) lower_function(draft, function);
+  program.effort_before.push_back(0);
   for (std::size_t at = 0; at < program.steps.size(); ++at) {
+    program.effort_before.push_back(program.effort_before.back() + program.steps[at].effort);
     program.steps[at].slots = program.slots.data() + draft.first_slots[at];
   }
   return std::move(program);

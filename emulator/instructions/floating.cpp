@@ -129,6 +129,7 @@ void apply_rounding(Lowering& to) {
   if (rounding == Rounding::Nearest) return;
   Step& step = to.last();
   step.inner = std::exchange(step.run, run_rounded);
+  step.effort = std::max(step.effort, kLaneEffort);
   step.immediate = rounding == Rounding::Zero ? FE_TOWARDZERO : rounding == Rounding::Down ? FE_DOWNWARD : FE_UPWARD;
 }
 

@@ -93,12 +93,28 @@ void transpose_tile(Warp& warp, const Step& step, Mask lanes) {
   *warp.target(step.out()) = transposed(*warp.rows(step.in(0)));
 }
 
+// The manual has each row aligned to the size of a lane's fragment, yet its own default strides are not. CUDA asks for
+// a start at a multiple of 32 bytes, and a stride of 16. What both forbid is a fault.
 void start_matrix_access(Warp& warp, const Step& step, Mask lanes) {
   require_whole_warp(warp, lanes);
-  if (const u64 address = warp.get(step.in(0), 0) + step.immediate; address % kRowBytes != 0) {
+  const u64 base = warp.get(step.in(0), 0);
+  const u64 stride = warp.get(step.in(1), 0);
+  for (const unsigned lane : Each{lanes}) {
+    if (warp.get(step.in(0), lane) == base && warp.get(step.in(1), lane) == stride) continue;
+    fail(warp, lane,
+         {kDivergentBarrier, "names another matrix or stride than the rest of its warp",
+          "all lanes must give the same address and stride"});
+  }
+  const u32 fragment_bytes = step.get<u32>();
+  if (const u32 multiple = std::min(fragment_bytes, 2 * kRowBytes); (base + step.immediate) % multiple != 0) {
     fail(warp, 0,
-         {kMisaligned,
-          fmt::format("names a matrix at {:#x}, but the address must be a multiple of {}", address, kRowBytes)});
+         {kMisaligned, fmt::format("names a matrix at {:#x}, but the address must be a multiple of {}",
+                                   base + step.immediate, multiple)});
+  }
+  if (const u32 multiple = std::min(fragment_bytes, kRowBytes) * 8 / bits_of(step.type()); stride % multiple != 0) {
+    fail(
+        warp, 0,
+        {kMisaligned, fmt::format("gives a stride of {} elements, but it must be a multiple of {}", stride, multiple)});
   }
   synchronize_lanes(warp, step, lanes);
 }
@@ -106,7 +122,7 @@ void start_matrix_access(Warp& warp, const Step& step, Mask lanes) {
 // A matrix in memory, as one wmma.load or wmma.store sees it.
 class StoredMatrix {
  public:
-  StoredMatrix(Lowering& to, Matrix matrix)
+  StoredMatrix(Lowering& to, Matrix matrix, u32 fragment_bytes)
       : fragment(to.signature().shape, matrix, to.type()),
         is_by_rows(to.has(Mod::Row) != (matrix == Matrix::B)),
         to_(to),
@@ -116,6 +132,7 @@ class StoredMatrix {
     step.flow = Flow::Aligned;
     step.required = 0b11;
     step.immediate = start_.offset;
+    to.attach(fragment_bytes);
   }
 
   Address address_of(unsigned element) {
@@ -145,9 +162,11 @@ class StoredMatrix {
 void lower_matrix_access(Lowering& to) {
   const bool stores = to.op() == Op::WmmaStoreD;
   const Slots registers = stores ? to.ins(1) : to.outs();
-  StoredMatrix stored(to, to.op() == Op::WmmaLoadA   ? Matrix::A
-                          : to.op() == Op::WmmaLoadB ? Matrix::B
-                                                     : Matrix::Accumulator);
+  StoredMatrix stored(to,
+                      to.op() == Op::WmmaLoadA   ? Matrix::A
+                      : to.op() == Op::WmmaLoadB ? Matrix::B
+                                                 : Matrix::Accumulator,
+                      registers.size() * registers[0].rows() * sizeof(u32));
   // The elements of one register are neighbours in memory, or else each has an access of its own.
   const unsigned per_register = stored.fragment.per_register();
   const unsigned parts = stored.is_by_rows ? 1 : per_register;

@@ -195,13 +195,16 @@ Step& Lowering::emit(Handler run, const Slots& outputs, const Slots& inputs) {
 
 Slot Lowering::compute(Handler run, Type type, const Slots& inputs, Taint taint) {
   const Slot result = temporary(type);
-  emit(run, {result}, inputs).taint = taint;
+  Step& step = emit(run, {result}, inputs);
+  step.taint = taint;
+  step.effort = kVectorEffort;
   return result;
 }
 
 Slot Lowering::compute(Scalar scalar, Type type, const Slots& inputs, Taint taint) {
   const Slot result = compute(each_lane, type, inputs, taint);
   last().scalar = scalar;
+  last().effort = kLaneEffort;
   return result;
 }
 

@@ -257,6 +257,7 @@ void lower_matrix_product(Lowering& to) {
   Step& step = to.emit(run, outputs, inputs);
   step.flow = Flow::Aligned;
   step.taint = Taint::Own;
+  step.effort = kGreatEffort;
   to.attach(std::move(product));
   apply_rounding(to);
 }

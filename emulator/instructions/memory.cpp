@@ -121,6 +121,7 @@ void run_visibly(Warp& warp, const Step& step, Mask lanes) {
   if (step.get<Transfer>().space != Space::Shared) lock.lock();
   step.inner(warp, step, lanes);
   warp.has_polled |= step.op() == Op::Ld;
+  warp.block.has_polled_global |= step.op() == Op::Ld && lock.owns_lock();
 }
 
 void describe_access(Lowering& to, const Slots& values, const Address& address, Touch touch) {

@@ -25,7 +25,8 @@ void move(Lowering& to) {
 }
 
 u64 is_in_space(const Step& step, u64 address, u64, u64, u64) {
-  return u64{space_at(address) == step.signature->space()};
+  const Space asked = step.signature->space();
+  return u64{space_at(address) == asked || (space_at(address) == Space::Param && asked == Space::Global)};
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Special registers. Time is the number of instructions that the warp has run, and each block is its own cluster.
+#include <fmt/format.h>
 
 #include "instructions/families.h"
+#include "state/faults.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -9,18 +11,34 @@ using isa::Special;
 
 constexpr u32 kWarpsOfAMultiprocessor = 64;
 constexpr u32 kReservedPartBytes = 128;
+constexpr u32 kSharedUnitBytes = 128;
 
-u64 uniform_value(const Warp& warp, Special which, unsigned axis) {
+// Nothing for a register that is not modelled. `axis` is also the number of a numbered one.
+std::optional<u64> uniform_value(const Warp& warp, Special which, unsigned axis) {
   const Block& block = warp.block;
   const LaunchShape& shape = block.launch.shape;
   const auto along = [&](const isa::Extent& extent) { return axis < extent.size() ? extent[axis] : 0; };
+  const auto total_shared = [&] {
+    return round_up(block.program.static_shared_bytes + shape.shared_bytes, kSharedUnitBytes);
+  };
   switch (which) {
+    case Special::Tid:  // Its fourth component.
+    case Special::ClusterCtaId:
+    case Special::ClusterCtaRank:
+    case Special::CurrentGraphExec: return 0;
+    // Cooperative groups read these two, which are 0 unless the launch is cooperative.
+    case Special::EnvReg: return axis == 1 || axis == 2 ? std::optional<u64>(0) : std::nullopt;
+    case Special::GridId: return block.launch.number;
+    case Special::IsExplicitCluster: {
+      const isa::LaunchBounds& bounds = block.program.module->functions[block.program.kernel].bounds;
+      return u64{bounds.required_cluster || bounds.needs_cluster};
+    }
     case Special::NTid: return along(shape.block);
     case Special::CtaId:
     case Special::ClusterId: return along(block.position);
     case Special::NCtaId:
     case Special::NClusterId: return along(shape.grid);
-    case Special::ClusterNCtaId:
+    case Special::ClusterNCtaId: return along({1, 1, 1});
     case Special::ClusterNCtaRank: return 1;
     case Special::WarpId: return warp.index;
     case Special::NWarpId: return kWarpsOfAMultiprocessor;
@@ -29,29 +47,33 @@ u64 uniform_value(const Warp& warp, Special which, unsigned axis) {
     case Special::Clock:
     case Special::Clock64:
     case Special::GlobalTimer:
-    case Special::GlobalTimerLo: return warp.steps_run;
+    case Special::GlobalTimerLo: return warp.run.steps;
     case Special::ClockHi:
-    case Special::GlobalTimerHi: return warp.steps_run >> 32;
+    case Special::GlobalTimerHi: return warp.run.steps >> 32;
     case Special::DynamicSmemSize: return shape.shared_bytes;
-    case Special::TotalSmemSize:
-    case Special::AggregateSmemSize: {
-      u64 bytes = 0;
-      for (const Placement& each : block.shared.placements())
-        bytes += each.variable == Placement::kReserved ? 0 : each.end - each.begin;
-      return bytes;
-    }
+    case Special::TotalSmemSize: return total_shared();
+    case Special::AggregateSmemSize: return total_shared() + Placement::kReservedBytes;
     case Special::ReservedSmemBegin: return block.shared.placements().front().begin;
     case Special::ReservedSmemEnd: return block.shared.placements().front().end;
     case Special::ReservedSmemCap: return Placement::kReservedBytes;
     case Special::ReservedSmem: return block.shared.placements().front().begin + axis * kReservedPartBytes;
-    default: return 0;
+    default: return std::nullopt;
   }
 }
 
 void read_uniform(Warp& warp, const Step& step, Mask lanes) {
-  const u64 value = uniform_value(warp, static_cast<Special>(step.immediate >> 8), step.immediate % 256);
+  const unsigned axis = step.immediate % 256;
+  const std::optional<u64> value = uniform_value(warp, static_cast<Special>(step.immediate >> 8), axis);
+  if (!value) {
+    const isa::SpecialRegister& special = isa::special_registers()[step.immediate >> 8];
+    fail(warp, first_lane(lanes),
+         {kUnsupported,
+          fmt::format("the emulator does not support the special register {}{}", special.name,
+                      special.numbered != 0 ? std::to_string(axis) : ""),
+          "run the kernel on a GPU"});
+  }
   for (unsigned word = 0; word < step.out().rows(); ++word)
-    warp.put(warp.target(step.out())[word], broadcast(value >> word * 32), lanes);
+    warp.put(warp.target(step.out())[word], broadcast(*value >> word * 32), lanes);
 }
 
 void read_thread_index(Warp& warp, const Step& step, Mask lanes) {

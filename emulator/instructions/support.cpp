@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "instructions/families.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -72,7 +73,81 @@ bool is_known_type(Type type) {
 }
 
 // The instructions that have no effect here, whatever their modifiers.
-bool is_only_advice(Op op) { return (op >= Op::Fence && op <= Op::Discard) || op == Op::GridDepControl; }
+bool is_only_advice(Op op) {
+  using enum Op;
+  return op == Fence || op == FenceProxy || op == Prefetch || op == CreatePolicy || op == Discard ||
+         op == GridDepControl;
+}
+
+using Modifiers = decltype(isa::Signature::modifiers);
+
+Modifiers set_of(std::initializer_list<Mod> modifiers) {
+  Modifiers set;
+  for (const Mod modifier : modifiers) set.set(static_cast<std::size_t>(modifier));
+  return set;
+}
+
+// The modifiers that an instruction's family acts on. The table may come to allow more, and those must not be ignored.
+Modifiers heeded_by(const isa::Signature& signature) {
+  using enum Mod;
+  const bool is_float = is_float_format(element_of(signature.type()));
+  const Modifiers rounding = set_of({Rn, Rz, Rm, Rp});
+  const Modifiers order = set_of({Eq, Ne, Lt, Le, Gt, Ge});
+  const Modifiers logic = set_of({And, Or, Xor});
+  // clang-format off
+  switch (signature.op) {
+    case Op::Add: case Op::Sub: case Op::Mul: case Op::Mad: case Op::Fma:
+      return is_float ? rounding | set_of({Ftz, Sat, Relu}) : set_of({Sat, Cc});
+    case Op::MadLo: case Op::Addc: case Op::Subc: case Op::MadcLo: case Op::MadcHi: return set_of({Cc});
+    case Op::MadHi: return set_of({Sat, Cc});
+    case Op::Mad24Hi: case Op::CvtPack: return set_of({Sat});
+    case Op::Min: case Op::Max: return is_float ? set_of({Ftz, KeepNan, Xorsign, Abs}) : set_of({Relu});
+    case Op::Abs: case Op::Neg: case Op::DivFull: case Op::Slct: return set_of({Ftz});
+    case Op::Div: case Op::Rcp: case Op::Sqrt: return is_float ? rounding | set_of({Approx, Ftz}) : Modifiers{};
+    case Op::Rsqrt: case Op::Sin: case Op::Cos: case Op::Lg2: case Op::Ex2: case Op::Tanh: return set_of({Approx, Ftz});
+    case Op::Testp: return set_of({Finite, Infinite, Number, NotANumber, Normal, Subnormal});
+    case Op::Bfind: return set_of({Shiftamt});
+    case Op::Szext: case Op::Bmsk: case Op::ShfL: case Op::ShfR: return set_of({Clamp, Wrap});
+    case Op::Lop3: return logic;
+    case Op::Prmt: return set_of({F4e, B4e, Rc8, Ecl, Ecr, Rc16});
+    case Op::Set: case Op::Setp:
+      return order | logic | set_of({Lo, Ls, Hi, Hs, Equ, Neu, Ltu, Leu, Gtu, Geu, Num, Unordered, Ftz});
+    case Op::Cvt: return rounding | set_of({Rna, Rni, Rzi, Rmi, Rpi, Ftz, Sat, Satfinite, Relu});
+    case Op::Atom: case Op::Red: return logic | set_of({Add, Min, Max, Inc, Dec, Exch, Cas, Noftz});
+    case Op::Shfl: return set_of({Up, Down, Bfly, Idx});
+    case Op::Vote: case Op::Match: return set_of({All, Any, Ballot});
+    case Op::Redux: return logic | set_of({Add, Min, Max});
+    case Op::BarRed: return set_of({And, Or, Popc});
+    case Op::Ldmatrix: case Op::Stmatrix: case Op::Movmatrix: return set_of({Trans});
+    case Op::WmmaLoadA: case Op::WmmaLoadB: case Op::WmmaLoadC: case Op::WmmaStoreD: return set_of({Row, Col});
+    case Op::Mma: case Op::WmmaMma:
+      return set_of({Row, Col}) | (is_float ? rounding : set_of({Satfinite, And, Xor, Popc}));
+    case Op::CpAsyncArrive: return set_of({Noinc});
+    case Op::MbarrierArrive: case Op::MbarrierArriveDrop: return set_of({NoComplete});
+    case Op::Vadd: case Op::Vsub: case Op::Vabsdiff: case Op::Vmin: case Op::Vmax: case Op::Vavrg: case Op::Vshl:
+    case Op::Vshr: return set_of({Sat, Add, Min, Max, Clamp, Wrap});
+    case Op::Vset: return order | set_of({Add, Min, Max});
+    case Op::Vmad: return set_of({Sat, Po, Shr7, Shr15});
+    default: return {};
+  }
+  // clang-format on
+}
+
+// The first modifier that would be ignored, though it may change a result.
+std::string unheeded_modifier(const isa::Signature& signature) {
+  // These say how threads meet, or how memory is cached and ordered.
+  static const Modifiers kHarmless = set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Volatile, Mod::Ordered, Mod::Scope,
+                                             Mod::Uncached, Mod::CachePolicy, Mod::Hint});
+#define PTXKIT_SPELLING(name, spelling) spelling,
+  static constexpr std::array kSpellings{PTXKIT_MODIFIERS(PTXKIT_SPELLING)};
+#undef PTXKIT_SPELLING
+  const Modifiers rest = signature.modifiers & ~kHarmless & ~heeded_by(signature);
+  if (rest.none() || is_only_advice(signature.op)) return {};
+  for (std::size_t at = 0; at < kSpellings.size(); ++at) {
+    if (rest[at]) return fmt::format("the modifier .{} here", split(kSpellings[at], "|").front());
+  }
+  return "one of its modifiers";
+}
 
 }  // namespace
 
@@ -82,13 +157,12 @@ std::string unsupported_reason(const isa::Signature& signature) {
   for (const Type type : signature.types) {
     if (!is_known_type(type)) return fmt::format("the type .{}", name_of(type));
   }
-  if (signature.has(Mod::Other) && !is_only_advice(op)) return "one of its modifiers";
   if (signature.has(Mod::Sparse)) return "a sparse matrix";
   if (op == Op::Atom && signature.type() == Type::B128) return "a 128-bit atomic";
-  if ((op == Op::Add || op == Op::Sub || op == Op::Fma) && signature.types[1] != Type::None) return "mixed precision";
+  if (family_by_opcode(signature) == lower_floating && signature.types[1] != Type::None) return "mixed precision";
   if (op == Op::Redux && signature.type() == Type::F32) return "the type .f32";
   if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16) return "this shape";
-  return {};
+  return unheeded_modifier(signature);
 }
 
 Family family_of(const isa::Signature& signature) {

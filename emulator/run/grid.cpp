@@ -8,7 +8,6 @@
 #include <list>
 #include <thread>
 
-#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/support/workers.h"
 #include "run/scheduler.h"
 #include "state/faults.h"
@@ -16,14 +15,22 @@
 namespace ptxkit::emulator {
 namespace {
 
-constexpr u64 kMaxResidentThreads = 32768;
+// What an H100 holds at once. A kernel that needs more would hang there.
+constexpr u64 kResidentMultiprocessors = 132;
+constexpr u64 kThreadsOfAMultiprocessor = 2048;
 constexpr u64 kMaxResidentBytes = u64{1} << 30;
 // For a loop that counts as it polls, and so never looks stuck.
-constexpr unsigned kSweepsBeforeMoreBlocks = 8;
+constexpr unsigned kSweepsBeforeMoreBlocks = 32;
+// Blocks that poll share the effort of so many, or an endless loop in all of them would take hours to stop.
+constexpr u64 kEffortsOfAGrid = 4;
 
 u64 volume(const isa::Extent& extent) { return u64{extent[0]} * extent[1] * extent[2]; }
 
-// What the workers share.
+u64 most_resident_blocks(const LaunchShape& shape) {
+  return kResidentMultiprocessors * (kThreadsOfAMultiprocessor / round_up(volume(shape.block), kLanes));
+}
+
+// What the workers share. Each limit is the whole crew's, so that their number does not change the outcome.
 struct Crew {
   Launch& launch;
   u64 blocks;
@@ -32,9 +39,15 @@ struct Crew {
   std::mutex mutex{};  // For all that follows.
   u64 blocks_done = 0;
   unsigned workers = 0;
-  unsigned polling = 0;  // Workers whose blocks all poll.
-  unsigned stuck = 0;    // Those that have seen no change in this epoch.
+  u64 spare_places = 0;    // For resident blocks, beyond the one that each worker has.
+  u64 resident_bytes = 0;  // Of the blocks that poll.
+  unsigned stuck = 0;      // Workers that have seen no change in this epoch.
   u64 epoch = 0;
+  bool is_stuck = false;
+  u64 reported_block = UINT64_MAX;
+  unsigned arrived = 0;  // Workers that have polled in this lap.
+  u64 lap = 0;
+  u64 polling_effort = 0;  // Since a block last finished.
   std::map<u64, std::string> outputs{};
   std::size_t output_bytes = 0;
   GridResult result{};
@@ -42,6 +55,10 @@ struct Crew {
   void start_epoch() {
     ++epoch;
     stuck = 0;
+  }
+  void start_lap() {
+    ++lap;
+    arrived = 0;
   }
 };
 
@@ -54,12 +71,14 @@ class Worker {
     std::fegetenv(&callers);
     std::fesetenv(FE_DFL_ENV);
     try {
-      while (!running_.empty() || admit(1)) sweep();
+      while (!running_.empty() || admit()) sweep();
     } catch (const Cancelled&) {
     } catch (...) {
       const std::scoped_lock lock(crew_.mutex);
-      if (current_ < launch_.first_faulty_block) {
-        launch_.first_faulty_block = current_;
+      if (current_ < crew_.reported_block) {
+        crew_.reported_block = current_;
+        // When all are stuck, each worker goes on to report that, so that the report is the first block's.
+        if (!crew_.is_stuck) launch_.first_faulty_block = current_;
         crew_.result.fault = std::current_exception();
       }
     }
@@ -68,26 +87,29 @@ class Worker {
   }
 
  private:
-  bool admit(u64 count) {
-    const u64 most = std::max<u64>(kMaxResidentThreads / round_up(volume(launch_.shape.block), kLanes), 1);
-    u64 state_bytes = 0;
-    for (const Block& block : running_) state_bytes += block.state_bytes;
-    u64 admitted = 0;
-    for (; admitted < count && running_.size() < most; ++admitted) {
-      const u64 number = crew_.next_block++;
-      if (number >= crew_.blocks || number > launch_.first_faulty_block) break;
-      current_ = number;
-      if (idle_.empty()) idle_.emplace_back(launch_);
-      running_.splice(running_.end(), idle_, idle_.begin());
-      running_.back().reset(number);
-      state_bytes += running_.back().state_bytes;
-      if (state_bytes > kMaxResidentBytes) {
-        throw LimitExceeded(fmt::format("blocks wait for each other, and their threads need more than {} GiB together",
-                                        kMaxResidentBytes >> 30));
-      }
-    }
-    return admitted > 0;
+  bool admit() {
+    const u64 number = crew_.next_block++;
+    if (number >= crew_.blocks || number > launch_.first_faulty_block) return false;
+    current_ = number;
+    if (idle_.empty()) idle_.emplace_back(launch_);
+    running_.splice(running_.end(), idle_, idle_.begin());
+    running_.back().reset(number);
+    return true;
   }
+
+  // Doubles its blocks, as far as there is room.
+  bool admit_more() {
+    const u64 bytes_each = bytes_ / running_.size();
+    const u64 before = running_.size();
+    while (running_.size() < 2 * before && crew_.spare_places > 0 &&
+           crew_.resident_bytes + bytes_each <= kMaxResidentBytes && admit()) {
+      --crew_.spare_places;
+      set_bytes(bytes_ + bytes_each);
+    }
+    return running_.size() > before;
+  }
+
+  void set_bytes(u64 bytes) { crew_.resident_bytes += bytes - std::exchange(bytes_, bytes); }
 
   void sweep() {
     bool has_finished_any = false;
@@ -102,78 +124,110 @@ class Worker {
       idle_.splice(idle_.end(), running_, block++);
     }
     if (has_finished_any) {
-      polling_sweeps_ = polled_steps_ = 0;
+      polling_sweeps_ = 0;
     } else {
       keep_polling();
     }
   }
 
+  // Past the limit, the output of the first blocks is what stays.
   void keep_output(Block& block) {
-    if (block.output.empty() || crew_.output_bytes >= Block::kMaxOutputBytes) return;
+    if (block.output.empty()) return;
     crew_.output_bytes += block.output.size();
     crew_.outputs[block.number] = std::exchange(block.output, {});
-  }
-
-  void set_polling(bool is_polling) {
-    if (std::exchange(is_polling_, is_polling) != is_polling) is_polling ? ++crew_.polling : --crew_.polling;
+    while (crew_.output_bytes - crew_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
+      crew_.output_bytes -= crew_.outputs.extract(crew_.outputs.rbegin()->first).mapped().size();
   }
 
   void report_done(Block& block) {
     const std::scoped_lock lock(crew_.mutex);
-    set_polling(false);
+    if (running_.size() > 1) ++crew_.spare_places;
+    set_bytes(bytes_ - bytes_ / running_.size());
+    crew_.polling_effort = 0;
     crew_.start_epoch();
     keep_output(block);
     ++crew_.blocks_done;
     if (launch_.options.on_progress) launch_.options.on_progress(crew_.blocks_done, crew_.blocks);
   }
 
-  // Blocks are stuck when a whole sweep leaves their registers as they were, and no other worker has moved meanwhile.
-  void keep_polling() {
-    if (launch_.first_faulty_block != UINT64_MAX) throw Cancelled{};
-    u64 hash = 0;
-    for (const Block& block : running_) {
-      for (const Warp& warp : block.warps) hash = hash * 31 + warp.hash_state();
+  // A lap ends when the slowest worker has swept once. Returns whether this is the worker's first sweep in it.
+  bool join_lap() {
+    const std::scoped_lock lock(crew_.mutex);
+    if (std::exchange(lap_, crew_.lap) == crew_.lap) return false;
+    if (++crew_.arrived >= crew_.workers) crew_.start_lap();
+    return true;
+  }
+
+  // Counts what a block has done since it last gave way, or excuses it. Returns the effort that counts.
+  static u64 settle(Block& block, bool counts) {
+    u64 effort = 0;
+    for (Warp& warp : block.warps) {
+      if (!counts) {
+        warp.steps_excused += warp.run.steps - warp.settled.steps;
+        warp.run.effort = warp.settled.effort;
+      }
+      effort += warp.run.effort - std::exchange(warp.settled, warp.run).effort;
     }
-    const bool is_unchanged = std::exchange(hash_, hash) == hash && polling_sweeps_ > 0;
-    ++polling_sweeps_;
-    const bool has_more = (is_unchanged || polling_sweeps_ % kSweepsBeforeMoreBlocks == 0) && admit(running_.size());
+    return effort;
+  }
+
+  // Blocks are stuck when a whole sweep leaves their registers as they were, and no other worker has moved meanwhile.
+  // Such a sweep is free, and so is one that waits for a slower worker.
+  void keep_polling() {
+    const bool counts = join_lap();
+    bool is_unchanged = true;
+    bool has_polled_global = false;
+    u64 effort = 0;
+    u64 bytes = 0;
+    for (Block& block : running_) {
+      u64 hash = 0;
+      for (const Warp& warp : block.warps) hash = hash * 31 + warp.hash_state();
+      const bool has_changed = std::exchange(block.hash, hash) != hash;
+      is_unchanged &= !has_changed;
+      has_polled_global |= std::exchange(block.has_polled_global, false);
+      effort += settle(block, counts && has_changed);
+      bytes += block.host_bytes();
+    }
+    const bool wants_more = is_unchanged || (has_polled_global && ++polling_sweeps_ % kSweepsBeforeMoreBlocks == 0);
 
     std::unique_lock lock(crew_.mutex);
-    set_polling(!has_more);
-    if (!is_unchanged || has_more) {
+    current_ = running_.front().number;
+    if (crew_.is_stuck) fail_stuck();
+    if (launch_.first_faulty_block != UINT64_MAX) throw Cancelled{};
+    crew_.polling_effort += effort;
+    if (crew_.polling_effort / kEffortsOfAGrid > launch_.max_effort) {
+      const Warp& warp = *std::ranges::find_if(running_.front().warps, [](const Warp& each) { return each.live != 0; });
+      fail_effort_limit(warp, first_lane(warp.live), "blocks that wait for each other");
+    }
+    set_bytes(bytes);
+    if ((wants_more && admit_more()) || !is_unchanged) {
       crew_.start_epoch();
     } else if (seen_epoch_ == crew_.epoch && std::exchange(stuck_epoch_, crew_.epoch) != crew_.epoch) {
-      ++crew_.stuck;
+      crew_.is_stuck = ++crew_.stuck == crew_.workers;
     }
     seen_epoch_ = crew_.epoch;
-    const bool is_deadlock = crew_.stuck == crew_.workers;
-    const bool is_anyone_busy = crew_.polling < crew_.workers;
     lock.unlock();
-
-    current_ = running_.front().number;
-    if (is_deadlock) fail_deadlock(running_.front());
-    charge_steps(is_anyone_busy);
     if (is_unchanged) std::this_thread::yield();
   }
 
-  // Waiting for a busy worker is free. Otherwise the polling warps share one limit, or it would take hours to reach.
-  void charge_steps(bool is_free) {
-    for (Block& block : running_) {
-      for (Warp& warp : block.warps) {
-        const u64 steps = warp.steps_run - std::exchange(warp.steps_charged, warp.steps_run);
-        (is_free ? warp.steps_excused : polled_steps_) += steps;
-        if (polled_steps_ / kPollingWarps <= launch_.options.max_steps || warp.live == 0) continue;
-        current_ = block.number;
-        fail_step_limit(warp, first_lane(warp.live));
-      }
-    }
+  [[noreturn]] void fail_stuck() {
+    if (crew_.next_block >= crew_.blocks) fail_deadlock(running_.front());
+    const u64 most = most_resident_blocks(launch_.shape);
+    const bool is_full = crew_.next_block - crew_.blocks_done >= most;
+    fail_waiting(running_.front(),
+                 {kLimitExceeded,
+                  "all blocks that have started wait, and no more can start: " +
+                      (is_full ? fmt::format("the emulator holds {} of this size at once, as an H100 does", most)
+                               : fmt::format("they would need more than {} GiB together", kMaxResidentBytes >> 30)),
+                  "blocks can wait for each other only if all are resident; launch fewer, or look for a deadlock"});
   }
 
   void retire() {
     const std::scoped_lock lock(crew_.mutex);
-    set_polling(false);
     --crew_.workers;
+    ++crew_.spare_places;
     crew_.start_epoch();
+    crew_.start_lap();
     for (Block& block : running_) keep_output(block);
     idle_.splice(idle_.end(), running_);
     for (const Block& block : idle_) {
@@ -183,17 +237,14 @@ class Worker {
     }
   }
 
-  static constexpr u64 kPollingWarps = 4;
-
   Crew& crew_;
   Launch& launch_;
   std::list<Block> running_;
   std::list<Block> idle_;
   u64 current_ = 0;  // The block that a fault would belong to.
-  bool is_polling_ = false;
+  u64 bytes_ = 0;    // Its part of the crew's resident bytes.
   u64 polling_sweeps_ = 0;
-  u64 polled_steps_ = 0;
-  u64 hash_ = 0;
+  u64 lap_ = UINT64_MAX;
   u64 seen_epoch_ = UINT64_MAX;
   u64 stuck_epoch_ = UINT64_MAX;
 };
@@ -203,13 +254,18 @@ class Worker {
 GridResult run_grid(Launch& launch) {
   Crew crew{launch, volume(launch.shape.grid)};
   const unsigned cores = launch.options.threads != 0 ? launch.options.threads : core_count();
-  const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min<u64>(crew.blocks, 1024)));
+  const u64 places = most_resident_blocks(launch.shape);
+  const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min({crew.blocks, places, u64{1024}})));
   crew.workers = workers;
+  crew.spare_places = places - workers;
   run_workers(workers, [&] { Worker(crew).run(); });
   for (const auto& [block, text] : crew.outputs) {
     if (block <= launch.first_faulty_block) crew.result.output += text;
   }
-  if (crew.output_bytes >= Block::kMaxOutputBytes) crew.result.output += "\n[the kernel printed more than is kept]\n";
+  if (crew.result.output.size() >= Block::kMaxOutputBytes) {
+    crew.result.output.resize(Block::kMaxOutputBytes);
+    crew.result.output += "\n[the kernel printed more than is kept]\n";
+  }
   return std::move(crew.result);
 }
 

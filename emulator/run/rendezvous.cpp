@@ -90,8 +90,7 @@ Mask run_if_complete(Warp& warp, const Step& step, Mask active, Mask present) {
   }
   if (step.flow == Flow::Members) require_written(warp, active, step.inputs().back(), "is used as a member mask");
   Mask waiting = 0;
-  const Row masks = members_of(warp, step);
-  for_each_value(masks, active, [&](Mask members, Mask group) {
+  for_each_value(members_of(warp, step), active, [&](Mask members, Mask group) {
     if ((group & ~members) != 0) {
       fail(warp, first_lane(group & ~members),
            {kDivergentBarrier, fmt::format("is not in its own member mask, {:#010x}", members),

@@ -7,7 +7,12 @@
 namespace ptxkit::emulator {
 namespace {
 
+// A block gives way after so many rounds of polling. Those count for more in which it may be waiting for another.
 constexpr unsigned kPollingRounds = 32;
+constexpr unsigned kGlobalPollWeight = 8;
+// Warps that meet less often than this, say once at their end, each have the limit on effort to themselves.
+constexpr u64 kRoundsBeforeSharing = 1024;
+constexpr u64 kTaintedSlowdown = 4;
 
 // Takes some lanes as far as they go before the warp must choose again.
 class Follower {
@@ -22,10 +27,11 @@ class Follower {
 
   void follow() {
     Counts* const counts = warp_.block.counts.empty() ? nullptr : warp_.block.counts.data();
+    u32 start = at_;
     while (at_ < next_path_) {
       const Step& step = steps_[at_];
       warp_.step_index = at_;
-      warp_.steps_run += step.starts_instruction ? 1 : 0;
+      warp_.run.steps += step.starts_instruction ? 1 : 0;
       if (counts != nullptr && step.starts_instruction) [[unlikely]]
         ++counts[at_].warp_instructions;
       Mask active = lanes_;
@@ -33,14 +39,22 @@ class Follower {
       if (step.flow == Flow::Next) [[likely]] {
         run_step(warp_, step, active, lanes_);
         ++at_;
-      } else if (!steer(step, active)) {
-        return;
+      } else {
+        add_effort(start, at_ + 1);
+        if (!steer(step, active)) return;
+        start = at_;
       }
     }
+    add_effort(start, at_);
     warp_.go_to(at_, frame_, lanes_);
   }
 
  private:
+  void add_effort(u32 begin, u32 end) {
+    const std::vector<u64>& before = warp_.block.program.effort_before;
+    warp_.run.effort += (before[end] - before[begin]) * (warp_.is_tainted ? kTaintedSlowdown : 1);
+  }
+
   // Each of these returns whether the lanes go on together. If not, it has put them on their paths.
   bool steer(const Step& step, Mask active) {
     if (warp_.is_tainted)
@@ -100,7 +114,8 @@ class Follower {
   void check_limits() const {
     const Launch& launch = warp_.block.launch;
     if (launch.first_faulty_block.load(std::memory_order_relaxed) < warp_.block.number) throw Cancelled{};
-    if (warp_.steps_run - warp_.steps_excused > launch.options.max_steps) fail_step_limit(warp_, first_lane(lanes_));
+    if (warp_.run.steps - warp_.steps_excused > launch.options.max_steps) fail_step_limit(warp_, first_lane(lanes_));
+    if (warp_.run.effort > launch.max_effort) fail_effort_limit(warp_, first_lane(lanes_), "a warp");
   }
 
   Warp& warp_;
@@ -141,13 +156,20 @@ bool run_block(Block& block) {
   for (unsigned polling_rounds = 0; polling_rounds < kPollingRounds;) {
     bool has_moved = false;
     bool has_yielded = false;
+    u64 effort = 0;
+    const Warp* last_live = nullptr;
     for (Warp& warp : block.warps) {
       has_moved |= run_warp(warp);
+      if (warp.live == 0) continue;
       has_yielded |= std::ranges::any_of(warp.paths, &Path::has_yielded);
+      effort += warp.run.effort;
+      last_live = &warp;
     }
-    if (std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.live == 0; })) return true;
+    if (last_live == nullptr) return true;
     if (!has_moved) fail_deadlock(block);
-    polling_rounds += has_yielded ? 1 : 0;
+    if (++block.rounds > kRoundsBeforeSharing && effort > block.launch.max_effort)
+      fail_effort_limit(*last_live, first_lane(last_live->live), "a block");
+    if (has_yielded) polling_rounds += block.has_polled_global ? kGlobalPollWeight : 1;
   }
   return false;
 }

@@ -13,7 +13,8 @@ Shadow moved_shadow(Warp& warp, const Step& step, Mask lanes) {
   std::copy_n(step.slots, 1 + step.input_count, slots.begin());
   u32 row = kScratch;
   for (unsigned at = 0; at <= step.moved_inputs; ++at, row += 2) {
-    if (at > 0) std::copy_n(warp.shadow(slots[at]), slots[at].is_wide ? 2 : 1, warp.frame.values + row);
+    for (unsigned word = 0; at > 0 && word < (slots[at].is_wide ? 2 : 1); ++word)
+      warp.put(warp.frame.values[row + word], warp.shadow(slots[at])[word], lanes);
     slots[at] = {row, 0, slots[at].type, slots[at].is_wide};
   }
   Step on_shadows = step;

@@ -52,6 +52,9 @@ class RaceDetector {
   }
   /// Marks asynchronous writes as done.
   void complete(const SharedAccess& access);
+  [[nodiscard]] u64 host_bytes() const {
+    return cells_.size() * sizeof(Cell) + reads_.size() * sizeof(Reads) + extras_.size() * sizeof(Extras);
+  }
 
   Ordering order;
 

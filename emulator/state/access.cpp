@@ -115,7 +115,8 @@ PTXKIT_VECTORIZED void compute_addresses(const Warp& warp, const Slot& base, s64
 }
 
 Region region_at(Warp& warp, unsigned lane, Space& space, u64& address, u32 size) {
-  if (space == Space::Generic) {
+  // The window of the kernel's parameters lies within the global one.
+  if (space == Space::Generic || (space == Space::Global && space_at(address) == Space::Param)) {
     space = space_at(address);
     if (space != Space::Global) address -= kGenericWindows;
   }
@@ -182,6 +183,7 @@ void Request::locate(Space space, unsigned lane) {
 
 void Request::load(Payload& payload) {
   if (shared_ != 0 && warp_.block.races) {
+    warp_.run.effort += kRaceEffort;
     if (const auto race = warp_.block.races->read(shared_access())) fail_race(warp_, shared_access(), *race);
   }
   payload.is_tainted = has_known_;
@@ -209,6 +211,7 @@ void Request::load(Payload& payload) {
 void Request::check_write(const Payload* payload) {
   RaceDetector* races = warp_.block.races.get();
   if (shared_ == 0 || races == nullptr) return;
+  warp_.run.effort += kRaceEffort;
   races->start_write(size_);
   const SharedAccess access = shared_access();
   for (const unsigned lane : Each{shared_}) {

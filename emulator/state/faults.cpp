@@ -81,6 +81,14 @@ void fail_step_limit(const Warp& warp, unsigned lane) {
        "look for a loop without an end, or raise the limit with --max-steps"});
 }
 
+void fail_effort_limit(const Warp& warp, unsigned lane, std::string_view spender) {
+  fail(warp, lane,
+       {kStepLimit,
+        fmt::format("is still running after {} instructions, at the default limit on the work of {}",
+                    warp.run.steps - warp.steps_excused, spender),
+        "look for a loop without an end, or replace the limit with --max-steps, such as --max-steps 1000000000"});
+}
+
 void fail_race(const Warp& warp, const SharedAccess& access, const Race& race) {
   const Block& block = warp.block;
   const u32 offset = access.offsets[race.lane];
@@ -121,7 +129,7 @@ void require_written(const Warp& warp, Mask lanes, const Slot& value, std::strin
   if (lanes != 0) fail_unwritten(warp, first_lane(lanes), value, use);
 }
 
-void fail_deadlock(Block& block) {
+void fail_waiting(Block& block, Fault fault) {
   std::map<std::pair<u32, std::string_view>, std::vector<unsigned>> places;
   Warp* first = nullptr;
   unsigned first_waiting_lane = 0;
@@ -141,13 +149,16 @@ void fail_deadlock(Block& block) {
       warp.step_index = step;
     }
   }
-  Fault fault{kDivergentBarrier, "deadlock: every thread that has not exited waits for another",
-              "all threads that a barrier or a member mask names must reach it, the same number of times"};
   for (const auto& [place, threads] : places) {
     fault.notes.push_back(
         note_at(block.program, place.first, fmt::format("{}: {}", name_threads(threads), place.second)));
   }
   fail(*first, first_waiting_lane, std::move(fault));
+}
+
+void fail_deadlock(Block& block) {
+  fail_waiting(block, {kDivergentBarrier, "deadlock: every thread that has not exited waits for another",
+                       "all threads that a barrier or a member mask names must reach it, the same number of times"});
 }
 
 }  // namespace ptxkit::emulator

@@ -27,12 +27,15 @@ struct Fault {
 
 [[noreturn]] void fail_stack_overflow(const Warp& warp, unsigned lane);
 [[noreturn]] void fail_step_limit(const Warp& warp, unsigned lane);
+/// `spender` is "a warp", or whatever else has used up its effort.
+[[noreturn]] void fail_effort_limit(const Warp& warp, unsigned lane, std::string_view spender);
 [[noreturn]] void fail_race(const Warp& warp, const SharedAccess& access, const Race& race);
 /// `use` completes "a value from memory that was never written ...".
 [[noreturn]] void fail_unwritten(const Warp& warp, unsigned lane, const Slot& value, std::string_view use);
 /// Fails if any of the lanes has unwritten bits in the value.
 void require_written(const Warp& warp, Mask lanes, const Slot& value, std::string_view use);
-/// Says where each thread waits.
+/// Adds to a fault where each thread waits.
+[[noreturn]] void fail_waiting(Block& block, Fault fault);
 [[noreturn]] void fail_deadlock(Block& block);
 
 Note note_at(const Program& program, u32 step, std::string message);

@@ -51,9 +51,7 @@ void Image::initialize() {
 }
 
 u64 Image::allocate(u64 bytes) {
-  const u64 address = memory_.allocate(bytes, GlobalMemory::Contents::Zeros);
-  if (address == 0) GlobalMemory::fail_no_room(bytes);
-  return allocations_.emplace_back(address);
+  return allocations_.emplace_back(memory_.allocate(bytes, GlobalMemory::Contents::Zeros));
 }
 
 void Image::release() {

@@ -12,9 +12,6 @@ namespace {
 
 // Larger allocations are left zero, so that the pages that a kernel never touches cost nothing.
 constexpr u64 kMaxPoisonedBytes = u64{256} << 20;
-// CUDA's default.
-constexpr u64 kHeapBytes = u64{8} << 20;
-constexpr u64 kMaxFreedBytes = u64{1} << 30;
 // The sanitizer keeps records for all of it, gaps too.
 constexpr u64 kMaxSharedLayoutBytes = u64{2} << 20;
 // A GPU promises no more, so a kernel may assume no more.
@@ -40,10 +37,14 @@ u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
   constexpr u64 kMiddle = u64{1} << (kIdShift - 1);
   // Numbers are reused as late as possible, so that a stale pointer finds nothing.
   for (u64 tried = 0; table_[next_id_] != nullptr; next_id_ = next_id_ % (kMaxAllocations - 1) + 1) {
-    if (++tried == kMaxAllocations) return 0;
+    if (++tried == kMaxAllocations)
+      throw LimitExceeded(fmt::format("the emulator holds up to {} allocations at once", kMaxAllocations - 1));
   }
   Bytes planes = bytes < kMaxBytes - kAlignment - allocated_bytes_ ? zeroed(is_tracked ? 2 * bytes : bytes) : nullptr;
-  if (planes == nullptr) return 0;
+  if (planes == nullptr) {
+    throw LimitExceeded(fmt::format("the emulator has no room for {} bytes; it holds up to {} GiB, if the host does",
+                                    bytes, kMaxBytes >> 30));
+  }
   if (contents == Contents::Unwritten && bytes <= kMaxPoisonedBytes) std::memset(planes.get(), kPoison, bytes);
   const u64 begin = (next_id_ << kIdShift) + kMiddle + kAlignment;
   const Region region{begin, begin + bytes, planes.get(), is_tracked ? planes.get() + bytes : nullptr};
@@ -51,11 +52,6 @@ u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
   allocated_bytes_ += bytes;
   highest_id_ = std::max(highest_id_, next_id_);
   return begin;
-}
-
-void GlobalMemory::fail_no_room(u64 bytes) {
-  throw LimitExceeded(fmt::format("the emulator has no room for {} bytes; it holds up to {} GiB, if the host does",
-                                  bytes, kMaxBytes >> 30));
 }
 
 void GlobalMemory::release(u64 address) {
@@ -70,30 +66,14 @@ void GlobalMemory::mark_written(u64 address, u64 bytes) {
   if (region.known != nullptr) std::memset(region.known + (address - region.begin), 0xFF, bytes);
 }
 
-u64 GlobalMemory::heap_allocate(u64 bytes) {
-  const std::scoped_lock lock(heap_mutex_);
-  if (bytes == 0 || bytes > kHeapBytes - heap_bytes_ || freed_bytes_ > kMaxFreedBytes) return 0;
-  const u64 address = allocate(bytes);
-  if (address == 0) return 0;
-  table_[address >> kIdShift]->is_heap = true;
-  heap_bytes_ += bytes;
-  return address;
-}
-
-bool GlobalMemory::heap_release(u64 address) {
-  const std::scoped_lock lock(heap_mutex_);
-  const Region region = near(address);
-  if (region.begin != address || region.end == address || !table_[address >> kIdShift]->is_heap) return false;
-  heap_bytes_ -= region.end - address;
-  freed_bytes_ += region.end - address;
-  table_[address >> kIdShift]->region.end = address;
-  freed_.push_back(address);
-  return true;
-}
-
-void GlobalMemory::sweep_heap() {
-  for (const u64 address : std::exchange(freed_, {})) release(address);
-  freed_bytes_ = 0;
+void GlobalMemory::renew(u64 address, u64 bytes) {
+  Allocation& allocation = *table_[address >> kIdShift];
+  Region& region = allocation.region;
+  region.end = address + bytes;
+  std::memset(region.data, kPoison, bytes);
+  if (!tracks_writes_) return;
+  region.known = region.data + allocation.size;
+  std::memset(region.known, 0, bytes);
 }
 
 u32 Segment::place(std::vector<Placement>& placements, u32 window, u32 variable, u64 bytes, u32 alignment) {

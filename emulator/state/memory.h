@@ -59,10 +59,11 @@ class GlobalMemory {
   GlobalMemory(const GlobalMemory&) = delete;
   ~GlobalMemory();
 
-  /// Returns 0 if there is no room.
+  /// Throws LimitExceeded.
   u64 allocate(u64 bytes, Contents contents = Contents::Unwritten);
-  [[noreturn]] static void fail_no_room(u64 bytes);
   void release(u64 address);
+  /// Makes an allocation unwritten, and usable only for so many bytes, at most its size. The host's memory stays.
+  void renew(u64 address, u64 bytes);
   void mark_written(u64 address, u64 bytes);
 
   /// The allocation that is nearest to an address, or an empty region.
@@ -71,14 +72,9 @@ class GlobalMemory {
     return id < kMaxAllocations && table_[id] != nullptr ? table_[id]->region : Region{};
   }
 
-  /// A kernel's `malloc` and `free`. Other threads may be using freed memory, so it stays until `sweep_heap`.
-  u64 heap_allocate(u64 bytes);
-  bool heap_release(u64 address);
-  void sweep_heap();
-
  private:
   static constexpr unsigned kIdShift = 36;
-  static constexpr u64 kMaxAllocations = u64{1} << 20;
+  static constexpr u64 kMaxAllocations = u64{1} << 21;
   /// Of all allocations together. Pages that nothing touches cost the host nothing.
   static constexpr u64 kMaxBytes = u64{1} << (kIdShift - 1);
 
@@ -86,7 +82,6 @@ class GlobalMemory {
     Region region;
     Bytes bytes;
     u64 size = 0;  // Unlike the region, it stays when a kernel frees the memory.
-    bool is_heap = false;
   };
 
   bool tracks_writes_;
@@ -95,10 +90,6 @@ class GlobalMemory {
   u64 allocated_bytes_ = 0;
   u64 next_id_ = 1;
   u64 highest_id_ = 0;
-  std::mutex heap_mutex_;
-  u64 heap_bytes_ = 0;
-  u64 freed_bytes_ = 0;
-  std::vector<u64> freed_;
 };
 
 /// The variables of one window, each on pages of its own with an empty page between.

@@ -20,7 +20,8 @@ void Warp::reset() {
   const Routine& kernel = block.program.routines[block.program.kernel];
   live = all;
   is_tainted = has_polled = false;
-  steps_run = steps_charged = steps_excused = polls = 0;
+  run = settled = {};
+  steps_excused = polls = 0;
   barrier = kNone;
   last_store = committed_groups = {};
   step_index = kernel.first_step;
@@ -43,6 +44,7 @@ void Warp::account_for(std::size_t rows, u32 local_end) {
 void Warp::open_local(unsigned lane, u32 begin, u32 end) {
   account_for(values_.size(), end);
   local.open(lane, begin, end);
+  run.effort += 1 + (end - begin) / sizeof(Row);
 }
 
 void Warp::enter_frame(u32 first_row, u32 rows) {
@@ -84,6 +86,7 @@ Mask Warp::unwritten_lanes(const Slot& slot) const {
 
 void Warp::open_frame(const Routine& routine, Mask lanes, const Row& local_top) {
   const Row top = local_top;
+  run.effort += routine.rows;
   if (lanes == live) {
     std::memset(static_cast<void*>(frame.values), kPoison, routine.rows * sizeof(Row));
   } else {
@@ -142,6 +145,8 @@ void Block::reset(u64 new_number) {
   position = {static_cast<u32>(number % grid[0]), static_cast<u32>(number / grid[0] % grid[1]),
               static_cast<u32>(number / grid[0] / grid[1])};
   barriers = {};
+  rounds = hash = 0;
+  has_polled_global = false;
   output.clear();
   for (const Placement& variable : shared.placements()) {
     std::fill(shared.data + variable.begin, shared.data + variable.end, kPoison);
@@ -156,6 +161,8 @@ void Block::reset(u64 new_number) {
   }
   if (races) races->order.synchronize_block();
 }
+
+u64 Block::host_bytes() const { return state_bytes + shared_bytes_.size() + (races ? races->host_bytes() : 0); }
 
 isa::Extent Block::thread_position(unsigned thread) const {
   const isa::Extent& size = launch.shape.block;

@@ -8,6 +8,7 @@
 
 #include "ptxkit/emulator/machine.h"
 #include "sanitizer/races.h"
+#include "state/heap.h"
 #include "state/image.h"
 
 namespace ptxkit::emulator {
@@ -20,8 +21,13 @@ struct Launch {
   const Image& image;
   const CpuOptions& options;
   GlobalMemory& global;
+  Heap& heap;
   LaunchShape shape;
   Segment parameters;
+  u64 number = 0;  ///< %gridid
+  /// Instructions differ a thousandfold in cost, and the warps of a block may share an endless loop. So the default
+  /// limit on steps comes with one on effort, which a few seconds reach. A limit that the user chose stands alone.
+  u64 max_effort = options.max_steps == CpuOptions{}.max_steps ? 1'500'000'000 : UINT64_MAX;
   std::mutex atomics{};  ///< Held for every atomic or strong access to global memory.
   std::atomic<u64> first_faulty_block = UINT64_MAX;
 };
@@ -52,6 +58,11 @@ struct Registers {
   u32* origins = nullptr;  ///< For each row, the step that last loaded such bits.
 };
 
+struct Work {
+  u64 steps = 0;  ///< Instructions.
+  u64 effort = 0;
+};
+
 class Warp {
  public:
   Warp(Block& block, unsigned index, Mask lanes);
@@ -78,7 +89,8 @@ class Warp {
     row[0][lane] = static_cast<u32>(value);
     if (slot.is_wide) row[1][lane] = static_cast<u32>(value >> 32);
   }
-  /// Writes some lanes of a row. Those of exited threads need not be kept.
+  /// Writes some lanes of a row. Those of exited threads need not be kept. The others must be, even in a scratch row:
+  /// their threads may be in other functions, whose frames overlap this one.
   void put(Row& to, const Row& from, Mask lanes) const {
     if (lanes == live) {
       to = from;
@@ -97,6 +109,7 @@ class Warp {
   }
 
   /// Makes the frame that starts at this row the current one. It has room for `rows`.
+  /// Making room moves all frames, so no pointer or reference to a row outlasts it.
   void enter_frame(u32 first_row, u32 rows = 0);
   /// Makes a lane's local memory usable between two offsets.
   void open_local(unsigned lane, u32 begin, u32 end);
@@ -127,9 +140,9 @@ class Warp {
   u32 step_index = 0;  ///< Of the step that is running.
   std::vector<Path> paths;
   LocalMemory local;
-  u64 steps_run = 0;
-  u64 steps_charged = 0;        ///< Of those, the ones that have been excused or counted as polling.
-  u64 steps_excused = 0;        ///< Spent waiting for a block on another host thread.
+  Work run;
+  Work settled;                 ///< What `run` was when its block last gave way to others.
+  u64 steps_excused = 0;        ///< Spent waiting for another block. Such effort is taken off `run`.
   std::array<Row, 3> position;  ///< %tid
 
   bool is_tainted = false;
@@ -183,6 +196,7 @@ class Block {
   void reset(u64 new_number);
 
   [[nodiscard]] isa::Extent thread_position(unsigned thread) const;
+  [[nodiscard]] u64 host_bytes() const;
 
   Launch& launch;
   const Program& program;
@@ -195,7 +209,10 @@ class Block {
   std::vector<Counts> counts;           ///< By step. Empty unless the launch is counted.
   std::map<u64, Counts> buffer_counts;  ///< By the address of the allocation.
   std::string output;
-  u64 state_bytes = 0;  ///< What its registers and local memory take on the host, shadows aside.
+  u64 state_bytes = 0;             ///< What its registers and local memory take on the host, shadows aside.
+  u64 rounds = 0;                  ///< In which each warp had a turn.
+  u64 hash = 0;                    ///< Of its registers, when it last gave way to other blocks.
+  bool has_polled_global = false;  ///< Since then, it has read what another block may change.
 
  private:
   std::vector<u8> shared_bytes_;
