@@ -14,13 +14,18 @@ if(PTXKIT_FUZZ)
   target_link_libraries(ptxkit_fuzz_targets PRIVATE ZLIB::ZLIB)
 
   # PTX has no magic numbers to guess, and tracing each comparison would take a third of the time.
-  foreach(library support diagnostics lexer parser isa lint)
+  foreach(library support diagnostics lexer parser isa lint emulator)
     target_compile_options(ptxkit_${library} PRIVATE -fno-sanitize-coverage=trace-cmp)
   endforeach()
 
   add_custom_target(fuzzers)
+  ptxkit_program(fuzz_emulator SOURCES emulator.cpp entry.cpp mutate.cpp LIBRARIES ptxkit::emulator)
+  target_include_directories(fuzz_emulator PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(fuzz_emulator PRIVATE PTXKIT_FUZZ_ONLY_VALID)
   foreach(name ptx blocks values npy)
     ptxkit_program(fuzz_${name} SOURCES entry.cpp LIBRARIES ptxkit_fuzz_targets)
+  endforeach()
+  foreach(name ptx emulator blocks values npy)
     target_compile_definitions(fuzz_${name} PRIVATE PTXKIT_FUZZ_TARGET=try_${name})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz_${name})
@@ -28,7 +33,8 @@ if(PTXKIT_FUZZ)
 else()
   target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::harness)
   ptxkit_program(ptxkit_property_tests
-    SOURCES properties_test.cpp LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support)
+    SOURCES emulator.cpp properties_test.cpp
+    LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support ptxkit::emulator)
   ptxkit_add_test(properties ptxkit_property_tests)
 
   # AddressSanitizer cannot run under a limit on address space.

@@ -13,8 +13,11 @@ namespace {
 
 using Target = void (*)(std::string_view);
 
-const std::map<std::string, Target> kTargets{
-    {"ptx", fuzz::try_ptx}, {"blocks", fuzz::try_blocks}, {"values", fuzz::try_values}, {"npy", fuzz::try_npy}};
+const std::map<std::string, Target> kTargets{{"ptx", fuzz::try_ptx},
+                                             {"emulator", fuzz::try_emulator},
+                                             {"blocks", fuzz::try_blocks},
+                                             {"values", fuzz::try_values},
+                                             {"npy", fuzz::try_npy}};
 
 std::vector<std::filesystem::path> kept_inputs(const std::string& target) {
   std::vector<std::filesystem::path> files(
@@ -69,6 +72,10 @@ TEST_CASE("mutated PTX gets an answer that lies inside the file, and prints stab
   for (const char* folder : {"tests/parser", "tests/isa", "tests/lint", "tests/emulator"}) {
     for (const std::filesystem::path& path : ptx_files(folder)) check_mutations(fuzz::try_ptx, path, 40);
   }
+}
+
+TEST_CASE("mutated kernels run to their end or to a fault", "[properties]") {
+  for (const std::filesystem::path& path : ptx_files("tests/emulator")) check_mutations(fuzz::try_emulator, path, 10);
 }
 
 TEST_CASE("the rules take every form of instruction, and its near misses", "[properties]") {

@@ -9,6 +9,10 @@ namespace ptxkit::fuzz {
 
 /// The lexer, the parser, the printers, the checker, the splitter and every rule.
 void try_ptx(std::string_view input);
+/// Each kernel of a valid module, for a few steps, with the sanitizer and without.
+void try_emulator(std::string_view input);
+/// Whether that would run anything.
+bool is_runnable(std::string_view input);
 /// The test blocks in a file's comments.
 void try_blocks(std::string_view input);
 /// An argument of the command line, and the text of a data file.
