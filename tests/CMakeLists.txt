@@ -26,14 +26,14 @@ endfunction()
 ptxkit_program(ptxkit_tests
   SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/module_test.cpp
           lint/analysis_test.cpp lint/file_cases_test.cpp loader/verify_test.cpp
-          emulator/device_test.cpp emulator/form_kernel.cpp emulator/forms_test.cpp emulator/support_page_test.cpp
   LIBRARIES ptxkit_generator ptxkit_test_support PkgConfig::RE2)
 target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)
-foreach(area diagnostics lexer parser isa lint cases verify emulator forms)
+foreach(area diagnostics lexer parser isa lint cases verify)
   ptxkit_add_test(${area} ptxkit_tests "[${area}]")
 endforeach()
 ptxkit_add_test(ptxas.cases ptxkit_tests --needs-ptxas "[ptxas]")
-ptxkit_add_test(forms.gpu ptxkit_tests --needs-gpu "[gpu]")
+
+add_subdirectory(emulator)
 
 ptxkit_program(ptxkit_differential
   SOURCES isa/differential/judges.cpp isa/differential/main.cpp

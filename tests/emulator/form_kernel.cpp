@@ -6,8 +6,10 @@
 #include <cmath>
 #include <limits>
 
+#include "emulator/reference/reference.h"
 #include "ptxkit/emulator/formats.h"
 #include "ptxkit/emulator/machine.h"
+#include "ptxkit/support/text.h"
 
 namespace ptxkit::test {
 namespace {
@@ -73,11 +75,48 @@ FormKernel::FormKernel(const differential::Sample& sample) : sample_(sample), ce
   for (std::size_t at = 0; at < signature.operands.size(); ++at) {
     const OperandRule& rule = signature.operands[at];
     std::string& operand = sample_.operands[at];
-    operand = rule.shape == isa::OperandShape::Address ? add_address(rule) : add_value(rule, operand);
+    const bool is_address = rule.shape == isa::OperandShape::Address;
+    const std::size_t first = cells_.size();
+    operand = is_address ? add_address(rule) : add_value(rule, operand);
+    places_.push_back(is_address ? Place{0, kMemoryCells} : Place{first, cells_.size() - first});
   }
   if (is_among(signature.op, {Op::Shfl, Op::Vote, Op::Match, Op::Redux})) sample_.operands.back() = "-1";
-  if (is_among(signature.op, {Op::Addc, Op::Subc, Op::MadcLo, Op::MadcHi}))
-    before_ += "add.cc.u32 %word, %thread, -512;\n";
+  if (signature.has(Mod::Cc) || is_among(signature.op, {Op::Addc, Op::Subc, Op::MadcLo, Op::MadcHi})) add_carry();
+  vary_selectors_and_signs();
+}
+
+// The generator writes one selector of each kind, and negates nothing.
+void FormKernel::vary_selectors_and_signs() {
+  constexpr std::array kSelectors{
+      "", "b0 b1 b2 b3 h0 h1", "h0 h1 h10", "h01 h23 h30 h22", "b0 b2 b31 b320 b3210", "b0123 b7351 b4460"};
+  const isa::Signature& signature = sample_.signature;
+  std::seed_seq seed(signature.mnemonic.begin(), signature.mnemonic.end());
+  std::mt19937 random(seed);
+  bool negates_product = false;
+  for (std::size_t at = 0; at < signature.operands.size(); ++at) {
+    const OperandRule& rule = signature.operands[at];
+    std::string& operand = sample_.operands[at];
+    if (rule.selector != OperandRule::Selector::None && operand.find('.') != std::string::npos) {
+      const std::vector<std::string_view> choices = split(kSelectors.at(static_cast<std::size_t>(rule.selector)), " ");
+      operand.replace(operand.find('.') + 1, std::string::npos, choices[random() % choices.size()]);
+    }
+    if (random() % 2 == 0) continue;
+    if (rule.type == Type::Pred && at > 0 && is_among(signature.op, {Op::Set, Op::Setp, Op::Vote}))
+      operand.insert(0, "!");
+    // vmad may negate its product or its addend.
+    if (!rule.has(OperandRule::kMinus) || (at == 3 && negates_product)) continue;
+    operand.insert(0, "-");
+    negates_product = !negates_product;
+  }
+}
+
+// The flag is set and read by instructions of the same kind, since a GPU does not keep a borrow as it does a carry.
+void FormKernel::add_carry() {
+  places_.push_back({cells_.size(), 1});
+  const std::string flag = add_register(Type::Pred, Type::Pred, isa::Access::ReadWrite);
+  const bool subtracts = is_among(sample_.signature.op, {Op::Sub, Op::Subc});
+  before_ += subtracts ? "sub.cc.u32 %word, 0, %word;\n" : "add.cc.u32 %word, %word, -1;\n";
+  after_.insert(0, fmt::format("{}.u32 %word, 0, 0; setp.ne.u32 {}, %word, 0;\n", subtracts ? "subc" : "addc", flag));
 }
 
 std::string FormKernel::add_register(Type type, Type register_type, isa::Access access) {
@@ -144,12 +183,44 @@ std::uint64_t FormKernel::operand_for(std::size_t thread, std::size_t cell) cons
   return value;
 }
 
-std::vector<std::uint64_t> FormKernel::run(const Device& device) const {
+std::vector<std::uint64_t> FormKernel::initial_cells() const {
   std::vector<std::uint64_t> cells(kThreads * kCellsEach);
   for (std::size_t thread = 0; thread < kThreads; ++thread) {
     for (std::size_t cell = 0; cell < cells_.size(); ++cell)
       cells.at(thread * kCellsEach + cell) = operand_for(thread, cell);
   }
+  return cells;
+}
+
+std::optional<std::vector<std::uint64_t>> FormKernel::expected() const {
+  constexpr std::size_t kLanes = 32;
+  const reference::Instruction instruction(sample_);
+  std::vector<std::uint64_t> cells = initial_cells();
+  std::vector<reference::Thread> threads(kThreads);
+  for (std::size_t thread = 0; thread < kThreads; ++thread) {
+    for (std::size_t at = 0; at < places_.size(); ++at) {
+      const std::uint64_t* first = &cells[thread * kCellsEach + places_[at].first_cell];
+      threads[thread].push_back(places_[at].count > 0 ? reference::Values(first, first + places_[at].count)
+                                                      : reference::Values{std::stoull(sample_.operands[at])});
+    }
+  }
+  for (std::size_t first = 0; first < kThreads; first += kLanes) {
+    if (!reference::execute(instruction, std::span(threads).subspan(first, kLanes))) return std::nullopt;
+  }
+  for (std::size_t thread = 0; thread < kThreads; ++thread) {
+    for (std::size_t at = 0; at < places_.size(); ++at) {
+      for (std::size_t part = 0; part < places_[at].count; ++part) {
+        const std::size_t cell = places_[at].first_cell + part;
+        cells[thread * kCellsEach + cell] =
+            reference::field(threads[thread][at][part], 0, cell < kMemoryCells ? 64 : bits_of(cells_[cell]));
+      }
+    }
+  }
+  return cells;
+}
+
+std::vector<std::uint64_t> FormKernel::run(const Device& device) const {
+  const std::vector<std::uint64_t> cells = initial_cells();
   const std::string text = fmt::format(R"(.version {}
 .target {}
 .address_size 64

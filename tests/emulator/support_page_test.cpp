@@ -55,7 +55,7 @@ std::string page() {
   }
   return fmt::format(R"(# Instructions on the emulator
 
-<!-- Generated: PTXKIT_UPDATE_DOCS=1 build/bin/ptxkit_tests "[emulator]" -->
+<!-- Generated: PTXKIT_UPDATE_DOCS=1 build/bin/ptxkit_emulator_tests "[emulator]" -->
 
 Support goes by instruction, never by `.target`. A thread that reaches anything else gets an `unsupported-instruction` fault.
 
