@@ -1,6 +1,7 @@
 #include "fuzz/values.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "fuzz/places.h"
 #include "values/parse_value.h"
@@ -13,11 +14,15 @@ using harness::Value;
 
 constexpr std::uint64_t kMostFilledBytes = 1024;
 
-// A file without a name in any folder, so that fuzzers can run side by side.
-const std::filesystem::path& scratch_file() {
-  static const std::filesystem::path path = "/proc/self/fd/" + std::to_string(memfd_create("scratch", MFD_CLOEXEC));
-  return path;
-}
+// An empty file without a name in any folder, so that fuzzers can run side by side.
+struct ScratchFile {
+  ScratchFile() = default;
+  ScratchFile(const ScratchFile&) = delete;
+  ~ScratchFile() { close(descriptor); }
+
+  const int descriptor = memfd_create("scratch", MFD_CLOEXEC);
+  const std::filesystem::path path = "/proc/self/fd/" + std::to_string(descriptor);
+};
 
 void try_value(Value value) {
   const Array& array = value.array;
@@ -42,8 +47,9 @@ void require_text_round_trip(const Array& array) {
 }
 
 void require_npy_round_trip(const Array& array) {
-  harness::write_npy(scratch_file(), array);
-  const Array again = harness::read_npy(scratch_file());
+  const ScratchFile scratch;
+  harness::write_npy(scratch.path, array);
+  const Array again = harness::read_npy(scratch.path);
   require(again.type == harness::saved_type_of(array.type) && again.shape == array.shape && again.bytes == array.bytes,
           "an array reads back as it is saved");
 }
@@ -65,10 +71,11 @@ void try_values(std::string_view input) {
 
 void try_npy(std::string_view input) {
   constexpr std::size_t kMostPrinted = 16;
-  write_file(scratch_file(), input, kAnyFile);
+  const ScratchFile scratch;
+  write_file(scratch.path, input, kAnyFile);
   Array array;
   try {
-    array = harness::read_npy(scratch_file());
+    array = harness::read_npy(scratch.path);
   } catch (const Error&) {
     return;
   }
