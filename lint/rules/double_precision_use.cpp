@@ -57,6 +57,12 @@ std::optional<Finding::Evidence> literal_or_parameter(FunctionContext& context, 
 // result.
 std::vector<const Instruction*> reportable_instructions(FunctionContext& context) {
   std::vector<const Instruction*> work;
+  if (!context.file.levels.varies()) {
+    for (const Instruction& instruction : context.body) {
+      if (computes_in_f64(instruction)) work.push_back(&instruction);
+    }
+    return work;
+  }
   Level highest = Level::Allow;
   std::vector<bool> is_excused(context.function.registers.count);
   for (const Instruction& instruction : context.body) {

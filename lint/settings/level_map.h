@@ -17,6 +17,10 @@ class LevelMap {
   Level claim(const Rule& rule, std::uint32_t offset);
   /// The same level, with nothing counted as used.
   Level level_of(const Rule& rule, std::uint32_t offset);
+  /// Whether two places of the file may have different levels.
+  [[nodiscard]] bool varies() const {
+    return !directives_.empty() || !config_.overrides.empty() || !config_.excludes.empty();
+  }
   /// Whether the rule needs to run: it may be above Allow somewhere, or a comment that allows it is to be judged.
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
   /// Without ptxas, an override here that allows what only ptxas could find counts as used.
