@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ptxkit/diagnostics/render.h"
+#include "ptxkit/support/log_commands.h"
 
 namespace ptxkit {
 namespace {
@@ -46,7 +47,15 @@ Json as_json(const Diagnostic& diagnostic) {
 std::string render_json(std::span<const Diagnostic> diagnostics) {
   Json report{{"version", 1}, {"diagnostics", Json::array()}};
   for (const Diagnostic& diagnostic : diagnostics) report["diagnostics"].push_back(as_json(diagnostic));
-  return report.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  std::string text;
+  for (const char byte : report.dump(2, ' ', true, Json::error_handler_t::replace)) {
+    if (byte == '[' && would_open_log_command(text)) {
+      text += "\\u005b";
+    } else {
+      text += byte;
+    }
+  }
+  return text + "\n";
 }
 
 }  // namespace ptxkit

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "ptxkit/diagnostics/render.h"
+#include "ptxkit/support/log_commands.h"
 #include "ptxkit/support/text.h"
 
 namespace ptxkit {
@@ -22,7 +23,7 @@ fmt::text_style style_of(Severity severity) {
 void append_visible(std::string& line, char byte) {
   if (byte == '\t') {
     line.append(kTabWidth - line.size() % kTabWidth, ' ');
-  } else if (byte >= ' ' && byte <= '~') {
+  } else if (byte >= ' ' && byte <= '~' && (byte != '[' || !would_open_log_command(line))) {
     line += byte;
   } else {
     line += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
@@ -126,7 +127,7 @@ std::string render_short(const Diagnostic& diagnostic, std::string_view repeats)
                                  headline(diagnostic));
   if (diagnostic.source && !leads_with_source) line += fmt::format(" (from {})", name_of(*diagnostic.source));
   if (!repeats.empty()) line += fmt::format(" ({})", repeats);
-  return printable(line) + "\n";
+  return printable_path_line(line) + "\n";
 }
 
 }  // namespace ptxkit

@@ -3,7 +3,10 @@
 
 #include "header.h"
 #include "ptxkit/diagnostics/render.h"
+#include "ptxkit/loader/errors.h"
 #include "ptxkit/loader/internals.h"
+#include "ptxkit/support/interrupt.h"
+#include "ptxkit/support/log_commands.h"
 #include "variants.h"
 
 namespace ptxkit::embed {
@@ -11,29 +14,33 @@ namespace {
 
 void embed(const std::filesystem::path& file, const std::filesystem::path& embedded_name,
            const std::filesystem::path& header, const char* config) {
+  const std::array inputs{file};
   lint::Options options{.levels = {{"warnings", Level::Deny}}, .ptxas = lint::find_toolkit_program("ptxas")};
   if (config != nullptr) options.config = std::make_shared<lint::Config>(lint::read_config(config));
   std::vector<VerifiedVariant> verified;
   for (auto& [name, text] : variants_of(SourceFile::read(file))) {
-    const std::string label = file.string() + (verified.empty() ? "" : fmt::format(" ({})", name));
+    const std::string label = printable_path_line(file.string() + (verified.empty() ? "" : fmt::format(" ({})", name)));
     verified.push_back({name, detail::Internals::verify({file.string(), std::move(text)}, options, label)});
     for (const Diagnostic& diagnostic : verified.back().module.diagnostics())
       fmt::print(stderr, "{}", render_text(diagnostic));
   }
   std::filesystem::create_directories(std::filesystem::absolute(header).parent_path());
-  write_file(header, header_for(embedded_name, verified), kAnyFile);
+  write_file(header, header_for(embedded_name, verified), kEmbeddedHeader, inputs);
 }
 
 }  // namespace
 }  // namespace ptxkit::embed
 
 int main(int count, char** words) {
+  ptxkit::clean_up_on_interrupt();
   try {
     if (count != 4 && count != 5) throw ptxkit::Error("usage: ptxkit_embed KERNELS.ptx NAME HEADER [ptxlint.toml]");
     ptxkit::embed::embed(words[1], words[2], words[3], words[4]);
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    // What follows the first line of a VerifyError is rendered already.
+    const bool is_rendered = dynamic_cast<const ptxkit::VerifyError*>(&error) != nullptr;
+    std::fprintf(stderr, "%s\n", is_rendered ? error.what() : ptxkit::printable_path_line(error.what()).c_str());
     return 1;
   }
 }

@@ -10,7 +10,7 @@ ptxkit_library(lint
     analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
     analysis/walk/executor_memory.cpp analysis/walk/registers.cpp analysis/walk/relevance.cpp
     analysis/walk/threads.cpp analysis/walk/walk.cpp
-    ptxas/assembler.cpp ptxas/toolkit.cpp
+    ptxas/assembler.cpp ptxas/toolkit.cpp ptxas/verdicts.cpp
     rules/address_space_mismatch.cpp rules/divergent_barrier.cpp rules/double_precision_use.cpp
     rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/incomplete_analysis.cpp
     rules/local_memory_use.cpp rules/misaligned_access.cpp
@@ -18,10 +18,11 @@ ptxkit_library(lint
     rules/out_of_bounds_access.cpp rules/over_budget.cpp rules/register_spills.cpp rules/registry.cpp
     rules/shared_memory_race.cpp rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp
     rules/unused_suppression.cpp rules/unused_value.cpp rules/verbose.cpp
+    rules/ptxas_warning.cpp
     settings/comments.cpp settings/config.cpp settings/level_map.cpp settings/levels.cpp settings/patterns.cpp
     inputs/batch.cpp inputs/binaries.cpp inputs/configs.cpp inputs/search.cpp
     reports/baseline.cpp reports/baseline_files.cpp reports/baseline_json.cpp reports/baseline_kernels.cpp
-    reports/entries.cpp reports/formats.cpp reports/github.cpp reports/markdown.cpp reports/sarif.cpp
+    reports/baseline_policy.cpp reports/entries.cpp reports/formats.cpp reports/github.cpp reports/markdown.cpp reports/sarif.cpp
   PUBLIC ptxkit::isa
   PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
 target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "context.h"
+#include "ptxas/verdicts.h"
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/isa/check.h"
 #include "ptxkit/parser/parse.h"
@@ -10,28 +11,6 @@
 
 namespace ptxkit::lint {
 namespace {
-
-// Whether a diagnostic with this line and text is there already, as when several GPUs give the same error.
-bool repeats(std::span<const Diagnostic> earlier, const Diagnostic& next) {
-  return std::ranges::any_of(earlier, [&](const Diagnostic& each) {
-    return each.place.line == next.place.line && each.message == next.message;
-  });
-}
-
-// Runs ptxas for each GPU. Returns the runs that succeeded, and adds to `result` what the others had to say.
-std::vector<Assembly> assemble_for_gpus(const isa::Module& module, const Options& options, bool disassembles,
-                                        Result& result) {
-  std::vector<Assembly> assemblies;
-  for (const isa::Target gpu : gpus_for(module, options)) {
-    Assembly assembly = assemble(module, gpu, options, disassembles);
-    result.ptxas_took_part |= assembly.outcome != Assembly::Outcome::Failed;
-    for (Diagnostic& diagnostic : assembly.diagnostics) {
-      if (!repeats(result.diagnostics, diagnostic)) result.diagnostics.push_back(std::move(diagnostic));
-    }
-    if (assembly.outcome == Assembly::Outcome::Assembled) assemblies.push_back(std::move(assembly));
-  }
-  return assemblies;
-}
 
 // An error in inline assembly is best mended where it was written.
 void add_sources(const isa::Module& module, std::span<Diagnostic> errors) {
@@ -79,7 +58,7 @@ Result lint(const CheckedFile& file, const Options& options) {
 
   LevelMap levels(file.module, options, result.diagnostics);
   std::vector<Assembly> assemblies;
-  if (options.ptxas) assemblies = assemble_for_gpus(file.module, options, levels.is_enabled(kDumpAssembly), result);
+  if (options.ptxas) assemblies = assemble_for_gpus(file.module, options, levels, result);
   add_sources(file.module, result.diagnostics);
   if (std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
     ModuleContext context(file.module, levels, options, assemblies, result.diagnostics);

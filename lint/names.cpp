@@ -25,16 +25,22 @@ void erase_between(std::string& text, std::string_view start, std::string_view e
   }
 }
 
-}  // namespace
-
-std::string stable_name(std::string_view symbol) {
-  std::string name = demangled(symbol);
+std::string without_build_marks(std::string name) {
   // These inline namespaces spell out the library's version and the GPUs.
   erase_between(name, "CUB_", "::", true);
   erase_between(name, "THRUST_", "::", true);
   // Lambdas are numbered in order, and Numba's tags count its compilations.
   erase_between(name, ")#", "}", true, ")}");
   erase_between(name, "[abi:", "]");
+  return name;
+}
+
+}  // namespace
+
+std::string stable_parameters(std::string_view symbol) { return without_build_marks(demangled_parameters(symbol)); }
+
+std::string stable_name(std::string_view symbol) {
+  std::string name = without_build_marks(demangled(symbol));
   // Rust's names hold a hash of each crate's build: after `Cs` in the current scheme, and at the end in the older.
   if (name.starts_with("_R")) erase_between(name, "Cs", "_");
   constexpr std::size_t kRustHash = std::string_view("::h0123456789abcdef").size();

@@ -9,6 +9,9 @@ namespace ptxkit::lint {
 /// A symbol's demangled name, without what changes from build to build. Baselines store it.
 std::string stable_name(std::string_view symbol);
 
+/// Likewise its parameters, such as "(float*, int)", or nothing if the symbol does not give them.
+std::string stable_parameters(std::string_view symbol);
+
 bool is_template_instance(std::string_view symbol);
 
 /// The stable name without template arguments or a return type: what all instances of a template share.

@@ -65,19 +65,9 @@ std::string_view without_static_prefix(std::string_view name) {
   return error == std::errc{} && own < name.size() ? name.substr(own) : name;
 }
 
-}  // namespace
-
-std::string demangled(std::string_view name) {
-  name = without_static_prefix(name);
-  std::string mangled(name);
-  if (!name.starts_with("_Z") || may_expand_hugely(name)) return mangled;
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
-                                                     std::free);
-  if (!plain || std::strlen(plain.get()) > kLongestDemangled) return mangled;
-  std::string_view result = without_parameters(plain.get());
-  if (result.starts_with("void ")) result.remove_prefix(5);
-  // nvcc puts static names in a namespace that it makes up for each compilation.
-  std::string shown(result);
+// nvcc puts static names in a namespace that it makes up for each compilation.
+std::string without_internal_namespaces(std::string_view text) {
+  std::string shown(text);
   for (std::size_t at = 0; (at = shown.find("_INTERNAL_", at)) != std::string::npos;) {
     const std::size_t end = shown.find("::", at);
     const bool starts_name =
@@ -89,6 +79,31 @@ std::string demangled(std::string_view name) {
     }
   }
   return shown;
+}
+
+// Empty if the name is not mangled.
+std::string signature_of(std::string_view name) {
+  if (!name.starts_with("_Z") || may_expand_hugely(name)) return {};
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(std::string(name).c_str(), nullptr, nullptr, nullptr), std::free);
+  return !plain || std::strlen(plain.get()) > kLongestDemangled ? "" : plain.get();
+}
+
+}  // namespace
+
+std::string demangled(std::string_view name) {
+  name = without_static_prefix(name);
+  const std::string signature = signature_of(name);
+  if (signature.empty()) return std::string(name);
+  std::string_view result = without_parameters(signature);
+  if (result.starts_with("void ")) result.remove_prefix(5);
+  return without_internal_namespaces(result);
+}
+
+std::string demangled_parameters(std::string_view name) {
+  const std::string signature = signature_of(without_static_prefix(name));
+  const std::string_view own = without_parameters(signature);
+  return without_internal_namespaces(std::string_view(signature).substr(own.data() + own.size() - signature.data()));
 }
 
 }  // namespace ptxkit

@@ -17,6 +17,7 @@
 #include <tuple>
 
 #include "descriptor.h"
+#include "leftovers.h"
 #include "ptxkit/support/error.h"
 #include "ptxkit/support/pages.h"
 
@@ -104,6 +105,12 @@ void write_stream(const fs::path& path, const Destination& destination, std::str
   if (!stream || !write_whole(stream.number(), contents)) throw_unwritable(path);
 }
 
+int open_draft(const fs::path& name) {
+  const Leftovers leftovers;
+  leftovers.paths.insert(name);
+  return open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+}
+
 bool fill_draft(int draft, const std::optional<FileStatus>& old, std::string_view contents) {
   if (!old) return write_whole(draft, contents);
   // Only root may keep another's ownership, and some file systems have neither owners nor modes.
@@ -146,14 +153,13 @@ void write_file(const fs::path& path, std::string_view contents, const FileKind&
   if (destination.is_stream()) return write_stream(path, destination, contents);
 
   const fs::path name = destination.folder() / fmt::format(".ptxkit-{}-{:08x}.tmp", getpid(), std::random_device{}());
-  Descriptor draft(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
-  if (!draft) throw_unwritable(path);
-  if (!fill_draft(draft.number(), destination.old, contents) || !draft.close() ||
-      std::rename(name.c_str(), destination.file.c_str()) != 0) {
-    const int error = errno;
-    unlink(name.c_str());
-    throw_unwritable(path, error);
-  }
+  Descriptor draft(open_draft(name));
+  const bool is_written = draft && fill_draft(draft.number(), destination.old, contents) && draft.close() &&
+                          std::rename(name.c_str(), destination.file.c_str()) == 0;
+  const int error = errno;
+  if (!is_written) unlink(name.c_str());
+  Leftovers().paths.erase(name);
+  if (!is_written) throw_unwritable(path, error);
 }
 
 }  // namespace ptxkit

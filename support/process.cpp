@@ -2,14 +2,18 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <system_error>
 #include <thread>
 #include <utility>
+
+#include "descriptor.h"
+#include "leftovers.h"
 
 namespace ptxkit {
 namespace {
@@ -42,30 +46,43 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
-// Killed when it goes out of scope, unless it has ended.
+// The program leads a process group, by which its children can be killed. That takes it out of reach of the terminal's
+// signals, so it is made to die with us, which posix_spawn cannot arrange.
+[[gnu::noinline]] pid_t spawn(char* const* arguments, int input, int output, int errors, volatile int& error) {
+  const pid_t id = vfork();
+  if (id < 0) error = errno;
+  if (id != 0) return id;
+  if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(input, STDIN_FILENO) >= 0 &&
+      dup2(output, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0)
+    execv(arguments[0], arguments);
+  error = errno;
+  _exit(EXIT_FAILURE);
+}
+
+// Killed with its children when it goes out of scope, unless it has ended.
 class Child {
  public:
   Child() = default;
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
-    if (id_ == 0) return;
-    kill(id_, SIGKILL);
-    waitpid(id_, nullptr, 0);
+    if (id_ <= 0) return;
+    if (!has_ended_) {
+      killpg(id_, SIGKILL);
+      waitpid(id_, nullptr, 0);
+    }
+    Leftovers().process_groups.erase(id_);
   }
 
   // Returns 0, or errno.
   int start(const std::vector<std::string>& command, int output, int errors) {
     std::vector<char*> arguments(command.size() + 1);
     for (std::size_t at = 0; at < command.size(); ++at) arguments[at] = const_cast<char*>(command[at].c_str());
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-    const int error = posix_spawn(&id_, arguments.front(), &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) id_ = 0;
+    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    const Leftovers leftovers;
+    volatile int error = 0;
+    id_ = spawn(arguments.data(), nothing.number(), output, errors, error);
+    if (id_ > 0) leftovers.process_groups.insert(id_);
     return error;
   }
 
@@ -75,13 +92,14 @@ class Child {
       if (Clock::now() >= deadline) return {End::TimedOut};
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
-    id_ = 0;
+    has_ended_ = true;
     return WIFSIGNALED(status) ? ProcessResult{End::Signalled, WTERMSIG(status)}
                                : ProcessResult{End::Exited, WEXITSTATUS(status)};
   }
 
  private:
   pid_t id_ = 0;
+  bool has_ended_ = false;
 };
 
 // Returns false if the deadline came first.

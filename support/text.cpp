@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "ptxkit/support/log_commands.h"
+
 namespace ptxkit {
 namespace {
 
@@ -32,6 +34,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+bool would_open_log_command(std::string_view before) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  return before.substr(0, before.find_last_not_of(kLetters) + 1).ends_with("##");
+}
+
+std::string printable_path_line(std::string_view line) {
+  const std::string shown = printable(line);
+  const std::size_t first = shown.find_first_not_of(' ');
+  return first != std::string::npos && shown.compare(first, 2, "::") == 0 ? "./" + shown : shown;
+}
+
 std::string printable(std::string_view text) {
   const auto is_ascii = [](char byte) { return (byte & 0x80) == 0; };
   std::string result;
@@ -41,7 +54,7 @@ std::string printable(std::string_view text) {
       const auto* const end = std::find_if(at, text.end(), is_ascii);
       const std::string quoted = fmt::format("{:?}", std::string_view(std::exchange(at, end), end));
       result.append(quoted, 1, quoted.size() - 2);
-    } else if (*at < ' ' || *at > '~') {
+    } else if (*at < ' ' || *at > '~' || (*at == '[' && would_open_log_command(result))) {
       result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*at++));
     } else {
       result += *at++;

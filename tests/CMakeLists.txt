@@ -89,7 +89,7 @@ ptxkit_add_test(examples.layer layer)
 
 add_subdirectory(install)
 
-foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge ptxkit run operations embed faults blocks runner split compiled docs)
+foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge outputs ptxkit run operations embed faults blocks runner split compiled docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

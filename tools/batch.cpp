@@ -5,6 +5,7 @@
 #include "progress.h"
 #include "ptxkit/harness/split.h"
 #include "ptxkit/lint/inputs.h"
+#include "ptxkit/support/log_commands.h"
 
 namespace ptxkit::tools {
 namespace {
@@ -21,6 +22,7 @@ struct Status {
   std::vector<std::filesystem::path> files_in(std::span<const std::filesystem::path> paths) {
     lint::Inputs inputs = lint::find_inputs(paths);
     for (const std::string& problem : inputs.problems) could_not_run(problem);
+    for (const std::string& each : inputs.remarks) remark("ptxkit", each);
     return std::move(inputs.files);
   }
 
@@ -74,7 +76,7 @@ int split_command(const SplitRequest& request) {
     try {
       const auto [paths, diagnostics] = splitter.split(file);
       show_diagnostics(diagnostics);
-      for (const std::filesystem::path& path : paths) write(stdout, path.string() + "\n");
+      for (const std::filesystem::path& path : paths) write(stdout, printable_path_line(path.string()) + "\n");
       if (paths.empty()) status.raise(kFindings);
     } catch (const LimitExceeded& limit) {
       complain("ptxkit", fmt::format("{}: {}", file.string(), limit.what()));

@@ -6,10 +6,11 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
 
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/diagnostics/render.h"
-#include "ptxkit/support/temporary_folder.h"
+#include "ptxkit/support/interrupt.h"
 #include "ptxkit/support/text.h"
 
 namespace ptxkit::tools {
@@ -20,8 +21,20 @@ inline constexpr int kCouldNotRun = 2;
 
 inline bool wants_color(std::FILE* stream) { return isatty(fileno(stream)) != 0 && std::getenv("NO_COLOR") == nullptr; }
 
-/// A failed write shows in `finish`.
-inline void write(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+/// The errno of the last write to standard output that failed, which `finish` reports.
+inline int output_error = 0;
+
+inline void write(std::FILE* stream, std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() && stream == stdout) output_error = errno;
+}
+
+inline void flush_output() {
+  if (std::fflush(stdout) != 0) output_error = errno;
+}
+
+inline void remark(std::string_view program, std::string_view message) {
+  write(stderr, fmt::format("{}: note: {}\n", program, printable(message)));
+}
 
 inline void complain(std::string_view program, std::string_view message) {
   write(stderr, fmt::format("{}: error: {}\n", program, printable(message)));
@@ -29,7 +42,7 @@ inline void complain(std::string_view program, std::string_view message) {
 
 /// On standard error, after what has been written to standard output.
 inline void show_diagnostics(std::span<const Diagnostic> diagnostics) {
-  std::fflush(stdout);
+  flush_output();
   for (const Diagnostic& each : diagnostics) write(stderr, render_text(each, wants_color(stderr)));
 }
 
@@ -37,11 +50,13 @@ inline void show_diagnostics(std::span<const Diagnostic> diagnostics) {
 /// in full, means that it could not run.
 template <typename Body>
 int finish(std::string_view program, const Body& body) {
-  remove_temporary_folders_on_interrupt();
+  clean_up_on_interrupt();
   try {
     const int status = body();
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    complain(program, "cannot write to standard output");
+    flush_output();
+    if (std::ferror(stdout) == 0) return status;
+    complain(program, "cannot write to standard output" +
+                          (output_error != 0 ? ": " + std::generic_category().message(output_error) : ""));
   } catch (const LimitExceeded& limit) {
     complain(program, limit.what());
     return kFindings;

@@ -27,7 +27,7 @@ class Progress {
     const std::scoped_lock lock(mutex_);
     erase();
     write(stdout, text);
-    std::fflush(stdout);
+    flush_output();
   }
 
  private:

@@ -1,7 +1,8 @@
 #include <CLI/CLI.hpp>
-#include <thread>
+#include <sstream>
 
 #include "exit_status.h"
+#include "ptxkit/lint/baseline_policy.h"
 #include "ptxkit/lint/report.h"
 #include "ptxkit/lint/rules.h"
 #include "ptxkit/support/pages.h"
@@ -95,17 +96,22 @@ void add_problem(lint::Report& report, const std::string& problem) {
   complain(kProgram, problem);
 }
 
-std::vector<lint::FileResult> lint_inputs(const Arguments& arguments, const lint::Options& options,
-                                          lint::Report& report) {
-  const lint::Inputs inputs = lint::find_inputs(std::vector<fs::path>(arguments.paths.begin(), arguments.paths.end()));
+std::vector<lint::FileResult> lint_inputs(const Arguments& arguments, const lint::Inputs& inputs,
+                                          const lint::Options& options, lint::Report& report) {
   for (const std::string& problem : inputs.problems) add_problem(report, problem);
+  for (const std::string& each : inputs.remarks) remark(kProgram, each);
+  if (!inputs.binaries.empty()) {
+    remark(kProgram,
+           fmt::format("skipped {}, such as {}: a binary is linted only when it is named",
+                       counted(inputs.binaries.size(), "library or object file"), inputs.binaries.front().string()));
+  }
   const bool shows_progress = isatty(STDERR_FILENO) != 0;
   const auto config = arguments.config.empty() ? std::nullopt : std::optional<fs::path>(arguments.config);
   std::vector<lint::FileResult> results;
   lint::lint_files(inputs.files, options, config, arguments.jobs, [&](lint::FileResult result) {
     if (shows_progress && !results.empty()) write(stderr, "\r\x1b[K");
     add_problem(report, result.problem);
-    if (!result.remark.empty()) write(stderr, fmt::format("{}: note: {}\n", kProgram, printable(result.remark)));
+    if (!result.remark.empty()) remark(kProgram, result.remark);
     results.push_back(std::move(result));
     if (shows_progress && results.size() < results.back().total)
       write(stderr, fmt::format("{} of {} modules", results.size(), results.back().total));
@@ -135,54 +141,43 @@ std::string describe_inputs(const Arguments& arguments, std::span<const lint::Fi
                                                             : fmt::format("{} of them with ptxas", with_ptxas));
 }
 
-// A baseline of a part of the inputs would lose what was accepted in the rest.
-void write_if_whole(const lint::Baseline& baseline, std::span<const lint::FileResult> results,
-                    const lint::Report& report) {
-  const auto was_checked = [](const lint::FileResult& each) {
-    return each.result.rules_ran || each.kind == Kind::Excluded;
-  };
-  const std::string path = baseline.path.string();
-  if (!report.problems.empty() || !std::ranges::all_of(results, was_checked))
-    return complain(kProgram, fmt::format("{} was not written, because not every input could be checked", path));
-  lint::write_baseline(baseline);
-  write(stderr, fmt::format("{}: wrote {} and the resources of {} to {}\n", kProgram,
-                            counted(baseline.findings.size(), "finding"), counted(baseline.kernels.size(), "kernel"),
-                            printable(path)));
+void save_baseline(const lint::BaselinePolicy& baselines) {
+  if (!baselines.refusal().empty()) complain(kProgram, baselines.refusal());
+  if (const lint::Baseline* saved = baselines.save()) {
+    write(stderr, fmt::format("{}: wrote {} and the resources of {} to {}\n", kProgram,
+                              counted(saved->findings.size(), "finding"), counted(saved->kernels.size(), "kernel"),
+                              printable(saved->path.string())));
+  }
 }
 
 int lint_paths(const Arguments& arguments) {
   const lint::Format& format = *std::ranges::find(lint::all_formats(), arguments.format, &lint::Format::name);
   lint::Options options = options_from(arguments);
-  // That is what a forgotten name looks like.
-  if (const fs::path path = arguments.new_baseline; path.extension() == ".ptx" || path == "-" || lint::is_binary(path))
-    throw Error(fmt::format("--write-baseline would overwrite {}; name a .json file", path.string()));
+  const lint::Inputs inputs = lint::find_inputs(std::vector<fs::path>(arguments.paths.begin(), arguments.paths.end()));
+  lint::BaselinePolicy baselines(arguments.baseline, arguments.new_baseline, inputs.files);
   if (arguments.paths.empty()) throw Error("no input; give files, folders, or - for standard input (see --help)");
-  std::optional<lint::Baseline> baseline;
-  if (!arguments.baseline.empty()) baseline = lint::read_baseline(arguments.baseline);
-  options.records_usage = !arguments.new_baseline.empty() || (baseline && format.shows_resources);
-  // Or else mending one finding would bring the next to light, as a new one.
-  if (baseline || !arguments.new_baseline.empty()) options.most_findings = SIZE_MAX;
+  baselines.adjust(options, format.shows_resources);
 
   lint::Report report{.version = PTXKIT_VERSION, .has_color = wants_color(stdout)};
-  std::vector<lint::FileResult> results = lint_inputs(arguments, options, report);
-  std::optional<lint::Baseline> new_baseline;
-  if (!arguments.new_baseline.empty()) new_baseline = lint::baseline_of(results, arguments.new_baseline);
-  if (baseline || new_baseline) report.comparison = lint::subtract(baseline ? *baseline : *new_baseline, results);
+  std::vector<lint::FileResult> results = lint_inputs(arguments, inputs, options, report);
+  report.comparison = baselines.apply(results, report.problems.empty());
   for (lint::FileResult& result : results)
     std::ranges::move(result.result.diagnostics, std::back_inserter(report.diagnostics));
   report.entries = lint::entries_for(report.diagnostics);
   write(stdout, format.render(report));
-  std::fflush(stdout);
+  flush_output();
 
-  if (new_baseline) write_if_whole(*new_baseline, results, report);
+  save_baseline(baselines);
   std::string summary =
       fmt::format("{} {}", report.tally(), describe_inputs(arguments, results, options.ptxas.has_value()));
   if (const std::size_t repeats = report.diagnostics.size() - report.entries.size(); repeats > 0)
     summary += "; " + counted(repeats, "repeat");
-  if (baseline)
+  if (!arguments.baseline.empty())
     summary += fmt::format("; {} known, {} gone since the baseline", report.comparison->known, report.comparison->gone);
   write(stderr, fmt::format("{}: {}\n", kProgram, summary));
-  return !report.problems.empty() ? kCouldNotRun : report.count_of(Severity::Error) > 0 ? kFindings : kClean;
+  if (!report.is_complete()) return kCouldNotRun;
+  if (report.count_of(Severity::Error) > 0) return kFindings;
+  return baselines.refusal().empty() ? kClean : kCouldNotRun;
 }
 
 int run(int count, char** words) {
@@ -193,7 +188,10 @@ int run(int count, char** words) {
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream text;
+    const int status = app.exit(request, text);
+    write(stdout, text.str());
+    return status;
   }
 
   if (arguments.lists_rules) {

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -17,17 +16,16 @@ fs::path resolved(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path), unreadable);
 }
 
-// By renaming, so that a build never reads half a part, and no file that is linked to the old one changes.
+// The comments before `.version` may be of any length.
+bool starts_like_ptx(std::string_view start) {
+  constexpr std::size_t kLongComments = 32 << 10;
+  return start.find(".version") != std::string_view::npos ||
+         (start.size() > kLongComments && (start.starts_with("//") || start.starts_with("/*")));
+}
+
 void update(const fs::path& path, std::string_view text) {
   if (fs::is_regular_file(path) && fs::file_size(path) == text.size() && read_file(path) == text) return;
-  const fs::path draft = fmt::format("{}.{}.tmp", path.string(), getpid());
-  try {
-    write_file(draft, text, kAnyFile);
-    fs::rename(draft, path);
-  } catch (const std::exception&) {
-    fs::remove(draft);
-    throw;
-  }
+  write_file(path, text, {"PTX", starts_like_ptx});  // claim_names has kept clear of the inputs.
 }
 
 }  // namespace

@@ -86,26 +86,31 @@ std::vector<Job> jobs_for(const fs::path& path, Options options, std::optional<f
   return jobs;
 }
 
-Result lint_packed(const fs::path& path, const PackedModule& module, const Options& options) {
-  CheckedFile file(SourceFile(path.string(), read_file(module.text)), options.gpus);
+void lint_into(FileResult& outcome, const CheckedFile& file, const Options& options) {
+  outcome.result = lint(file, options);
+  for (const isa::Function& function : file.module.functions) {
+    if (function.is_defined) outcome.functions.emplace_back(function.name);
+  }
+}
+
+void lint_packed(FileResult& outcome, const PackedModule& module, const Options& options) {
+  CheckedFile file(SourceFile(outcome.file.string(), read_file(module.text)), options.gpus);
   // As for ptxas, a kernel's own bounds go before -maxrregcount.
   for (isa::Function& function : file.module.functions) {
     isa::LaunchBounds& bounds = function.bounds;
     if (!bounds.max_registers && !bounds.max_block && !bounds.required_block)
       bounds.max_registers = module.build.max_registers;
   }
-  Result result = lint(file, options);
-  for (Diagnostic& diagnostic : result.diagnostics) diagnostic.module = module.name;
-  return result;
+  lint_into(outcome, file, options);
+  for (Diagnostic& diagnostic : outcome.result.diagnostics) diagnostic.module = module.name;
 }
 
 FileResult run_job(Job job) {
   FileResult& outcome = job.outcome;
   if (!job.options) return std::move(outcome);
   attempt_for(outcome, [&] {
-    outcome.result = job.module != nullptr
-                         ? lint_packed(outcome.file, *job.module, *job.options)
-                         : lint(CheckedFile(SourceFile::read(outcome.file), job.options->gpus), *job.options);
+    if (job.module != nullptr) return lint_packed(outcome, *job.module, *job.options);
+    lint_into(outcome, CheckedFile(SourceFile::read(outcome.file), job.options->gpus), *job.options);
   });
   return std::move(outcome);
 }

@@ -36,6 +36,10 @@ Build build_from(std::string_view options) {
     if (has_number && std::ranges::count(kNumericOptions, word) > 0) {
       build.ptxas_options.push_back(fmt::format("{}={}", words[at], next));
       if (word == "-maxrregcount" && number > 0) build.max_registers = number;
+    } else if (word == "-maxrregcount" && (next == "archmin" || next == "archmax")) {
+      build.ptxas_options.push_back(fmt::format("{}={}", words[at], next));
+      // As ptxas 13.0 takes them, for every GPU.
+      build.max_registers = next == "archmin" ? 32 : 255;
     } else if (matches("-O[0-4]", std::string(word)) || word == "-g") {
       build.ptxas_options.emplace_back(word);
     } else if (word == "-compile-only" || word == "-c") {

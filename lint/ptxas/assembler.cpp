@@ -45,8 +45,24 @@ bool needs_linking(const isa::Module& module) {
          });
 }
 
+// What ptxas does not know yet, if that is why it stopped.
+std::string what_is_too_new(const ProcessResult& run, const isa::Module& module, isa::Target gpu) {
+  if (run.end != End::Exited || run.code == 0) return {};
+  if (contains(run.output, "Unsupported .version")) {
+    const std::string_view known = after(run.output, "current version is '");
+    return fmt::format(".version {}{}", module.platform.version.name(),
+                       known.empty() ? "" : fmt::format(" (it knows {})", known.substr(0, known.find('\''))));
+  }
+  if (contains(run.output, "is not defined for option 'gpu-name'")) return gpu.name();
+  for (const std::string_view marker : {"Unsupported .target '", "is not defined for option '", "Unknown option '"}) {
+    if (const std::string_view rest = after(run.output, marker); !rest.empty())
+      return quote(rest.substr(0, rest.find('\'')));
+  }
+  return {};
+}
+
 // Why ptxas gave no verdict on the file, or nothing if it did.
-std::string failure_of(const ProcessResult& run, const isa::Module& module, isa::Target gpu, const Options& options) {
+std::string failure_of(const ProcessResult& run, const Options& options) {
   switch (run.end) {
     case End::NotStarted:
       return fmt::format("ptxas could not be started: {}", std::generic_category().message(run.code));
@@ -56,12 +72,6 @@ std::string failure_of(const ProcessResult& run, const isa::Module& module, isa:
     case End::Exited: break;
   }
   if (run.code == 0) return {};
-  if (contains(run.output, "Unsupported .version")) {
-    return fmt::format("this ptxas is too old for .version {}", module.platform.version.name());
-  }
-  if (contains(run.output, "is not defined for option") || contains(run.output, "Unsupported .target")) {
-    return fmt::format("this ptxas does not know {}", gpu.name());
-  }
   const bool has_verdict = contains(run.output, " error   : ") || contains(run.output, " fatal   : ");
   const bool broke = contains(run.output, "Internal error") || contains(run.output, "Internal compiler error") ||
                      contains(run.output, "Memory allocation failure") || contains(run.output, "could not be opened");
@@ -73,16 +83,47 @@ std::string failure_of(const ProcessResult& run, const isa::Module& module, isa:
 // The statement on the line that ptxas names, else the function that it names, else the header.
 Span place_of(const isa::Module& module, std::string_view line) {
   const SourceFile& source = *module.tree->source;
-  if (const std::uint64_t number = leading_number(after(line, ", line ")); number != 0) {
+  for (const std::string_view marker : {", line ", " around line ", " at line "}) {
+    const std::uint64_t number = leading_number(after(line, marker));
+    if (number == 0) continue;
     Span span = source.line_span(static_cast<std::uint32_t>(number));
     span.begin += std::min<std::size_t>(source.text(span).find_first_not_of(" \t"), span.size());
     return span;
   }
+  std::string_view previous;
   for (const std::string_view word : split(line, "' ")) {
-    const isa::Function* function = module.find_function(word);
-    if (function != nullptr && contains(line, fmt::format("'{}'", word))) return module.syntax_of(*function).name;
+    const bool is_name = previous == "entry" || previous == "function" || contains(line, fmt::format("'{}'", word));
+    if (const isa::Function* function = is_name ? module.find_function(word) : nullptr)
+      return module.syntax_of(*function).name;
+    previous = word;
   }
   return module.tree->top_level.front().span;
+}
+
+const isa::Function* function_around(const isa::Module& module, Span span) {
+  const auto owner = std::ranges::find_if(module.functions, [&](const isa::Function& function) {
+    return module.syntax_of(function).span.contains(span.begin);
+  });
+  return owner == module.functions.end() ? nullptr : &*owner;
+}
+
+std::vector<Assembly::Warning> read_warnings(const isa::Module& module, std::string_view output) {
+  constexpr std::array kLeftToRules{"Local memory used for function", "Registers are spilled to local memory",
+                                    "cannot be statically determined"};
+  std::vector<Assembly::Warning> warnings;
+  for (const std::string_view line : split(output, "\r\n")) {
+    // It calls some of the most telling ones information.
+    const std::string_view info = after(line, " info    : ");
+    const std::string_view message =
+        info.starts_with("(C") || info.starts_with("Advisory") || info.starts_with("Potential Performance Loss")
+            ? info
+            : after(line, " warning : ");
+    if (message.empty() || std::ranges::any_of(kLeftToRules, [&](const char* each) { return contains(message, each); }))
+      continue;
+    const Span span = place_of(module, line);
+    warnings.push_back({span, function_around(module, span), std::string(message)});
+  }
+  return warnings;
 }
 
 std::vector<Diagnostic> read_errors(const isa::Module& module, std::string_view output) {
@@ -91,10 +132,8 @@ std::vector<Diagnostic> read_errors(const isa::Module& module, std::string_view 
     const std::string_view message = after(line, contains(line, " error   : ") ? " error   : " : " fatal   : ");
     if (message.empty() || (contains(message, "aborted due to errors") && reporter.error_count() > 0)) continue;
     const Span span = place_of(module, line);
-    const auto owner = std::ranges::find_if(module.functions, [&](const isa::Function& function) {
-      return module.syntax_of(function).span.contains(span.begin);
-    });
-    reporter.set_function(owner == module.functions.end() ? "" : owner->name);
+    const isa::Function* owner = function_around(module, span);
+    reporter.set_function(owner == nullptr ? "" : owner->name);
     reporter.error(span, fmt::format("ptxas: {}", message));
   }
   return reporter.take();
@@ -159,6 +198,23 @@ void read_registers(const std::filesystem::path& cubin, const Options& options, 
   }
 }
 
+// An sm_90 runs sm_90a code, but ptxas compiles that only when it is asked for sm_90a.
+isa::Target arch_for(isa::Target code, isa::Target gpu) {
+  return code.reach == isa::Target::Reach::Exact && code.runs_on(gpu) ? isa::Target{gpu.sm, code.reach} : gpu;
+}
+
+Assembly failed_assembly(const isa::Module& module, std::string why, bool is_too_old = false) {
+  const SourceFile& source = *module.tree->source;
+  Assembly assembly{.outcome = Assembly::Outcome::Failed, .is_too_old = is_too_old};
+  assembly.diagnostics.push_back({.severity = Severity::Note,
+                                  .rule = std::string(kPtxasFailed),
+                                  .message = std::move(why),
+                                  .file = source.name(),
+                                  .place = source.place(module.tree->top_level.front().span),
+                                  .help = "the file passed ptxlint's own checks; its resource figures are estimates"});
+  return assembly;
+}
+
 }  // namespace
 
 Usage usage_of(const isa::Module& module, const isa::Function& kernel, const Assembly& assembly) {
@@ -190,33 +246,33 @@ Assembly assemble(const isa::Module& module, isa::Target gpu, const Options& opt
   // A copy has no trailing NUL, a name that cannot pass for an option, and exactly the text that was checked.
   const TemporaryFolder folder;
   const std::filesystem::path cubin = folder.path() / "module.cubin";
-  std::vector<std::string> command{
-      *options.ptxas, "-arch=" + gpu.name(), "-v", "-warn-lmem-usage", folder.write("module.ptx", source.text()), "-o",
-      cubin};
+  std::vector<std::string> command{*options.ptxas,
+                                   "-arch=" + arch_for(module.platform.target, gpu).name(),
+                                   "-v",
+                                   "-warn-lmem-usage",
+                                   folder.write("module.ptx", source.text()),
+                                   "-o",
+                                   cubin};
   std::ranges::copy(options.build.ptxas_options, std::back_inserter(command));
   if (std::ranges::count(command, "-c") == 0 && needs_linking(module)) command.emplace_back("-c");
   const ProcessResult run = run_process(command, options.ptxas_timeout);
 
-  Assembly assembly;
-  if (std::string failure = failure_of(run, module, gpu, options); !failure.empty()) {
-    assembly.outcome = Assembly::Outcome::Failed;
-    assembly.diagnostics.push_back(
-        {.severity = Severity::Note,
-         .rule = std::string(kPtxasFailed),
-         .message = std::move(failure),
-         .file = source.name(),
-         .place = source.place(module.tree->top_level.front().span),
-         .help = "the file passed ptxlint's own checks; its resource figures are estimates"});
-  } else if (!run.succeeded()) {
-    assembly.outcome = Assembly::Outcome::Rejected;
-    assembly.diagnostics = read_errors(module, run.output);
-  } else {
-    read_resources(run.output, gpu, assembly);
-    assembly.is_unlinked = std::ranges::count(command, "-c") > 0;
-    if (assembly.is_unlinked && (options.records_usage || !options.config->budgets.empty()))
-      read_registers(cubin, options, assembly);
-    if (disassembles) read_sass(cubin, options, assembly);
-  }
+  if (const std::string what = what_is_too_new(run, module, gpu); !what.empty())
+    return failed_assembly(module, "this ptxas is too old for " + what, true);
+  if (std::string failure = failure_of(run, options); !failure.empty())
+    return failed_assembly(module, std::move(failure));
+  if (!run.succeeded()) return {.outcome = Assembly::Outcome::Rejected, .diagnostics = read_errors(module, run.output)};
+
+  Assembly assembly{.is_unlinked = std::ranges::count(command, "-c") > 0,
+                    .warnings = read_warnings(module, run.output)};
+  read_resources(run.output, gpu, assembly);
+  // As when a wrapper hides its exit status.
+  const auto is_kernel = [](const isa::Function& function) { return function.is_entry && function.is_defined; };
+  if (assembly.functions.empty() && std::ranges::any_of(module.functions, is_kernel))
+    return failed_assembly(module, "ptxas ended without compiling a kernel");
+  if (assembly.is_unlinked && (options.records_usage || !options.config->budgets.empty()))
+    read_registers(cubin, options, assembly);
+  if (disassembles) read_sass(cubin, options, assembly);
   return assembly;
 }
 

@@ -10,8 +10,10 @@
 namespace ptxkit::lint {
 namespace {
 
-// Function, rule and subject: findings of one kind can stand for each other.
-using Kind = std::array<std::string, 3>;
+// Function, parameters, rule and subject: findings of one kind can stand for each other.
+using Kind = std::array<std::string, 4>;
+
+enum class Overloads : bool { Apart, AsOne };
 
 // A finding, with its copies in other modules for the same GPU.
 struct Occurrence {
@@ -29,16 +31,18 @@ std::string what_copies_share(const Diagnostic& diagnostic, std::size_t module) 
   return is_template_instance(diagnostic.function) ? "" : std::to_string(module);
 }
 
-Occurrences occurrences_in(std::span<const FileResult> results, const BaselineFiles& files) {
+Occurrences occurrences_in(std::span<const FileResult> results, const BaselineFiles& files, Overloads overloads,
+                           const std::set<const Diagnostic*>& left_out = {}) {
   Occurrences all;
   std::map<std::tuple<const std::vector<Occurrence>*, std::string, std::size_t>, std::size_t> original_of;
   for (std::size_t module = 0; module < results.size(); ++module) {
     std::map<std::pair<const std::vector<Occurrence>*, std::string>, std::size_t> seen_here;
     for (const Diagnostic& diagnostic : results[module].result.diagnostics) {
       const Rule* rule = find_rule(diagnostic.rule);
-      if (rule == nullptr || rule->is_informational) continue;
-      const Kind kind{printable(stable_name(diagnostic.function)), diagnostic.rule,
-                      printable(diagnostic.identity.subject)};
+      if (rule == nullptr || rule->is_informational || left_out.contains(&diagnostic)) continue;
+      const Kind kind{printable(stable_name(diagnostic.function)),
+                      overloads == Overloads::Apart ? printable(stable_parameters(diagnostic.function)) : "",
+                      diagnostic.rule, printable(diagnostic.identity.subject)};
       std::vector<Occurrence>& alike = all[{files.name_of(module), kind}][gpu_of_module(diagnostic.module)];
       const std::string shared = what_copies_share(diagnostic, module);
       const std::size_t at =
@@ -51,53 +55,96 @@ Occurrences occurrences_in(std::span<const FileResult> results, const BaselineFi
   return all;
 }
 
-// An entry of the baseline. It serves one file, and once for each GPU.
-struct Slot {
-  const Baseline::Finding* entry;
-  const std::string* file = nullptr;
-  std::set<std::string_view> gpus;
-};
+using BaselineEntries = std::vector<const Baseline::Finding*>;
 
-struct Pass {
-  bool may_move;
-  bool needs_neighbours;
-};
+// Pairs occurrences with entries of the baseline. An entry serves one file, and once for each GPU.
+class FindingMatcher {
+ public:
+  FindingMatcher(const BaselineEntries& entries, Occurrences occurrences, Overloads overloads, BaselineFiles& files)
+      : occurrences_(std::move(occurrences)), files_(files) {
+    for (const Baseline::Finding* entry : entries) {
+      const std::string parameters = overloads == Overloads::Apart ? entry->parameters : "";
+      slots_[{entry->function, parameters, entry->rule, entry->identity.subject}].push_back({entry});
+    }
+    for (auto& [key, by_gpu] : occurrences_) {
+      for (auto& [gpu, found] : by_gpu) wanted_[key.second][gpu].push_back({&key.first, found});
+    }
+  }
 
-// The surest pairs are made first, so that among findings that look alike it is the new one that is left.
-constexpr std::array<Pass, 4> kPasses{{{false, true}, {false, false}, {true, true}, {true, false}}};
+  // Adds the findings that have an entry to `known`, and returns the entries that are left.
+  BaselineEntries match(std::set<const Diagnostic*>& known) {
+    BaselineEntries left;
+    for (auto& [kind, slots] : slots_) {
+      // The surest pairs are made first, so that among findings that look alike it is the new one that is left.
+      for (const Pass pass : {Pass{false, true}, Pass{false, false}, Pass{true, true}, Pass{true, false}}) {
+        for (const auto& [gpu, wanted] : wanted_[kind]) pair_up(wanted, slots, gpu, pass, known);
+      }
+      for (const Slot& slot : slots) {
+        if (slot.file == nullptr) left.push_back(slot.entry);
+      }
+    }
+    return left;
+  }
 
-void pair_up(std::span<Occurrence> found, std::span<Slot> slots, const std::string& file, std::string_view gpu,
-             Pass pass, BaselineFiles& files) {
-  if (std::ranges::all_of(found, &Occurrence::is_known)) return;
-  const auto key_of = [&](const detail::Identity& identity) {
-    return std::pair(pass.needs_neighbours ? std::string_view(identity.neighbours) : std::string_view(),
-                     identity.amount);
+ private:
+  struct Slot {
+    const Baseline::Finding* entry;
+    const std::string* file = nullptr;  // That it has come to serve.
+    std::set<std::string_view> gpus;
   };
-  std::multimap<decltype(key_of({})), Slot*> free;
-  for (Slot& slot : slots) {
-    const std::string& owner = slot.file != nullptr ? *slot.file : slot.entry->file;
-    const bool serves = owner == file || (slot.file == nullptr && pass.may_move && files.may_have_lost(owner));
-    if (serves && !slot.gpus.contains(gpu)) free.emplace(key_of(slot.entry->identity), &slot);
+  struct InFile {
+    const std::string* file;
+    std::span<Occurrence> found;
+  };
+  struct Pass {
+    bool may_move;
+    bool needs_neighbours;
+  };
+
+  void pair_up(std::span<const InFile> wanted, std::span<Slot> slots, std::string_view gpu, Pass pass,
+               std::set<const Diagnostic*>& known) {
+    using Key = std::pair<std::pair<std::string_view, std::string_view>, std::uint64_t>;
+    constexpr std::string_view kAnywhere;
+    const auto key_of = [&](std::string_view file, const detail::Identity& identity) {
+      return Key{{file, pass.needs_neighbours ? identity.neighbours : std::string_view()}, identity.amount};
+    };
+    std::multimap<Key, Slot*> free;
+    for (Slot& slot : slots) {
+      if (slot.gpus.contains(gpu)) continue;
+      const std::string& owner = slot.file != nullptr ? *slot.file : slot.entry->file;
+      const bool moves = slot.file == nullptr && pass.may_move && files_.may_have_lost(owner);
+      free.emplace(key_of(moves ? kAnywhere : owner, slot.entry->identity), &slot);
+    }
+    for (const auto& [file, found] : wanted) {
+      for (Occurrence& occurrence : found) {
+        for (const std::string_view place : {std::string_view(*file), kAnywhere}) {
+          // The smallest amount that suffices leaves the larger ones to those that need them.
+          const Key key = key_of(place, occurrence.identity);
+          const auto fitting = occurrence.is_known ? free.end() : free.lower_bound(key);
+          if (fitting == free.end() || fitting->first.first != key.first) continue;
+          occurrence.is_known = true;
+          known.insert(occurrence.copies.begin(), occurrence.copies.end());
+          fitting->second->file = file;
+          fitting->second->gpus.insert(gpu);
+          free.erase(fitting);
+        }
+      }
+    }
   }
-  for (Occurrence& occurrence : found) {
-    // The smallest amount that suffices leaves the larger ones to those that need them.
-    const auto fitting = free.lower_bound(key_of(occurrence.identity));
-    if (occurrence.is_known || fitting == free.end() || fitting->first.first != key_of(occurrence.identity).first)
-      continue;
-    occurrence.is_known = true;
-    fitting->second->file = &file;
-    fitting->second->gpus.insert(gpu);
-    free.erase(fitting);
-  }
-}
+
+  Occurrences occurrences_;
+  BaselineFiles& files_;
+  std::map<Kind, std::vector<Slot>> slots_;
+  std::map<Kind, std::map<std::string_view, std::vector<InFile>>> wanted_;  // By GPU.
+};
 
 }  // namespace
 
 Baseline baseline_of(std::span<const FileResult> results, const std::filesystem::path& path) {
   const BaselineFiles files(results, path);
   Baseline baseline{.path = path, .kernels = kernels_of(results, files)};
-  for (auto& [key, by_gpu] : occurrences_in(results, files)) {
-    const auto& [function, rule, subject] = key.second;
+  for (auto& [key, by_gpu] : occurrences_in(results, files, Overloads::Apart)) {
+    const auto& [function, parameters, rule, subject] = key.second;
     // Enough entries, and large enough, for each GPU's.
     const std::size_t first = baseline.findings.size();
     for (auto& [gpu, found] : by_gpu) {
@@ -106,7 +153,8 @@ Baseline baseline_of(std::span<const FileResult> results, const std::filesystem:
       });
       for (std::size_t at = 0; at < found.size(); ++at) {
         if (first + at == baseline.findings.size())
-          baseline.findings.push_back({key.first, function, rule, {subject, found[at].identity.neighbours}});
+          baseline.findings.push_back(
+              {key.first, function, rule, {subject, found[at].identity.neighbours}, parameters});
         std::uint64_t& amount = baseline.findings[first + at].identity.amount;
         amount = std::max(amount, found[at].identity.amount);
       }
@@ -118,29 +166,23 @@ Baseline baseline_of(std::span<const FileResult> results, const std::filesystem:
 Comparison subtract(const Baseline& baseline, std::span<FileResult> results) {
   BaselineFiles files(results, baseline.path);
   Comparison comparison = compare_kernels(baseline, results, files);
-  std::map<Kind, std::vector<Slot>> slots;
-  for (const Baseline::Finding& entry : baseline.findings)
-    slots[{entry.function, entry.rule, entry.identity.subject}].push_back({&entry});
-
-  Occurrences occurrences = occurrences_in(results, files);
-  for (const Pass pass : kPasses) {
-    for (auto& [key, by_gpu] : occurrences) {
-      for (auto& [gpu, found] : by_gpu) pair_up(found, slots[key.second], key.first, gpu, pass, files);
-    }
-  }
-  for (const auto& [kind, alike] : slots) {
-    comparison.gone += std::ranges::count_if(
-        alike, [&](const Slot& slot) { return slot.file == nullptr && files.is_accounted_for(slot.entry->file); });
-  }
-
   std::set<const Diagnostic*> known;
-  for (const auto& [key, by_gpu] : occurrences) {
-    for (const auto& [gpu, found] : by_gpu) {
-      for (const Occurrence& each : found) {
-        if (each.is_known) known.insert(each.copies.begin(), each.copies.end());
-      }
-    }
-  }
+  const auto match = [&](const BaselineEntries& entries, Overloads overloads) {
+    if (entries.empty()) return entries;
+    return FindingMatcher(entries, occurrences_in(results, files, overloads, known), overloads, files).match(known);
+  };
+  BaselineEntries of_one_overload;
+  BaselineEntries of_any_overload;
+  for (const Baseline::Finding& entry : baseline.findings)
+    (entry.parameters.empty() ? of_any_overload : of_one_overload).push_back(&entry);
+  BaselineEntries left;
+  // If an overload is no longer there, its parameters may just have changed.
+  for (const Baseline::Finding* entry : match(of_one_overload, Overloads::Apart))
+    (files.still_has(entry->file, entry->function, entry->parameters) ? left : of_any_overload).push_back(entry);
+  std::ranges::copy(match(of_any_overload, Overloads::AsOne), std::back_inserter(left));
+  comparison.gone =
+      std::ranges::count_if(left, [&](const Baseline::Finding* entry) { return files.is_accounted_for(entry->file); });
+
   for (FileResult& result : results)
     std::erase_if(result.result.diagnostics, [&](const Diagnostic& each) { return known.contains(&each); });
   comparison.known = known.size();

@@ -1,5 +1,6 @@
 #include "reports/baseline_files.h"
 
+#include "names.h"
 #include "ptxkit/support/text.h"
 
 namespace ptxkit::lint {
@@ -21,10 +22,13 @@ std::string stored_name(const FileResult& result, const fs::path& folder) {
 }  // namespace
 
 BaselineFiles::BaselineFiles(std::span<const FileResult> results, const fs::path& baseline)
-    : folder_(fs::absolute(baseline).lexically_normal().parent_path()) {
+    : results_(results), folder_(fs::absolute(baseline).lexically_normal().parent_path()) {
   std::set<std::string> unchecked;
-  for (const FileResult& result : results)
-    (result.result.rules_ran ? linted_ : unchecked).insert(names_.emplace_back(stored_name(result, folder_)));
+  for (const FileResult& each : results) {
+    const std::string& name = names_.emplace_back(stored_name(each, folder_));
+    (each.result.rules_ran ? linted_ : unchecked).insert(name);
+    if (each.result.ptxas_broke || each.result.ptxas_was_too_old) lacking_ptxas_.insert(name);
+  }
   for (const std::string& name : unchecked) linted_.erase(name);
 }
 
@@ -36,9 +40,21 @@ bool BaselineFiles::is_missing(const std::string& file) {
 }
 
 bool BaselineFiles::is_accounted_for(const std::string& file) {
-  return linted_.contains(file) || (file.ends_with(".ptx") && is_missing(file));
+  return (linted_.contains(file) && !lacking_ptxas_.contains(file)) || (file.ends_with(".ptx") && is_missing(file));
 }
 
 bool BaselineFiles::may_have_lost(const std::string& file) { return linted_.contains(file) || is_missing(file); }
+
+bool BaselineFiles::still_has(const std::string& file, const std::string& function, const std::string& parameters) {
+  if (!files_by_signature_) {
+    auto& found = files_by_signature_.emplace();
+    for (std::size_t at = 0; at < results_.size(); ++at) {
+      for (const std::string& symbol : results_[at].functions)
+        found[printable(stable_name(symbol)) + printable(stable_parameters(symbol))].insert(names_[at]);
+    }
+  }
+  const auto found = files_by_signature_->find(function + parameters);
+  return found != files_by_signature_->end() && (!linted_.contains(file) || found->second.contains(file));
+}
 
 }  // namespace ptxkit::lint

@@ -6,14 +6,54 @@
 #include "reports/baseline_files.h"
 
 namespace ptxkit::lint {
+namespace {
 
-// Overloads, and one kernel in several modules, have one name. The worst figures stand for all.
-std::vector<Baseline::Kernel> kernels_of(std::span<const FileResult> results, const BaselineFiles& files) {
-  std::map<std::tuple<std::string, std::string, std::string>, Usage> worst;
+using KernelPairs = std::vector<std::pair<const Baseline::Kernel*, const Baseline::Kernel*>>;
+
+// Pairs each kernel that has no partner yet with one of `unpaired`, and removes that.
+void pair_kernels(KernelPairs& pairs, std::set<const Baseline::Kernel*>& unpaired, bool may_move, bool needs_parameters,
+                  BaselineFiles& files) {
+  using Key = std::array<std::string_view, 4>;
+  const auto key_of = [&](const Baseline::Kernel& kernel) {
+    return Key{kernel.usage.kernel, kernel.usage.gpu, may_move ? std::string_view() : kernel.file,
+               needs_parameters ? kernel.parameters : std::string_view()};
+  };
+  std::multimap<Key, const Baseline::Kernel*> candidates;
+  for (const Baseline::Kernel* kernel : unpaired) {
+    if (!may_move || files.may_have_lost(kernel->file)) candidates.emplace(key_of(*kernel), kernel);
+  }
+  for (auto& [before, after] : pairs) {
+    const auto found = before != nullptr ? candidates.end() : candidates.lower_bound(key_of(*after));
+    if (found == candidates.end() || found->first != key_of(*after)) continue;
+    before = found->second;
+    unpaired.erase(before);
+    candidates.erase(found);
+  }
+}
+
+// The names whose entries stand for all their overloads.
+std::set<std::string> merged_names(const Baseline& baseline) {
+  std::set<std::string> names;
+  for (const Baseline::Kernel& kernel : baseline.kernels) names.insert(kernel.usage.kernel);
+  for (const Baseline::Kernel& kernel : baseline.kernels) {
+    if (!kernel.parameters.empty()) names.erase(kernel.usage.kernel);
+  }
+  return names;
+}
+
+}  // namespace
+
+// Several modules of a binary may have one kernel. The worst figures stand for all.
+std::vector<Baseline::Kernel> kernels_of(std::span<const FileResult> results, const BaselineFiles& files,
+                                         const std::set<std::string>& merged) {
+  std::map<std::array<std::string, 4>, Usage> worst;
   for (std::size_t at = 0; at < results.size(); ++at) {
     for (Usage usage : results[at].result.usage) {
+      const std::string parameters = printable(stable_parameters(usage.kernel));
       usage.kernel = printable(stable_name(usage.kernel));
-      Usage& kept = worst.try_emplace({files.name_of(at), usage.kernel, usage.gpu}, usage).first->second;
+      const std::array<std::string, 4> key{files.name_of(at), usage.kernel,
+                                           merged.contains(usage.kernel) ? "" : parameters, usage.gpu};
+      Usage& kept = worst.try_emplace(key, usage).first->second;
       for (const Measure& measure : kMeasures)
         kept.*measure.amount = std::max(kept.*measure.amount, usage.*measure.amount);
       kept.is_estimate |= usage.is_estimate;
@@ -21,39 +61,45 @@ std::vector<Baseline::Kernel> kernels_of(std::span<const FileResult> results, co
   }
   std::vector<Baseline::Kernel> kernels;
   kernels.reserve(worst.size());
-  for (auto& [key, usage] : worst) kernels.push_back({std::get<0>(key), std::move(usage)});
+  for (auto& [key, usage] : worst) kernels.push_back({key[0], std::move(usage), key[2]});
   return kernels;
 }
 
 Comparison compare_kernels(const Baseline& baseline, std::span<const FileResult> results, BaselineFiles& files) {
-  std::multimap<std::pair<std::string, std::string>, const Baseline::Kernel*> unpaired;
-  for (const Baseline::Kernel& kernel : baseline.kernels)
-    unpaired.insert({{kernel.usage.kernel, kernel.usage.gpu}, &kernel});
+  const std::vector<Baseline::Kernel> kernels = kernels_of(results, files, merged_names(baseline));
+  std::set<const Baseline::Kernel*> unpaired;
+  for (const Baseline::Kernel& kernel : baseline.kernels) unpaired.insert(&kernel);
+  KernelPairs pairs;
+  for (const Baseline::Kernel& kernel : kernels) pairs.emplace_back(nullptr, &kernel);
+  for (const bool needs_parameters : {true, false}) {
+    for (const bool may_move : {false, true}) pair_kernels(pairs, unpaired, may_move, needs_parameters, files);
+  }
+  for (const Baseline::Kernel* kernel : unpaired) {
+    if (files.is_accounted_for(kernel->file)) pairs.emplace_back(kernel, nullptr);
+  }
 
+  std::map<std::string_view, std::set<std::string_view>> overloads;
+  for (const auto& [before, after] : pairs) {
+    const Baseline::Kernel& kernel = after != nullptr ? *after : *before;
+    overloads[kernel.usage.kernel].insert(kernel.parameters);
+  }
+  const auto shown = [&](const Baseline::Kernel* kernel) -> std::optional<Usage> {
+    if (kernel == nullptr) return std::nullopt;
+    Usage usage = kernel->usage;
+    if (overloads[kernel->usage.kernel].size() > 1) usage.kernel += kernel->parameters;
+    return usage;
+  };
   Comparison comparison;
   std::vector<Comparison::Change>& changes = comparison.changes;
-  for (Baseline::Kernel& kernel : kernels_of(results, files))
-    changes.push_back({std::move(kernel.file), {}, std::move(kernel.usage)});
-  for (const bool may_move : {false, true}) {
-    for (Comparison::Change& change : changes) {
-      if (change.before) continue;
-      const auto [first, last] = unpaired.equal_range({change.after->kernel, change.after->gpu});
-      const auto before = std::find_if(first, last, [&](const auto& each) {
-        return may_move ? files.may_have_lost(each.second->file) : each.second->file == change.file;
-      });
-      if (before == last) continue;
-      change.before = before->second->usage;
-      comparison.mixes_estimates |= change.before->is_estimate != change.after->is_estimate;
-      unpaired.erase(before);
-    }
+  for (const auto& [before, after] : pairs) {
+    changes.push_back({(after != nullptr ? after : before)->file, shown(before), shown(after)});
+    comparison.mixes_estimates |=
+        before != nullptr && after != nullptr && before->usage.is_estimate != after->usage.is_estimate;
   }
   std::erase_if(changes, [](const Comparison::Change& each) {
     const auto differs = [&](const Measure& measure) { return measure.differs(*each.before, *each.after); };
-    return each.before && std::ranges::none_of(kMeasures, differs);
+    return each.before && each.after && std::ranges::none_of(kMeasures, differs);
   });
-  for (const auto& [key, kernel] : unpaired) {
-    if (files.is_accounted_for(kernel->file)) changes.push_back({kernel->file, kernel->usage});
-  }
   return comparison;
 }
 

@@ -39,6 +39,12 @@ std::span<const Format> all_formats() {
   return kFormats;
 }
 
+bool Report::is_complete() const {
+  return problems.empty() && std::ranges::none_of(diagnostics, [](const Diagnostic& each) {
+           return each.rule == kPtxasFailed && each.severity == Severity::Error;
+         });
+}
+
 std::size_t Report::count_of(Severity severity) const {
   return std::ranges::count(entries, severity, [](const Entry& entry) { return entry.diagnostic.severity; });
 }

@@ -158,7 +158,7 @@ class SarifRun {
 std::string render_sarif(const Report& report) {
   SarifRun run;
   for (const Entry& entry : report.entries) run.add_result(entry, report.comparison.has_value());
-  Json invocation{{"executionSuccessful", report.problems.empty()}};
+  Json invocation{{"executionSuccessful", report.is_complete()}};
   for (const std::string& problem : report.problems)
     invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", message_of(problem)}});
 

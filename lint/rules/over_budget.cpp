@@ -14,6 +14,15 @@ bool is_for_gpu(const Budget& budget, const std::string& gpu) {
          });
 }
 
+// Figures go by the GPU that they were compiled for, which a budget may know by the name asked for, or by the file's.
+bool is_for_usage(const Budget& budget, const Usage& usage, const ModuleContext& file) {
+  const isa::Target own = file.module.platform.target;
+  return is_for_gpu(budget, usage.gpu) || (own.reach == isa::Target::Reach::Exact && is_for_gpu(budget, own.name())) ||
+         std::ranges::any_of(gpus_for(file.module, file.options), [&](isa::Target gpu) {
+           return compilable(gpu).name() == usage.gpu && is_for_gpu(budget, gpu.name());
+         });
+}
+
 void check_over_budget(FunctionContext& context) {
   if (!context.function.is_entry) return;
   std::vector<const Budget*> budgets;
@@ -27,7 +36,7 @@ void check_over_budget(FunctionContext& context) {
       const Measure& measure = kMeasures[at];
       std::optional<std::uint64_t> most;
       for (const Budget* budget : budgets) {
-        if (!budget->most[at] || !is_for_gpu(*budget, usage.gpu)) continue;
+        if (!budget->most[at] || !is_for_usage(*budget, usage, context.file)) continue;
         most = budget->most[at];
         context.file.levels.used_tables.insert(budget->scope.line);
       }

@@ -15,7 +15,11 @@ constexpr auto kFixedRules = std::to_array<FixedRule>({
     {kInvalidPtx, "An error: ptxas, and so the driver, would reject the file."},
     {kLimitExceeded, "An error: the file is past one of ptxkit's own limits, and was not checked in full."},
     {kInvalidLintComment, "An error: a `ptxlint:` comment is malformed, names no rule, or lowers a forbidden one."},
-    {kPtxasFailed, "A note: ptxas crashed, timed out or is too old, which is no fault of the file's."},
+    {kPtxasFailed,
+     "ptxas crashed, timed out or is too old, which is no fault of the file's. This is a note, unless a budget or a\n"
+     "denied rule needed ptxas. Then it names what went unchecked, and is a warning if ptxas is too old, and otherwise "
+     "an\n"
+     "error, with exit status 2."},
 });
 
 std::string plain_name(std::string_view name) {
@@ -27,13 +31,13 @@ std::string plain_name(std::string_view name) {
 }  // namespace
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array kRules{&kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess,
-                                     &kOutOfBoundsAccess, &kAddressSpaceMismatch, &kMissingAsyncWait, &kMissingFence,
-                                     &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination, &kDoublePrecisionUse,
-                                     &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize, &kUnresolvedExtern,
-                                     &kOverBudget, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
-                                     // Last, because they ask what the others did.
-                                     &kIncompleteAnalysis, &kUnusedSuppression};
+  static constexpr std::array kRules{
+      &kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess, &kAddressSpaceMismatch,
+      &kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination,
+      &kDoublePrecisionUse, &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize, &kUnresolvedExtern, &kOverBudget,
+      &kPtxasWarning, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
+      // Last, because they ask what the others did.
+      &kIncompleteAnalysis, &kUnusedSuppression};
   return kRules;
 }
 

@@ -19,6 +19,7 @@ extern const Rule kMissingReturn;
 extern const Rule kMmaVectorDestination;
 extern const Rule kOutOfBoundsAccess;
 extern const Rule kOverBudget;
+extern const Rule kPtxasWarning;
 extern const Rule kRegisterSpills;
 extern const Rule kSharedMemoryRace;
 extern const Rule kUninitializedRegister;

@@ -108,9 +108,12 @@ class ConfigReader {
     for (const Measure& measure : kMeasures) keys.push_back(measure.key);
     allow_keys(table, keys);
     Budget budget{scope(table), patterns(table, "gpus")};
-    for (const std::string& gpu : budget.gpus) {
-      if (gpu.find_first_of("*?[") == std::string::npos && !isa::Target::parse(gpu))
+    for (std::string& gpu : budget.gpus) {
+      if (const std::optional<isa::Target> target = isa::Target::parse(gpu)) {
+        gpu = target->name();  // It may be spelled compute_90.
+      } else if (gpu.find_first_of("*?[") == std::string::npos) {
         fail(table.get("gpus")->source(), fmt::format("unknown GPU {}; write it like sm_80 or sm_9*", quote(gpu)));
+      }
     }
     for (std::size_t at = 0; at < kMeasures.size(); ++at) {
       const toml::node* most = table.get(kMeasures[at].key);

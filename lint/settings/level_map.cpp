@@ -163,6 +163,16 @@ bool LevelMap::is_enabled(const Rule& rule) const {
           is_enabled(kUnusedSuppression));
 }
 
+bool LevelMap::may_deny(const Rule& rule) const {
+  const Level plain = plain_levels_.of(rule);
+  const auto denies = [&](const Setting& setting) { return setting.applied_to(rule, plain) >= Level::Deny; };
+  const auto is_denied_by = [&](const Override& each) {
+    return std::ranges::any_of(each.levels, [&](const LevelSetting& setting) { return denies(Setting(setting)); });
+  };
+  return plain >= Level::Deny || std::ranges::any_of(config_.overrides, is_denied_by) ||
+         std::ranges::any_of(directives_, denies, &Directive::setting);
+}
+
 void LevelMap::assume_findings_of_ptxas(std::uint32_t offset) {
   for (const Override& each : config_.overrides) {
     const auto is_allowed = [&](const Rule* rule) { return rule->needs_ptxas_to_be_sure && allows(each, *rule); };

@@ -23,6 +23,8 @@ class LevelMap {
   }
   /// Whether the rule needs to run: it may be above Allow somewhere, or a comment that allows it is to be judged.
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
+  /// Whether some setting makes the rule an error somewhere.
+  [[nodiscard]] bool may_deny(const Rule& rule) const;
   /// Without ptxas, an override here that allows what only ptxas could find counts as used.
   void assume_findings_of_ptxas(std::uint32_t offset);
   /// The directives that allow what nothing has claimed.

@@ -77,6 +77,43 @@ class Baselines(ProgramTest):
         self.adopt(self.write("k.ptx", HEADER + small + small.replace("kv", "ki").replace("s[8]", "s[64]")))
         self.assertEqual(self.new("k.ptx", status=0), [])
 
+    def test_an_overload_does_not_inherit_anothers_entry(self):
+        self.adopt(self.write("k.ptx", HEADER + in_f64("_Z1kPd") + kernel("_Z1kPf", "ret;")))
+        self.assertEqual(
+            [each["parameters"] for each in json.loads(self.stored())["kernels"]], ["(double*)", "(float*)"]
+        )
+        self.write("k.ptx", HEADER + kernel("_Z1kPd", "ret;") + in_f64("_Z1kPf"))
+        self.assertEqual(self.new("k.ptx", status=1), [("k.ptx", 11, "double-precision-use")])
+        (self.folder / "k.ptx").rename(self.folder / "moved.ptx")
+        self.assertEqual(self.new("moved.ptx", status=1), [("moved.ptx", 11, "double-precision-use")])
+        # But a function may gain a parameter.
+        self.write("moved.ptx", HEADER + in_f64("_Z1kPdi") + kernel("_Z1kPf", "ret;"))
+        self.assertEqual(self.new("moved.ptx", status=0), [])
+
+    def test_a_small_overload_is_not_hidden_by_a_large_one(self):
+        small = kernel("_Z1kv", *DECLARATIONS, "st.shared.u32 [s], 0;")
+        large = small.replace("kv", "ki").replace("s[8]", "s[64]")
+        self.adopt(self.write("k.ptx", HEADER + small + large))
+        self.write("k.ptx", HEADER + small.replace("s[8]", "s[9]") + large)
+        page = self.ptxlint("--format", "markdown", "--baseline", "known.json", "k.ptx", status=0).stdout
+        self.assertRegex(page, r"--- \|\n\| <code>k\(\)</code>.* 32 → \*\*36\*\* \(\+4\) \|\n\n")
+
+    def test_stored_entries_without_parameters_serve_all_overloads(self):
+        folder = ROOT / "tests/lint/stored"
+        arguments = ["--format", "markdown", "--baseline", folder / "overloads.v1.json", folder / "overloads.ptx"]
+        result = self.ptxlint("-D", "double-precision-use", *arguments, status=0)
+        self.assertIn("2 known, 0 gone", result.stderr)
+        self.assertNotRegex(result.stdout, "new\\)|removed|256|32")
+
+    def test_after_a_folder_is_renamed_each_entry_serves_one_file(self):
+        for at in range(50):
+            self.write(f"old/{at:02}.ptx", WARNS)
+        self.adopt("old")
+        (self.folder / "old").rename(self.folder / "new")
+        self.assertEqual(self.new("new", status=0), [])
+        self.write("new/50.ptx", WARNS)
+        self.assertEqual(self.new("new", status=1), [("new/50.ptx", 7, "double-precision-use")])
+
     def test_a_function_may_have_many_findings(self):
         reads = [f"ld.shared.u32 %r{at}, [s+{32 + 4 * at}];" for at in range(12)]
         self.adopt(self.write("k.ptx", HEADER + kernel("k", *DECLARATIONS, *reads[:11])))
@@ -159,7 +196,8 @@ class Baselines(ProgramTest):
             "[" * 100_000: "nested too deeply",
             '{"version": 2}': "of version 2",
             '{"version": 1, "diagnostics": []}': "'findings' not found",
-            '{"version": 1, "findings": [{"file": 1}], "kernels": []}': "not a baseline",
+            '{"version": 1, "findings": [{"file": 1}], "kernels": []}': "entry 1 of 'findings', 'file' is not a string",
+            '{"version": 1, "findings": [], "kernels": [{"file": "k"}]}': "1 of 'kernels', key 'kernel' not found",
         }
         for text, message in files.items():
             self.assertIn(message, self.ptxlint("--baseline", self.write("b.json", text), "k.ptx", status=2).stderr)

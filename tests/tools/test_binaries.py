@@ -77,7 +77,8 @@ class BuiltByNvcc(ProgramTest):
     def test_budgets_count_callees(self):
         self.write("src/k.cu", CALLS)
         self.write("ptxlint.toml", "[[budget]]\nregisters = 40\nspills = 0\n")
-        for flags, measure in (("-rdc=true", "registers"), ("-maxrregcount=32", "bytes of spill")):
+        limits = ("-maxrregcount=32", "-Xptxas -maxrregcount=archmin")
+        for flags, measure in (("-rdc=true", "registers"), *((each, "bytes of spill") for each in limits)):
             self.build(f"nvcc {flags} -fatbin src/k.cu -o k.fatbin")
             [found] = self.diagnostics("-A", "warnings", "k.fatbin", status=1, ptxas="auto")
             self.assertRegex(found["message"], rf"'k' needs \d+ {measure}")
@@ -131,7 +132,7 @@ class PlayedByScripts(ProgramTest):
         self.assertIn("holds no PTX that runs on sm_80", result.stderr)
 
     def test_only_options_that_change_resources_reach_ptxas(self):
-        ptxas = self.write_script("ptxas", 'echo "$@" > arguments')
+        ptxas = self.write_script("ptxas", 'echo "$@" > arguments; echo Function properties for k')
         calls = HEADER + ".extern .func elsewhere();\n" + kernel("k", "call elsewhere;")
         options = " --compile-only -maxrregcount=40 -o victim --options-file x -O2 -O 1 "
         result = self.lint(self.dump(section(calls, options=options)), "--ptxas", ptxas, "-D", "warnings", status=0)

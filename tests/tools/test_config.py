@@ -120,6 +120,21 @@ class Budgets(ProgramTest):
             [("error", "'bigger' needs 68 bytes of static shared memory on sm_80; its budget is 64")],
         )
 
+    def test_a_budget_finds_its_gpu_by_any_of_its_names(self):
+        cases = (
+            "compute_80 80 80",
+            "sm_70 70 70",
+            "sm_101 101 101",
+            "sm_110 101 101",
+            "sm_90a 90a 90",
+            "sm_90 90a 90a",
+        )
+        for named, target, gpu in map(str.split, cases):
+            header = HEADER.replace("7.0", "8.8").replace("sm_75", f"sm_{target}")
+            self.write("k.ptx", header + summing("k", 2))
+            self.write("ptxlint.toml", f'[[budget]]\ngpus = ["{named}"]\nshared = 4\n')
+            self.assertEqual(len(self.over("--arch", f"sm_{gpu}", status=1)), 1, named)
+
     def test_an_estimate_only_warns(self):
         self.write("k.ptx", HEADER + summing("k", 60))
         self.write("ptxlint.toml", "[[budget]]\nregisters = 40\n")

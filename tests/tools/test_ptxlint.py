@@ -1,5 +1,6 @@
 """Inputs, formats and exit statuses."""
 
+import os
 import unittest
 
 from programs import CLEAN, HEADER, INVALID, WARNS, ProgramTest
@@ -41,6 +42,25 @@ class Reports(ProgramTest):
         self.assertIn("double-precision-use", result.stdout)
         self.assertIn("cannot read missing.ptx: No such file", result.stderr)
         self.assertIn("no .ptx files in empty", result.stderr)
+
+    def test_linked_folders_are_searched_once(self):
+        for name in ("project/own/a.ptx", "elsewhere/b.ptx", "elsewhere/sub/c.ptx", "sibling.ptx"):
+            self.write(name, WARNS)
+        links = {"alias": "own", "first": "../elsewhere/sub", "kernels": "../elsewhere", "own/loop": "..", "up": ".."}
+        for name, target in links.items():
+            (self.folder / "project" / name).symlink_to(target)
+        files = [found["file"] for found in self.diagnostics("project", status=0)]
+        self.assertEqual(files, ["project/own/a.ptx", "project/first/c.ptx", "project/kernels/b.ptx"])
+        self.assertIn("skipped project/up: it links to a folder above", self.ptxlint("project", status=0).stderr)
+
+    def test_what_a_search_skips_is_said(self):
+        for name in ("d/k.ptx", "d/OLD.PTX", "d/libk.so.1", "d/notes.txt"):
+            self.write(name, CLEAN)
+        (self.folder / "d/broken").symlink_to("none")
+        os.mkfifo(self.folder / "d/pipe.ptx")
+        notes = self.ptxlint("d", status=0).stderr.splitlines()[:-1]
+        for note, name in zip(notes, ("OLD.PTX", "broken", "pipe.ptx", "libk.so.1"), strict=True):
+            self.assertRegex(note, f"note: skipped .*d/{name}: ")
 
     def test_arch_checks_each_gpu(self):
         name = self.write("k.ptx", CLEAN.replace("7.0", "8.0").replace("sm_75", "sm_90a"))

@@ -26,9 +26,17 @@ struct Assembly {
     Failed,    ///< ptxas is.
   };
 
+  struct Warning {
+    Span span;
+    const isa::Function* function = nullptr;
+    std::string message;
+  };
+
   Outcome outcome = Outcome::Assembled;
+  bool is_too_old = false;   ///< Why it failed.
   bool is_unlinked = false;  ///< Each function was compiled apart, so a kernel's figures lack its callees'.
   std::vector<Diagnostic> diagnostics;
+  std::vector<Warning> warnings;
   std::map<std::string, Resources, std::less<>> functions;
 };
 

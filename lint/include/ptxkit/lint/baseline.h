@@ -11,10 +11,12 @@ struct Baseline {
     std::string function;
     std::string rule;
     detail::Identity identity;
+    std::string parameters;  ///< Of the function. An entry without them stands for any overload.
   };
   struct Kernel {
     std::string file;
     Usage usage;
+    std::string parameters;
   };
 
   std::filesystem::path path;
@@ -41,6 +43,8 @@ Baseline baseline_of(std::span<const FileResult> results, const std::filesystem:
 
 /// Removes from the results the findings that the baseline has.
 Comparison subtract(const Baseline& baseline, std::span<FileResult> results);
+
+extern const FileKind kBaselineFile;
 
 /// Both throw an Error that names the cause.
 Baseline read_baseline(const std::filesystem::path& path);

@@ -13,10 +13,13 @@ namespace ptxkit::lint {
 
 struct Inputs {
   std::vector<std::filesystem::path> files;
-  std::vector<std::string> problems;  ///< Folders that could not be searched or held no PTX.
+  std::vector<std::string> problems;            ///< Folders that could not be searched or held no PTX.
+  std::vector<std::string> remarks;             ///< What a search skipped, and why.
+  std::vector<std::filesystem::path> binaries;  ///< Libraries and objects that a search passed by.
 };
 
-/// Replaces each folder by the `*.ptx` files below it, sorted. No file is listed twice.
+/// Replaces each folder by the `*.ptx` files below it, sorted, and then those in the folders that it links to.
+/// No file is listed twice.
 Inputs find_inputs(std::span<const std::filesystem::path> paths);
 
 struct FileResult {
@@ -27,7 +30,8 @@ struct FileResult {
   std::string remark;   ///< What else the user should know.
   std::filesystem::path file;
   Kind kind = Kind::File;
-  std::size_t total = 0;  ///< How many files and modules there are.
+  std::size_t total = 0;               ///< How many files and modules there are.
+  std::vector<std::string> functions;  ///< Those that it defines.
 };
 
 /// Whether it is a library, archive, object, executable or fatbin, by its first bytes. A `.ptx` file never is.

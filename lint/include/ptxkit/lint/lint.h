@@ -13,7 +13,7 @@
 
 namespace ptxkit::lint {
 
-/// The rule of the note that ptxas could not do its part, which is no fault of the file's.
+/// The rule that says that ptxas could not do its part, which is no fault of the file's.
 inline constexpr std::string_view kPtxasFailed = "ptxas-failed";
 /// The rule of a mistake in a `// ptxlint:` comment.
 inline constexpr std::string_view kInvalidLintComment = "invalid-lint-comment";
@@ -54,6 +54,8 @@ struct Result {
   std::vector<Diagnostic> diagnostics;  ///< In source order.
   bool ptxas_took_part = false;
   bool rules_ran = false;
+  bool ptxas_broke = false;  ///< For some GPU it crashed, was killed or timed out.
+  bool ptxas_was_too_old = false;
   std::vector<Usage> usage;  ///< Of each kernel on each GPU, if it was asked for.
   std::set<std::uint32_t>
       used_tables;  ///< By line: the budgets that applied, and overrides that may have allowed something.

@@ -21,6 +21,8 @@ struct Report {
   std::string_view version;  ///< Of ptxlint.
   bool has_color = false;
 
+  /// Whether every input could be read, and every tool that a gate needed did its part.
+  [[nodiscard]] bool is_complete() const;
   [[nodiscard]] std::size_t count_of(Severity severity) const;
   /// "1 error, 2 warnings".
   [[nodiscard]] std::string tally() const;

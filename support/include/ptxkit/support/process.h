@@ -2,9 +2,8 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
+#include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +22,8 @@ struct ProcessResult {
 /// Takes standard output piece by piece. If it throws, the program is killed.
 using OutputSink = std::function<void(std::string_view)>;
 
-/// Runs a program with no shell and no input. Past the timeout it is killed. With a `sink`, the result's `output` is
-/// only standard error.
+/// Runs a program with no shell and no input. Past the timeout it is killed, with all that it started. With a `sink`,
+/// the result's `output` is only standard error.
 ProcessResult run_process(const std::vector<std::string>& command, std::chrono::milliseconds timeout,
                           const OutputSink& sink = {});
 

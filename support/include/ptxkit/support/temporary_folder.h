@@ -5,7 +5,7 @@
 
 namespace ptxkit {
 
-/// A private folder that is removed with all that it holds.
+/// A private folder under TMPDIR that is removed with all that it holds.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -20,9 +20,5 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
-
-/// From now on SIGINT, SIGTERM and SIGHUP remove the temporary folders before they end the process. This is for a
-/// program to decide, so no library calls it.
-void remove_temporary_folders_on_interrupt();
 
 }  // namespace ptxkit
