@@ -41,15 +41,15 @@ ptxkit_program(ptxkit_differential
 ptxkit_add_test(ptxas.differential ptxkit_differential --samples 4 --near-misses 8)
 
 # The device tests run twice: on a stand-in for the driver, and on a GPU.
-add_library(ptxkit_standin SHARED loader/standin/compiler.cpp loader/standin/driver.cpp)
+add_library(ptxkit_standin SHARED loader/standin/compiler.cpp loader/standin/driver.cpp loader/standin/timeline.cpp)
 set_target_properties(ptxkit_standin PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/standin)
 target_link_libraries(ptxkit_standin PRIVATE ptxkit::lint PkgConfig::RE2)
 ptxkit_set_warnings(ptxkit_standin)
 
 ptxkit_program(ptxkit_device_tests
-  SOURCES loader/contract_test.cpp loader/device_test.cpp loader/failure_test.cpp loader/launch_test.cpp
-          loader/sharing_test.cpp
+  SOURCES loader/capture_test.cpp loader/contract_test.cpp loader/device_test.cpp loader/failure_test.cpp
+          loader/launch_test.cpp loader/sharing_test.cpp
   LIBRARIES ptxkit_test_support ${CMAKE_DL_LIBS})
 target_include_directories(ptxkit_device_tests PRIVATE ${PROJECT_SOURCE_DIR}/loader)
 add_dependencies(ptxkit_device_tests ptxkit_standin)

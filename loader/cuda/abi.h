@@ -4,17 +4,19 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace ptxkit::cuda {
 
 using Result = int;
-using Handle = void*;  // A context, module, function, stream or event.
+using Handle = void*;  // A context, module, function, stream, event, graph or user object.
 using Address = unsigned long long;
 
 // clang-format off
 #define PTXKIT_CUDA_CONSTANTS(X)                                                    \
   X(kSuccess,               0,   CUDA_SUCCESS)                                      \
   X(kNotReady,              600, CUDA_ERROR_NOT_READY)                              \
+  X(kCaptureUnsupported,    900, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)             \
   X(kMaxThreadsPerBlock,    1,   CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)         \
   X(kMaxBlockX,             2,   CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)               \
   X(kMaxBlockY,             3,   CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)               \
@@ -42,6 +44,12 @@ using Address = unsigned long long;
   X(kJitOptimizationLevel,  7,   CU_JIT_OPTIMIZATION_LEVEL)                         \
   X(kJitVerboseLog,         12,  CU_JIT_LOG_VERBOSE)                                \
   X(kJitLineInfo,           13,  CU_JIT_GENERATE_LINE_INFO)                         \
+  X(kEventWithoutTiming,    2,   CU_EVENT_DISABLE_TIMING)                           \
+  X(kCaptureNone,           0,   CU_STREAM_CAPTURE_STATUS_NONE)                     \
+  X(kCaptureActive,         1,   CU_STREAM_CAPTURE_STATUS_ACTIVE)                   \
+  X(kCaptureRelaxed,        2,   CU_STREAM_CAPTURE_MODE_RELAXED)                    \
+  X(kObjectWithoutSync,     1,   CU_USER_OBJECT_NO_DESTRUCTOR_SYNC)                 \
+  X(kMoveToGraph,           1,   CU_GRAPH_USER_OBJECT_MOVE)                         \
   X(kClusterDimension,      4,   CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
 // clang-format on
 
@@ -93,6 +101,8 @@ struct LaunchDescription {
   X(stream_destroy,       cuStreamDestroy_v2,           (Handle))                                     \
   X(stream_synchronize,   cuStreamSynchronize,          (Handle))                                     \
   X(stream_wait,          cuStreamWaitEvent,            (Handle, Handle, unsigned))                   \
+  X(capture_status,       cuStreamIsCapturing,          (Handle, int*))                               \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, (int*))                                 \
   X(event_create,         cuEventCreate,                (Handle*, unsigned))                          \
   X(event_destroy,        cuEventDestroy_v2,            (Handle))                                     \
   X(event_record,         cuEventRecord,                (Handle, Handle))                             \
@@ -102,8 +112,12 @@ struct LaunchDescription {
   X(launch,               cuLaunchKernel,               (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, \
                                                          unsigned, unsigned, Handle, void**, void**))
 
-#define PTXKIT_OPTIONAL_CUDA_FUNCTIONS(X) \
-  X(launch_with_attributes, cuLaunchKernelEx, (const LaunchDescription*, Handle, void**, void**))
+#define PTXKIT_OPTIONAL_CUDA_FUNCTIONS(X)                                                             \
+  X(launch_with_attributes, cuLaunchKernelEx,           (const LaunchDescription*, Handle, void**, void**)) \
+  X(capture_info,         cuStreamGetCaptureInfo_v2,    (Handle, int*, std::uint64_t*, Handle*, const Handle**, std::size_t*)) \
+  X(object_create,        cuUserObjectCreate,           (Handle*, void*, void (*)(void*), unsigned, unsigned)) \
+  X(object_release,       cuUserObjectRelease,          (Handle, unsigned))                           \
+  X(graph_retain,         cuGraphRetainUserObject,      (Handle, Handle, unsigned, unsigned))
 // clang-format on
 
 }  // namespace ptxkit::cuda

@@ -8,7 +8,8 @@ namespace {
 
 class CudaBackend final : public detail::Backend {
  public:
-  explicit CudaBackend(int ordinal) : context_(std::make_shared<Context>(ordinal)), driver_(context_->driver) {
+  explicit CudaBackend(int ordinal) : context_(Context::of(ordinal)), driver_(context_->driver) {
+    driver_.driver_version(&driver_version_);
     std::array<char, 256> name{};
     driver_.device_name(name.data(), name.size() - 1, context_->device);
     const auto get = [&](int which) { return context_->attribute(which); };
@@ -21,42 +22,45 @@ class CudaBackend final : public detail::Backend {
             .max_shared_bytes_per_block = static_cast<std::size_t>(get(kMaxSharedOptIn))};
   }
 
+  ~CudaBackend() override { context_->graphs.collect(); }
+
   std::shared_ptr<detail::LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file,
                                              const JitOptions& options) override {
-    return load_module(shared_from_this(), *context_, std::move(file), options);
+    context_->graphs.collect();
+    return load_module(shared_from_this(), *context_, driver_version_, std::move(file), options);
   }
 
   detail::Memory allocate(std::size_t bytes) override {
+    context_->graphs.collect();
     Address address = 0;
     std::shared_ptr<void> owner;
     context_->enter([&] {
       driver_.allocate(&address, bytes);
-      // A queued kernel may still use the memory, and cuMemFree is not documented to wait for it.
-      owner = context_->own(nullptr, [address](const Driver& driver) {
-        driver.context_synchronize.raw();
-        driver.free.raw(address);
+      owner = context_->own(nullptr, [address](Context& context) {
+        context.graphs.remove_region(address);
+        context.pending.wait();  // cuMemFree may wait for kernels, but does not promise to.
+        context.driver.free.raw(address);
       });
     });
+    context_->graphs.add_region(address, bytes, owner);
     return {shared_from_this(), std::move(owner), address, bytes};
   }
 
   // The plain copies go through the null stream, which does not order against a caller's non-blocking one.
   void write(std::uint64_t address, std::span<const std::byte> source, const Stream& stream) override {
-    context_->enter([&] {
-      driver_.copy_to_device(address, source.data(), source.size(), stream.native());
-      driver_.stream_synchronize(stream.native());
-    });
+    finish(stream, [&] { driver_.copy_to_device(address, source.data(), source.size(), stream.native()); });
   }
 
   void read(std::uint64_t address, std::span<std::byte> destination, const Stream& stream) override {
-    context_->enter([&] {
-      driver_.copy_to_host(destination.data(), address, destination.size(), stream.native());
-      driver_.stream_synchronize(stream.native());
-    });
+    finish(stream, [&] { driver_.copy_to_host(destination.data(), address, destination.size(), stream.native()); });
   }
 
   void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes, const Stream& stream) override {
-    context_->enter([&] { driver_.copy_on_device(to, from, bytes, stream.native()); });
+    context_->queue(
+        stream.native(), [&] { driver_.copy_on_device(to, from, bytes, stream.native()); },
+        [&] {
+          return context_->graphs.owners_of(std::array<Address, 2>{to, from});
+        });
   }
 
   std::shared_ptr<void> create_stream() override {
@@ -64,35 +68,36 @@ class CudaBackend final : public detail::Backend {
     context_->enter([&] {
       Handle handle = nullptr;
       driver_.stream_create(&handle, 0);
-      stream = context_->own(handle, [handle](const Driver& driver) { driver.stream_destroy.raw(handle); });
+      stream = context_->own(handle, [handle](Context& context) { context.driver.stream_destroy.raw(handle); });
     });
     return stream;
   }
 
-  void synchronize() override { context_->enter(driver_.context_synchronize); }
+  void synchronize() override {
+    context_->enter(driver_.context_synchronize);
+    context_->graphs.collect();
+  }
 
   void synchronize(const Stream& stream) override {
-    context_->enter([&] { driver_.stream_synchronize(stream.native()); });
+    finish(stream, [] {});
   }
 
   std::shared_ptr<void> record_event(const Stream& stream) override {
     std::shared_ptr<void> event;
     context_->enter([&] {
+      (void)driver_.is_capturing(stream.native());  // For its refusal of the null stream.
       Handle handle = nullptr;
       driver_.event_create(&handle, 0);
-      event = context_->own(handle, [handle](const Driver& driver) { driver.event_destroy.raw(handle); });
+      event = context_->own(handle, [handle](Context& context) { context.driver.event_destroy.raw(handle); });
       driver_.event_record(handle, stream.native());
     });
     return event;
   }
 
   bool is_done(void* event) override {
-    Result result = kSuccess;
-    context_->enter([&] {
-      result = driver_.event_query.raw(event);
-      if (result != kSuccess && result != kNotReady) throw_failure(driver_.event_query.symbol, result);
-    });
-    return result == kSuccess;
+    bool has_passed = false;
+    context_->enter([&] { has_passed = driver_.is_done(event); });
+    return has_passed;
   }
 
   void wait_for(void* event) override {
@@ -100,7 +105,10 @@ class CudaBackend final : public detail::Backend {
   }
 
   void hold_back(const Stream& stream, void* event) override {
-    context_->enter([&] { driver_.stream_wait(stream.native(), event, 0); });
+    context_->enter([&] {
+      (void)driver_.is_capturing(stream.native());  // Likewise.
+      driver_.stream_wait(stream.native(), event, 0);
+    });
   }
 
   std::chrono::duration<double> time_between(void* start, void* end) override {
@@ -110,8 +118,25 @@ class CudaBackend final : public detail::Backend {
   }
 
  private:
+  // Queues the work, and waits for the stream. The driver too refuses that in a capture, but invalidates the capture.
+  template <typename Work>
+  void finish(const Stream& stream, const Work& work) {
+    context_->enter([&] {
+      if (driver_.is_capturing(stream.native())) {
+        throw DriverError("cannot upload, download or synchronize on a stream that is capturing a CUDA graph",
+                          kCaptureUnsupported);
+      }
+      work();
+      if (const Result result = driver_.stream_synchronize.raw(stream.native()); result != kSuccess) {
+        context_->pending.add(stream.native());  // The work may still run, so a free must wait for it.
+        throw_failure(driver_.stream_synchronize.symbol, result);
+      }
+    });
+  }
+
   const std::shared_ptr<Context> context_;
   const Driver& driver_;
+  int driver_version_ = 0;
 };
 
 }  // namespace

@@ -2,10 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "ptxkit/loader/errors.h"
 #include "ptxkit/support/text.h"
 
 namespace ptxkit::cuda {
+
+std::shared_ptr<Context> Context::of(int ordinal) {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<Context>> opened;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<Context> context = opened[ordinal].lock();
+  if (context == nullptr) opened[ordinal] = context = std::make_shared<Context>(ordinal);
+  return context;
+}
 
 Context::Context(int ordinal) {
   int count = 0;
@@ -13,12 +24,12 @@ Context::Context(int ordinal) {
   if (ordinal < 0 || ordinal >= count) {
     throw DeviceUnavailable(fmt::format("there is no GPU {}: the driver sees {}", ordinal, counted(count, "GPU")));
   }
-  driver.driver_version(&driver_version);
   driver.device_get(&device, ordinal);
   driver.context_retain(&handle_, device);
 }
 
 Context::~Context() {
+  release_or_postpone([](Context& context) { context.pending.destroy_events(); });
   for (const Release& release : postponed_) try_release(release);
   // Never a reset: that would destroy other libraries' allocations too.
   driver.context_release.raw(device);
@@ -31,19 +42,29 @@ int Context::attribute(int which) const {
 }
 
 std::shared_ptr<void> Context::own(Handle handle, Release release) {
-  return {handle, [self = shared_from_this(), release = std::move(release)](Handle) {
-            if (self->try_release(release)) return;
-            const std::scoped_lock lock(self->mutex_);
-            self->postponed_.push_back(release);
+  // A deleter lasts as long as any weak pointer, and the context has some, so the deleter lets go of the context.
+  return {handle, [self = shared_from_this(), release = std::move(release)](Handle) mutable {
+            std::exchange(self, nullptr)->release_or_postpone(release);
           }};
 }
 
-bool Context::try_release(const Release& release) const noexcept {
-  if (driver.context_push.raw(handle_) != kSuccess) return false;
-  release(driver);
-  Handle popped = nullptr;
-  driver.context_pop.raw(&popped);
-  return true;
+void Context::release_or_postpone(const Release& release) {
+  if (try_release(release)) return;
+  const std::scoped_lock lock(mutex_);
+  postponed_.push_back(release);
+}
+
+bool Context::try_release(const Release& release) noexcept {
+  bool has_run = false;
+  try {
+    enter([&] {
+      release(*this);
+      has_run = true;
+    });
+    return true;
+  } catch (const std::exception&) {
+    return has_run;
+  }
 }
 
 }  // namespace ptxkit::cuda

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <mutex>
-#include <vector>
 
-#include "cuda/driver.h"
+#include "cuda/graph_holds.h"
+#include "cuda/pending_work.h"
 
 namespace ptxkit::cuda {
 
@@ -13,7 +11,10 @@ namespace ptxkit::cuda {
 class Context : public std::enable_shared_from_this<Context> {
  public:
   /// Gives something back to the driver with `raw` calls, as their failures would have nobody to go to.
-  using Release = std::function<void(const Driver& driver)>;
+  using Release = std::function<void(Context& context)>;
+
+  /// The Devices of one GPU share a Context, since a kernel of one may use a buffer of another.
+  static std::shared_ptr<Context> of(int ordinal);
 
   explicit Context(int ordinal);
   Context(const Context&) = delete;
@@ -22,13 +23,23 @@ class Context : public std::enable_shared_from_this<Context> {
 
   [[nodiscard]] int attribute(int which) const;
 
-  /// Makes the context current on this thread for some calls, and then leaves the caller's choice as it was.
+  /// Makes the context current on this thread for some calls, and then leaves the caller's choices as they were.
+  /// The calls are made in relaxed capture mode: in any other, an allocation or a free invalidates captures that
+  /// have nothing to do with it, even those of other threads.
   template <typename Calls>
   void enter(const Calls& calls) const {
     Handle popped = nullptr;
+    int mode = kCaptureRelaxed;
     driver.context_push(handle_);
     try {
-      calls();
+      driver.exchange_capture_mode(&mode);
+      try {
+        calls();
+      } catch (...) {
+        driver.exchange_capture_mode.raw(&mode);
+        throw;
+      }
+      driver.exchange_capture_mode(&mode);
     } catch (...) {
       driver.context_pop.raw(&popped);
       throw;
@@ -36,19 +47,32 @@ class Context : public std::enable_shared_from_this<Context> {
     driver.context_pop(&popped);
   }
 
-  /// A pointer to `handle` whose last copy runs `release`, with the context current.
+  /// Enters, and queues `work` on the stream. What it `uses()` is not freed until it has run, or its graph is gone.
+  template <typename Work, typename Uses>
+  void queue(Handle stream, const Work& work, const Uses& uses) {
+    enter([&] {
+      const bool is_captured = driver.is_capturing(stream);
+      if (is_captured) graphs.hold(stream, uses());
+      work();
+      if (!is_captured) pending.add(stream);
+    });
+  }
+
+  /// A pointer to `handle` whose last copy runs `release`, within `enter`.
   [[nodiscard]] std::shared_ptr<void> own(Handle handle, Release release);
 
   const Driver driver;
   int device = 0;
-  int driver_version = 0;  ///< 12080 for CUDA 12.8.
+  PendingWork pending{driver};
+  GraphHolds graphs{driver};
 
  private:
-  bool try_release(const Release& release) const noexcept;
+  bool try_release(const Release& release) noexcept;
+  void release_or_postpone(const Release& release);
 
   Handle handle_ = nullptr;
   std::mutex mutex_;
-  /// Those for which the context could not be made current. Another library may keep it, and them, alive after us.
+  /// Those for which the context could not be entered. Another library may keep it, and them, alive after us.
   std::vector<Release> postponed_;
 };
 

@@ -11,13 +11,17 @@
 namespace ptxkit::cuda {
 namespace {
 
+enum class Aftermath : std::uint8_t { Usable, Spoiled, KernelFault };
+
 struct Explanation {
   Result code;
   std::string_view name;
+  Aftermath aftermath;
   std::string_view cause;
 };
 
-#define PTXKIT_EXPLANATION(code, name, cause) Explanation{code, "CUDA_ERROR_" #name, cause},
+#define PTXKIT_EXPLANATION(code, name, aftermath, cause) \
+  Explanation{code, "CUDA_ERROR_" #name, Aftermath::aftermath, cause},
 constexpr std::array kExplanations{PTXKIT_CUDA_RESULTS(PTXKIT_EXPLANATION)};
 #undef PTXKIT_EXPLANATION
 
@@ -31,7 +35,10 @@ void bind(void* library, Function<Signature>& function) {
 std::string describe_failure(std::string_view call, Result result) {
   const auto* known = std::ranges::find(kExplanations, result, &Explanation::code);
   if (known == kExplanations.end()) return fmt::format("{} failed with CUDA error {}", call, result);
-  return fmt::format("{} failed with {} ({}): {}", call, known->name, result, known->cause);
+  constexpr std::string_view kSticky =
+      "; it may come from any earlier launch, and CUDA is unusable until the process ends";
+  return fmt::format("{} failed with {} ({}): {}{}", call, known->name, result, known->cause,
+                     known->aftermath == Aftermath::Usable ? "" : kSticky);
 }
 
 void throw_failure(std::string_view call, Result result, std::string_view detail) {
@@ -62,9 +69,21 @@ Driver::Driver() {
 #undef PTXKIT_REQUIRE
 }
 
+bool Driver::is_done(Handle event) const {
+  const Result result = event_query.raw(event);
+  if (result != kSuccess && result != kNotReady) throw_failure(event_query.symbol, result);
+  return result == kSuccess;
+}
+
+bool Driver::is_capturing(Handle stream) const {
+  int status = kCaptureNone;
+  capture_status(stream, &status);
+  return status != kCaptureNone;
+}
+
 }  // namespace ptxkit::cuda
 
 bool ptxkit::DriverError::is_kernel_fault() const {
-  // A bad address, a timeout, an assertion, and the run of codes from a stack error to a trap.
-  return code_ == 700 || code_ == 702 || code_ == 710 || (code_ >= 714 && code_ <= 719);
+  const auto* known = std::ranges::find(cuda::kExplanations, code_, &cuda::Explanation::code);
+  return known != cuda::kExplanations.end() && known->aftermath == cuda::Aftermath::KernelFault;
 }

@@ -30,6 +30,10 @@ struct Driver {
   /// Opens libcuda.so.1 and initialises it. Throws DeviceUnavailable.
   Driver();
 
+  [[nodiscard]] bool is_done(Handle event) const;
+  /// Throws, with no harm to the capture, for the null stream while a blocking stream is capturing.
+  [[nodiscard]] bool is_capturing(Handle stream) const;
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a name and a list of types.
 #define PTXKIT_MEMBER(name, symbol, parameters) Function<Result parameters> name{#symbol};
   PTXKIT_CUDA_FUNCTIONS(PTXKIT_MEMBER)

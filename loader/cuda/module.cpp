@@ -90,12 +90,12 @@ std::array<unsigned, 3> narrowed(Dim3 size) {
 
 class CudaKernel final : public detail::LoadedKernel {
  public:
-  CudaKernel(std::shared_ptr<detail::LoadedModule> owner, const isa::Function& entry, const Context& context,
-             Handle module_handle)
-      : LoadedKernel(std::move(owner), entry), context_(context) {
+  CudaKernel(std::shared_ptr<detail::LoadedModule> owner, const isa::Function& entry, Context& context,
+             std::shared_ptr<void> module_handle)
+      : LoadedKernel(std::move(owner), entry), context_(context), module_handle_(std::move(module_handle)) {
     // Loading is lazy, so this is where the kernel reaches the GPU, and may fail to.
     context_.enter([&] {
-      context_.driver.module_function(&handle_, module_handle, std::string(entry.name).c_str());
+      context_.driver.module_function(&handle_, module_handle_.get(), std::string(entry.name).c_str());
       attributes = {.registers = attribute(kFunctionRegisters),
                     .max_threads_per_block = attribute(kFunctionMaxThreads),
                     .static_shared_bytes = static_cast<std::size_t>(attribute(kFunctionShared)),
@@ -105,13 +105,30 @@ class CudaKernel final : public detail::LoadedKernel {
   }
 
   void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
-    context_.enter([&] {
+    const auto work = [&] {
       opt_in(config);
       queue(config, arguments);
-    });
+    };
+    context_.queue(config.stream.native(), work, [&] { return owners_of(arguments); });
   }
 
  private:
+  // The module, and whatever a word of an argument points into. PTX does not say which are pointers.
+  [[nodiscard]] Owners owners_of(std::span<const void* const> arguments) const {
+    const isa::Module& checked = module->file->module;
+    const std::span<const isa::Operand> parameters = slice(checked.operands, function.parameters);
+    std::vector<Address> words;
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+      const auto* bytes = static_cast<const std::byte*>(arguments[at]);
+      const std::uint64_t size = checked.variables[parameters[at].id].size;
+      for (std::uint64_t offset = 0; offset + sizeof(Address) <= size; offset += sizeof(Address))
+        std::memcpy(&words.emplace_back(), bytes + offset, sizeof(Address));
+    }
+    Owners owners = context_.graphs.owners_of(words);
+    owners.push_back(module_handle_);
+    return owners;
+  }
+
   [[nodiscard]] int attribute(int which) const {
     int value = 0;
     context_.driver.function_attribute(&value, which, handle_);
@@ -149,7 +166,8 @@ class CudaKernel final : public detail::LoadedKernel {
       context_.driver.function_set(handle_, kFunctionLargeClusters, 1);
   }
 
-  const Context& context_;
+  Context& context_;
+  std::shared_ptr<void> module_handle_;
   Handle handle_ = nullptr;
   std::atomic<bool> has_large_shared_ = false;
 };
@@ -159,20 +177,19 @@ class CudaModule final : public detail::LoadedModule {
   CudaModule(std::shared_ptr<detail::Backend> owner, Context& context, std::shared_ptr<const lint::CheckedFile> checked,
              const JitOptions& options)
       : LoadedModule(std::move(owner), std::move(checked)), context_(context) {
-    check_platform(*file, backend->info, context_.driver_version);
     JitArguments arguments(options);
     context.enter([&] {
       Handle handle = arguments.load(context.driver, file->source.text().data());  // It ends in NUL.
-      handle_ = context.own(handle, [handle](const Driver& driver) {
-        driver.context_synchronize.raw();
-        driver.module_unload.raw(handle);
+      handle_ = context.own(handle, [handle](Context& within) {
+        within.pending.wait();
+        within.driver.module_unload.raw(handle);
       });
     });
     report = arguments.report();
   }
 
   std::shared_ptr<detail::LoadedKernel> kernel(const isa::Function& function) override {
-    return std::make_shared<CudaKernel>(shared_from_this(), function, context_, handle_.get());
+    return std::make_shared<CudaKernel>(shared_from_this(), function, context_, handle_);
   }
 
   detail::Memory global(const isa::Variable& variable) override {
@@ -180,19 +197,21 @@ class CudaModule final : public detail::LoadedModule {
     Address address = 0;
     std::size_t bytes = 0;
     context_.enter([&] { context_.driver.module_global(&address, &bytes, handle_.get(), name.c_str()); });
+    context_.graphs.add_region(address, bytes, handle_);
     return {backend, shared_from_this(), address, bytes};
   }
 
  private:
-  const Context& context_;
+  Context& context_;
   std::shared_ptr<void> handle_;
 };
 
 }  // namespace
 
 std::shared_ptr<detail::LoadedModule> load_module(std::shared_ptr<detail::Backend> backend, Context& context,
-                                                  std::shared_ptr<const lint::CheckedFile> file,
+                                                  int driver_version, std::shared_ptr<const lint::CheckedFile> file,
                                                   const JitOptions& options) {
+  check_platform(*file, backend->info, driver_version);
   return std::make_shared<CudaModule>(std::move(backend), context, std::move(file), options);
 }
 

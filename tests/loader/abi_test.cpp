@@ -2,11 +2,16 @@
 #include "cuda/abi.h"
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 
 #include <string_view>
 #include <type_traits>
 
 #include "cuda/results.h"
+
+// Drivers export it since 11.3. From 13.0, cuda.h declares only its successor, which needs a 12.3 driver.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" std::remove_pointer_t<PFN_cuStreamGetCaptureInfo_v11030> cuStreamGetCaptureInfo_v2;
 
 namespace ptxkit::cuda {
 namespace {
@@ -14,8 +19,10 @@ namespace {
 // Handles are pointers to us and enums are ints, so compare what the calling convention sees.
 template <typename Ours, typename Theirs>
 constexpr bool same_abi() {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the sizes of pointers are meant too.
-  if constexpr (std::is_pointer_v<Ours> != std::is_pointer_v<Theirs> || sizeof(Ours) != sizeof(Theirs)) {
+  if constexpr (std::is_function_v<Ours>) {
+    return std::is_same_v<Ours, Theirs>;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the sizes of pointers are meant too.
+  } else if constexpr (std::is_pointer_v<Ours> != std::is_pointer_v<Theirs> || sizeof(Ours) != sizeof(Theirs)) {
     return false;
   } else if constexpr (std::is_pointer_v<Ours> && !std::is_void_v<std::remove_pointer_t<Ours>>) {
     return same_abi<std::remove_pointer_t<Ours>, std::remove_pointer_t<Theirs>>();
@@ -43,7 +50,7 @@ PTXKIT_OPTIONAL_CUDA_FUNCTIONS(PTXKIT_CHECK_FUNCTION)
 PTXKIT_CUDA_CONSTANTS(PTXKIT_CHECK_CONSTANT)
 
 #if CUDA_VERSION >= 13000
-#define PTXKIT_CHECK_RESULT(code, name, cause) static_assert((code) == CUDA_ERROR_##name);
+#define PTXKIT_CHECK_RESULT(code, name, aftermath, cause) static_assert((code) == CUDA_ERROR_##name);
 PTXKIT_CUDA_RESULTS(PTXKIT_CHECK_RESULT)
 #endif
 

@@ -21,6 +21,23 @@ TEST_CASE_METHOD(DriverWatch, "a driver that cannot start says why", "[standin]"
   }
 }
 
+TEST_CASE_METHOD(DriverWatch, "each error of a capture is explained", "[standin]") {
+  standin->failing_call = "cuCtxSynchronize";
+  for (standin->failure = 900; standin->failure <= 908; ++standin->failure) {
+    const std::string message = message_of<DriverError>([] { Device::cuda().synchronize(); });
+    check_contains(message, "CAPTURE");
+    check_contains(message, "captur");
+  }
+}
+
+TEST_CASE("the faults of kernels are the results that cuda.h lays to a running kernel", "[standin]") {
+  std::vector<int> faults;
+  for (int code = 0; code < 1000; ++code) {
+    if (DriverError("", code).is_kernel_fault()) faults.push_back(code);
+  }
+  CHECK(faults == std::vector{700, 702, 710, 714, 715, 716, 717, 718, 719, 721});
+}
+
 TEST_CASE_METHOD(DriverWatch, "a module that is too new or for another GPU is refused before the driver", "[standin]") {
   standin->driver_version = 12060;
   const Device device = Device::cuda();

@@ -31,12 +31,9 @@ void use_everything(const standin::State& driver, std::size_t& calls_in_use) {
   (void)start.is_done();
   const Event end = device.record();
   (void)end.since(start);
+  const CallersGraph graph(stream);
+  kernel.launch({.stream = stream});
   calls_in_use = driver.calls.size();
-}
-
-template <typename Signature>
-Signature* driver_function(const char* name) {
-  return reinterpret_cast<Signature*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
 }
 
 struct Outcome {
@@ -75,13 +72,14 @@ void check_only_its_own_is_left(const standin::State& driver, const Outcome& out
   CHECK(driver.live.size() == destroyers.count(call));
   CHECK(driver.retained == (call == "cuDevicePrimaryCtxRelease_v2" ? 1 : 0));
   CHECK(driver.contexts_pushed == (call == kPop ? 1 : 0));
+  if (call != "cuThreadExchangeStreamCaptureMode") CHECK(driver.modes_changed == 0);
   CHECK(outcome.kept_own_context == (call != kPop));
 
   std::vector<std::string> expected;
   if (destroyers.contains(call)) expected.emplace_back("cuDevicePrimaryCtxRelease_v2: with handles left");
   std::vector<std::string> violations = driver.violations;
   // A wait that fails has no kernel left to wait for, so what it guarded is freed all the same.
-  if (call == "cuCtxSynchronize")
+  if (call == "cuEventSynchronize")
     std::erase_if(violations, [](const std::string& each) { return each.ends_with("while a kernel may run"); });
   CHECK(violations == expected);
 }
@@ -92,7 +90,9 @@ TEST_CASE_METHOD(DriverWatch, "each call that fails is named, and nothing leaks"
   const Outcome whole = run_failing(*standin, std::nullopt);
   REQUIRE(whole.error.empty());
   check_only_its_own_is_left(*standin, whole, "");
-#define PTXKIT_CHECK_IS_CALLED(name, symbol, parameters) CHECK(std::ranges::count(whole.calls, #symbol) > 0);
+  // Only a graph's refusal leads to cuUserObjectRelease.
+#define PTXKIT_CHECK_IS_CALLED(name, symbol, parameters) \
+  CHECK((std::ranges::count(whole.calls, #symbol) > 0) == (std::string_view(#symbol) != "cuUserObjectRelease"));
   PTXKIT_CUDA_FUNCTIONS(PTXKIT_CHECK_IS_CALLED)
   PTXKIT_OPTIONAL_CUDA_FUNCTIONS(PTXKIT_CHECK_IS_CALLED)
 #undef PTXKIT_CHECK_IS_CALLED
@@ -127,8 +127,12 @@ TEST_CASE_METHOD(DriverWatch, "after a kernel's fault, calls throw and the conte
   {
     const Device device = Device::cuda();
     const Buffer<int> buffer = device.allocate<int>(1);
-    device.load(verify(module_with(".visible .entry traps() { trap; }"))).kernel<void()>("traps").launch({});
-    check_contains(message_of<DriverError>([&] { device.synchronize(); }), "a kernel trapped or faulted");
+    const auto traps = device.load(verify(module_with(".visible .entry traps() { trap; }"))).kernel<void()>("traps");
+    const auto run = [&] {
+      traps.launch({});
+      device.synchronize();
+    };
+    check_contains(message_of<DriverError>(run), "a kernel trapped or faulted");
     check_contains(message_of<DriverError>([&] { (void)buffer.download(); }),
                    "CUDA is unusable until the process ends");
   }

@@ -1,4 +1,6 @@
 // What the library refuses, and what it asks of the driver.
+#include <set>
+
 #include "operations/table.h"
 #include "support/driver_watch.h"
 
@@ -89,7 +91,12 @@ TEST_CASE_METHOD(DriverWatch, "after its first use, an operation only launches, 
     standin->calls.clear();
     standin->launches.clear();
     call(library, stream);
-    for (const std::string& name : standin->calls) CHECK((name.starts_with("cuLaunch") || name.starts_with("cuCtxP")));
+    // What surrounds a launch. None of it waits, loads or takes memory.
+    const std::set<std::string_view> around{
+        "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2", "cuThreadExchangeStreamCaptureMode",
+        "cuStreamIsCapturing", "cuEventQuery",       "cuEventCreate",
+        "cuEventRecord"};
+    for (const std::string& name : standin->calls) CHECK((name.starts_with("cuLaunch") || around.contains(name)));
     CHECK(!standin->launches.empty());
     for (const auto& launch : standin->launches) CHECK(launch.stream == stream.native());
   }

@@ -27,6 +27,7 @@ struct DriverWatch {
     CHECK(standin->live.empty());
     CHECK(standin->retained == 0);
     CHECK(standin->contexts_pushed == 0);
+    CHECK(standin->modes_changed == 0);
   }
 
   /// Checks that the stand-in, if this is it, was never asked for a call that starts so.
@@ -48,6 +49,36 @@ struct DriverWatch {
   }
 
   standin::State* standin = nullptr;
+};
+
+template <typename Signature>
+Signature* driver_function(const char* name) {
+  return reinterpret_cast<Signature*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+}
+
+/// A CUDA graph that the loader's caller captures, from its construction to `end`.
+class CallersGraph {
+ public:
+  explicit CallersGraph(const Stream& stream, standin::CaptureMode mode = standin::CaptureMode::Global)
+      : stream_(stream.native()) {
+    driver_function<int(void*, standin::CaptureMode)>("cuStreamBeginCapture_v2")(stream_, mode);
+  }
+  CallersGraph(const CallersGraph&) = delete;
+  CallersGraph& operator=(const CallersGraph&) = delete;
+  ~CallersGraph() {
+    if (stream_ != nullptr) end();
+    if (graph_ != nullptr) driver_function<int(standin::Graph*)>("cuGraphDestroy")(graph_);
+  }
+
+  /// Returns the CUresult.
+  int end() {
+    return driver_function<int(void*, standin::Graph**)>("cuStreamEndCapture")(std::exchange(stream_, nullptr),
+                                                                               &graph_);
+  }
+
+ private:
+  void* stream_;
+  standin::Graph* graph_ = nullptr;
 };
 
 using Shape = std::array<unsigned, 3>;

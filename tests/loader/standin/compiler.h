@@ -13,6 +13,7 @@ struct Kernel {
   std::vector<std::size_t> parameter_bytes;
   int static_shared = 0;
   int dynamic_shared_limit = 0;
+  const void* module = nullptr;
 };
 
 struct Module {

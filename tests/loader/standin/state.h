@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "timeline.h"
+
 namespace standin {
 
 struct Launch {
@@ -37,7 +39,8 @@ struct State {
   std::map<int, std::size_t> jit_options;
   int retained = 0;
   int contexts_pushed = 0;
-  std::size_t launches_finished = 0;
+  int modes_changed = 0;  ///< Threads whose capture mode is not the default.
+  Timeline timeline;
   int sticky_error = 0;  ///< What all calls that need the context return, once a kernel has faulted.
   std::map<const std::byte*, std::size_t> regions;  ///< The sizes of allocations and variables.
   std::map<void*, std::shared_ptr<void>> live;      ///< Allocations, streams, events and modules, by their handles.
