@@ -94,9 +94,9 @@ void Machine::copy(u64 to, u64 from, std::size_t bytes) {
   state_->memory.mark_written(to, bytes);
 }
 
-std::shared_ptr<Image> Machine::load(const isa::Module& module) {
+std::shared_ptr<Image> Machine::load(const isa::Module& module, const isa::Function* only) {
   std::unique_lock lock(state_->turn);
-  auto* const image = new Image(module, state_->memory);
+  auto* const image = new Image(module, state_->memory, only);
   lock.unlock();
   return {image, [this](const Image* loaded) {
             const std::scoped_lock unloading(state_->turn);

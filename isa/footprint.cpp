@@ -8,6 +8,25 @@
 #include "ptxkit/isa/adjacency.h"
 
 namespace ptxkit::isa {
+namespace {
+
+bool takes_memory_in(Space space, const Module& module, const Operand& reference) {
+  return reference.kind == OperandKind::Variable && module.variables[reference.id].space == space &&
+         module.variables[reference.id].is_defined;
+}
+
+std::uint64_t laid_out(const Module& module, std::vector<std::uint32_t> variables) {
+  std::ranges::sort(variables);
+  variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
+  std::uint64_t bytes = 0;
+  for (const std::uint32_t each : variables) {
+    const Variable& variable = module.variables[each];
+    bytes = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
+  }
+  return bytes;
+}
+
+}  // namespace
 
 Footprint::Footprint(const Module& module, Space space)
     : module_(module),
@@ -38,10 +57,7 @@ Footprint::Footprint(const Module& module, Space space)
   }
 }
 
-bool Footprint::is_counted(const Operand& reference) const {
-  return reference.kind == OperandKind::Variable && module_.variables[reference.id].space == space_ &&
-         module_.variables[reference.id].is_defined;
-}
+bool Footprint::is_counted(const Operand& reference) const { return takes_memory_in(space_, module_, reference); }
 
 bool Footprint::is_callee(const Operand& reference) const {
   return reference.kind == OperandKind::Function && !module_.functions[reference.id].is_entry;
@@ -60,8 +76,6 @@ std::vector<std::uint32_t> Footprint::variables_reached(std::uint32_t function) 
       if (callee != kNone && std::exchange(visitor_[callee], function) != function) pending.push_back(callee);
     }
   }
-  std::ranges::sort(variables);
-  variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
   return variables;
 }
 
@@ -73,12 +87,17 @@ std::uint64_t Footprint::of(const Function& function) {
     throw LimitExceeded(fmt::format("adding up each function's .{} memory follows more than {} references",
                                     name_of(space_), kMaxSteps));
   }
-  std::uint64_t bytes = 0;
-  for (const std::uint32_t each : variables_reached(id)) {
-    const Variable& variable = module_.variables[each];
-    bytes = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
+  return bytes_[id].emplace(laid_out(module_, variables_reached(id)));
+}
+
+std::uint64_t Footprint::of_one(const Module& module, Space space, const Function& function) {
+  std::vector<std::uint32_t> variables;
+  for (const Function* each : module.reachable_functions(function)) {
+    for (const Operand& reference : slice(module.references, each->references)) {
+      if (takes_memory_in(space, module, reference)) variables.push_back(reference.id);
+    }
   }
-  return bytes_[id].emplace(bytes);
+  return laid_out(module, std::move(variables));
 }
 
 }  // namespace ptxkit::isa

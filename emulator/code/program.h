@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "code/lanes.h"
@@ -138,6 +139,20 @@ struct Routine {
   std::vector<Carrier> results;
 };
 
+/// By the module's function. A program holds few of a large module's, and pays only for those.
+class Routines {
+ public:
+  Routine& operator[](u32 function) { return held_[function]; }
+  const Routine& operator[](u32 function) const {
+    static const Routine absent;
+    const auto found = held_.find(function);
+    return found == held_.end() ? absent : found->second;
+  }
+
+ private:
+  std::unordered_map<u32, Routine> held_;
+};
+
 struct Program {
   const isa::Module* module = nullptr;
   u32 kernel = 0;
@@ -146,7 +161,7 @@ struct Program {
   std::vector<Slot> slots;
   std::vector<Row> constants;
   std::vector<std::shared_ptr<const void>> details;
-  std::vector<Routine> routines;  ///< Indexed as the module's functions.
+  Routines routines;
   std::vector<Placement> parameters;
   std::vector<Placement> shared;  ///< The last is dynamic shared memory, with no size yet.
   u32 static_shared_bytes = 0;    ///< As a GPU lays them out, up to where dynamic shared memory starts.

@@ -55,7 +55,7 @@ void call(Warp& warp, const Step& step, Mask lanes) {
     for_each_value(high_words, alike, [&](u32 high, Mask group) {
       const u64 address = u64{high} << 32 | low;
       const u64 id = (address - kFunctionWindow) / kFunctionBytes;
-      if (address % kFunctionBytes != 0 || id >= warp.block.program.routines.size()) {
+      if (address % kFunctionBytes != 0 || id >= warp.block.program.module->functions.size()) {
         fail(warp, first_lane(group),
              {kOutOfBounds, fmt::format("calls the address {:#x}, where no function is", address)});
       }

@@ -180,7 +180,6 @@ Program build_program(const Image& image, const CpuOptions& options, u32 kernel)
   Program& program = draft.program;
   program.module = &module;
   program.kernel = kernel;
-  program.routines.resize(module.functions.size());
 
   const std::vector<u32> functions = reachable_functions(module, kernel);
   place_shared_variables(draft, functions);

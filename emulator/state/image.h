@@ -9,12 +9,14 @@ namespace ptxkit::emulator {
 /// A loaded module: its `.global` and `.const` variables in memory, and the kernels that have been decoded.
 class Image {
  public:
-  Image(const isa::Module& module, GlobalMemory& memory);
+  Image(const isa::Module& module, GlobalMemory& memory, const isa::Function* only);
   Image(const Image&) = delete;
   ~Image() { release(); }
 
   /// In the variable's own space; 0 if nothing defines it.
-  [[nodiscard]] u64 address_of(u32 variable) const { return addresses_[variable]; }
+  [[nodiscard]] u64 address_of(u32 variable) const;
+  /// The variable that starts there, or kNone.
+  [[nodiscard]] u32 variable_at(u64 address) const;
   /// In global memory, also for a constant.
   [[nodiscard]] u64 host_address_of(u32 variable) const;
   [[nodiscard]] u64 address_of_function(u32 function) const;
@@ -25,12 +27,12 @@ class Image {
 
  private:
   u64 allocate(u64 bytes);
-  void initialize();
+  void initialize(std::span<const u32> variables);
   void release();
 
   GlobalMemory& memory_;
   std::vector<u64> allocations_;
-  std::vector<u64> addresses_;
+  std::map<u32, u64> addresses_;
   u64 constants_address_ = 0;
 };
 

@@ -35,8 +35,9 @@ class Machine {
   void read(std::uint64_t address, std::span<std::byte> destination);
   void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes);
 
-  /// Places and initialises a module's variables. The module and the machine must outlive the image.
-  std::shared_ptr<Image> load(const isa::Module& module);
+  /// Places and initialises a module's variables, or those that the kernel `only` can reach. The module and the machine
+  /// must outlive the image.
+  std::shared_ptr<Image> load(const isa::Module& module, const isa::Function* only = nullptr);
   /// Where the host finds a `.global` or `.const` variable.
   static std::uint64_t address_of(const Image& image, const isa::Variable& variable);
 

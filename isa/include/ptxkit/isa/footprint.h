@@ -17,6 +17,8 @@ class Footprint {
 
   /// Throws LimitExceeded.
   std::uint64_t of(const Function& function);
+  /// The same, in a time that does not depend on the rest of the module.
+  static std::uint64_t of_one(const Module& module, Space space, const Function& function);
 
  private:
   [[nodiscard]] std::span<const Operand> references_of(std::uint32_t function) const {
