@@ -20,7 +20,7 @@ void embed(const std::filesystem::path& file, const std::filesystem::path& embed
   std::vector<VerifiedVariant> verified;
   for (auto& [name, text] : variants_of(SourceFile::read(file))) {
     const std::string label = printable_path_line(file.string() + (verified.empty() ? "" : fmt::format(" ({})", name)));
-    verified.push_back({name, detail::Internals::verify({file.string(), std::move(text)}, options, label)});
+    verified.push_back({name, detail::Internals::verify(SourceFile(file.string(), std::move(text)), options, label)});
     for (const Diagnostic& diagnostic : verified.back().module.diagnostics())
       fmt::print(stderr, "{}", render_text(diagnostic));
   }

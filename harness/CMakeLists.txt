@@ -5,13 +5,14 @@ find_package(ZLIB REQUIRED)
 
 ptxkit_library(harness
   SOURCES
-    call.cpp counters.cpp
+    call.cpp counters.cpp element_types.cpp
     operations/bench.cpp operations/bindings.cpp operations/contents.cpp operations/folder.cpp operations/operands.cpp
     operations/sampler.cpp operations/samples.cpp operations/table.cpp
     blocks/comments.cpp blocks/mnemonics.cpp blocks/parse_blocks.cpp
     runner/cases.cpp runner/compare.cpp runner/isolation.cpp runner/junit.cpp runner/plan.cpp runner/runner.cpp
-    runner/static_checks.cpp
+    runner/static_checks.cpp runner/test_file.cpp
     split/part_writer.cpp split/splitter.cpp
-    values/data_file.cpp values/npy.cpp values/numbers.cpp values/parse_value.cpp values/value.cpp
+    values/data_file.cpp values/npy.cpp values/npy_element.cpp values/numbers.cpp values/parse_value.cpp
+    values/value.cpp
   PUBLIC ptxkit::ptx
   PRIVATE PkgConfig::RE2 pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)

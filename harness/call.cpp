@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "element_types.h"
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/emulator/formats.h"
 #include "ptxkit/loader/internals.h"
@@ -11,15 +12,17 @@
 namespace ptxkit::harness {
 namespace {
 
-// A struct is declared as bytes. An array of just its size stands for it, unless that could be a pointer.
-bool is_passed_by_value(const Value& value, const isa::Variable& parameter) {
-  return value.kind == Value::Kind::Scalar ||
-         (parameter.size != sizeof(std::uint64_t) && parameter.size > bytes_of(parameter.type) &&
-          value.array.bytes.size() == parameter.size && !value.is_output);
+// A struct is declared as an array. An array of just its size stands for it, unless that could be a pointer.
+bool is_passed_by_value(const Value& value, const isa::Module& module, const isa::Variable& parameter) {
+  const syntax::Variable& written = module.syntax_of(parameter);
+  const bool is_aggregate =
+      written.dimensions.count > 0 || parameter.size > bytes_of(parameter.type) || parameter.type == Type::B128;
+  return value.kind == Value::Kind::Scalar || (is_aggregate && parameter.size != sizeof(std::uint64_t) &&
+                                               value.array.bytes.size() == parameter.size && !value.is_output);
 }
 
-bool fits(const Value& value, const isa::Variable& parameter) {
-  const bool is_direct = is_passed_by_value(value, parameter);
+bool fits(const Value& value, const isa::Module& module, const isa::Variable& parameter) {
+  const bool is_direct = is_passed_by_value(value, module, parameter);
   if (parameter.size != (is_direct ? value.array.bytes.size() : sizeof(std::uint64_t))) return false;
   const bool is_float = is_direct && emulator::is_float_format(value.array.type);
   return class_of(parameter.type) == TypeClass::Bits || is_float == (class_of(parameter.type) == TypeClass::Float);
@@ -41,7 +44,7 @@ std::vector<const isa::Variable*> checked_parameters(const lint::CheckedFile& fi
   for (const isa::Operand& name : slice(module.operands, kernel.parameters)) {
     const isa::Variable& parameter = module.variables[name.id];
     const Value& value = arguments[parameters.size()];
-    if (!fits(value, parameter)) {
+    if (!fits(value, module, parameter)) {
       throw mismatch(
           module.syntax_of(parameter).span,
           fmt::format("this is {} of .{}, but argument {} is {} {}", counted(parameter.size, "byte"),
@@ -87,22 +90,23 @@ const isa::Function& choose_kernel(const lint::CheckedFile& file, std::string_vi
 
 void run_call(const Device& device, const VerifiedModule& module, Call& call) {
   const lint::CheckedFile& file = detail::Internals::file_of(module);
-  const isa::Function& kernel = choose_kernel(file, call.entry);
+  const isa::Function& kernel = *call.kernel;
   const std::vector<const isa::Variable*> parameters = checked_parameters(file, kernel, call.arguments);
+  if (call.on_warning) std::ranges::for_each(check_element_types(file, kernel, call.arguments), call.on_warning);
 
   std::map<std::size_t, Buffer<std::byte>> buffers;
   std::vector<std::uint64_t> addresses(parameters.size());
   std::vector<const void*> arguments;
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     const Value& value = call.arguments[at];
-    const bool is_direct = is_passed_by_value(value, *parameters[at]);
+    const bool is_direct = is_passed_by_value(value, file.module, *parameters[at]);
     arguments.push_back(is_direct ? static_cast<const void*>(value.array.bytes.data()) : &addresses[at]);
     if (is_direct) continue;
     Buffer<std::byte>& buffer = buffers.emplace(at, device.allocate<std::byte>(value.array.bytes.size())).first->second;
     addresses[at] = buffer.data().address();
     if (value.kind != Value::Kind::Unwritten || !device.info().is_emulator) buffer.upload(value.array.bytes);
   }
-  const std::shared_ptr<detail::LoadedKernel> loaded = detail::Internals::kernel_of(device.load(module), kernel);
+  const std::shared_ptr<detail::LoadedKernel> loaded = detail::Internals::load_kernel(device, module, kernel);
   detail::launch(*loaded, call.config, arguments);
   device.synchronize();
   for (const auto& [at, buffer] : buffers) buffer.download(call.arguments[at].array.bytes);

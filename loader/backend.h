@@ -11,6 +11,11 @@ class Backend : public std::enable_shared_from_this<Backend> {
 
   virtual std::shared_ptr<LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file,
                                              const JitOptions& options) = 0;
+  /// For one kernel, so the device may leave out what that cannot reach.
+  virtual std::shared_ptr<LoadedModule> load_for(std::shared_ptr<const lint::CheckedFile> file,
+                                                 const isa::Function& /*kernel*/) {
+    return load(std::move(file), {});
+  }
 
   virtual Memory allocate(std::size_t bytes) = 0;
   virtual void write(std::uint64_t address, std::span<const std::byte> source, const Stream& stream) = 0;

@@ -33,6 +33,11 @@ Module Device::load(const VerifiedModule& module, const JitOptions& options) con
   return Module(backend_->load(module.file_, options));
 }
 
+std::shared_ptr<detail::LoadedKernel> detail::Internals::load_kernel(const Device& device, const VerifiedModule& module,
+                                                                     const isa::Function& kernel) {
+  return device.backend_->load_for(module.file_, kernel)->kernel(kernel);
+}
+
 detail::Memory Device::allocate_bytes(std::size_t count, std::size_t element_bytes) const {
   if (count > SIZE_MAX / element_bytes)
     throw Error(fmt::format("cannot allocate {} elements of {} bytes", count, element_bytes));

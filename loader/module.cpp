@@ -63,11 +63,6 @@ const isa::Function& detail::kernel_named(const lint::CheckedFile& file, std::st
   return *function;
 }
 
-std::shared_ptr<detail::LoadedKernel> detail::Internals::kernel_of(const Module& module,
-                                                                   const isa::Function& function) {
-  return module.module_->kernel(function);
-}
-
 const JitReport& Module::jit_report() const { return module_->report; }
 
 std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,

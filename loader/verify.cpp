@@ -31,7 +31,11 @@ std::string VerifiedModule::hash() const {
 }
 
 VerifiedModule detail::Internals::verify(SourceFile source, lint::Options options, std::string_view label) {
-  const auto file = std::make_shared<const lint::CheckedFile>(std::move(source));
+  return verify(std::make_shared<const lint::CheckedFile>(std::move(source)), std::move(options), label);
+}
+
+VerifiedModule detail::Internals::verify(const std::shared_ptr<const lint::CheckedFile>& file, lint::Options options,
+                                         std::string_view label) {
   options.must_stand_alone = true;
   lint::Result result = lint::lint(*file, options);
   for (Diagnostic& diagnostic : result.diagnostics) {
@@ -45,7 +49,7 @@ VerifiedModule detail::Internals::verify(SourceFile source, lint::Options option
 
 VerifiedModule verify(std::string text, const VerifyOptions& options) {
   return detail::Internals::verify(
-      {options.name, std::move(text)},
+      SourceFile(options.name, std::move(text)),
       {.levels = options.levels, .ptxas = options.use_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt},
       options.name);
 }

@@ -40,6 +40,8 @@ std::string render(const harness::TestResult& result) {
 
 int test_command(const TestRequest& request) {
   Status status;
+  const std::vector<std::filesystem::path> files = status.files_in(request.paths);
+  if (!request.junit.empty()) harness::check_junit_output(request.junit, files);
   std::vector<harness::TestResult> results;
   {
     Progress progress("tests");
@@ -55,16 +57,19 @@ int test_command(const TestRequest& request) {
     const auto on_result = [&](const harness::TestResult& result) {
       results.push_back(result);
       progress.set(results.size(), total);
+      write(stderr, result.verdict.warnings);
       if (result.verdict.outcome != Outcome::Passed) progress.print(render(result));
     };
-    harness::run_tests(status.files_in(request.paths), request.options,
+    harness::run_tests(files, request.options,
                        {[&](std::string_view problem) { status.could_not_run(problem); }, on_start, on_result});
   }
   const auto count = [&](Outcome outcome) { return harness::count_of(results, outcome); };
   write(stdout, fmt::format("{} passed, {} failed, {} skipped\n", count(Outcome::Passed), count(Outcome::Failed),
                             count(Outcome::Skipped)));
-  if (!request.junit.empty()) write_file(request.junit, harness::render_junit(results), kAnyFile);
+  if (!request.junit.empty()) harness::write_junit(request.junit, results);
   if (count(Outcome::Failed) > 0) status.raise(kFindings);
+  if (!results.empty() && count(Outcome::Skipped) == results.size())
+    status.could_not_run("nothing was tested, as every test was skipped");
   return status.worst;
 }
 

@@ -4,6 +4,7 @@
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/harness/call.h"
 #include "ptxkit/harness/operations.h"
+#include "ptxkit/loader/internals.h"
 #include "ptxkit/support/text.h"
 
 namespace ptxkit::tools {
@@ -57,27 +58,43 @@ std::size_t hash_of(const harness::Value& value) {
       {reinterpret_cast<const char*>(value.array.bytes.data()), value.array.bytes.size()});
 }
 
+std::filesystem::path output_path(const RunRequest& request, std::size_t argument) {
+  return std::filesystem::path(request.out) / fmt::format("arg{}.npy", argument);
+}
+
+// Before the kernel runs, so that a refusal costs no time and leaves no mixture of old and new results.
+void prepare_outputs(const RunRequest& request, std::span<const harness::Value> arguments) {
+  std::vector<std::filesystem::path> inputs{request.path};
+  for (const harness::Value& value : arguments) inputs.push_back(value.file);
+  std::filesystem::create_directories(request.out);
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    if (arguments[at].kind != harness::Value::Kind::Scalar) harness::check_npy_output(output_path(request, at), inputs);
+  }
+}
+
 }  // namespace
 
 int run_command(const RunRequest& request, const DeviceChoice& choice) {
   return run_on(choice, [&](const Device& device, Progress& progress) {
     harness::Call call{
-        request.entry,
-        {harness::parse_extent(request.grid), harness::parse_extent(request.block), request.shared_bytes}};
+        .config = {harness::parse_extent(request.grid), harness::parse_extent(request.block), request.shared_bytes},
+        .on_warning = [](const Diagnostic& warning) {
+          show_diagnostics({&warning, 1});
+        }};
     for (const std::string& text : request.values)
       call.arguments.push_back(harness::parse_argument(text, call.arguments.size()));
     harness::fill_arguments(call, device.info().is_emulator);
     std::vector<std::size_t> before(call.arguments.size());
     std::ranges::transform(call.arguments, before.begin(), hash_of);
     const VerifiedModule module = verify_file(request.path);
-    const std::filesystem::path folder = request.out;
-    if (!folder.empty()) std::filesystem::create_directories(folder);
+    call.kernel = &harness::choose_kernel(detail::Internals::file_of(module), request.entry);
+    if (!request.out.empty()) prepare_outputs(request, call.arguments);
 
     harness::run_call(device, module, call);
     for (std::size_t at = 0; at < call.arguments.size(); ++at) {
       const harness::Value& value = call.arguments[at];
       if (value.kind == harness::Value::Kind::Scalar) continue;
-      if (!folder.empty()) harness::write_npy(folder / fmt::format("arg{}.npy", at), value.array);
+      if (!request.out.empty()) harness::write_npy(output_path(request, at), value.array);
       if (!value.is_output && hash_of(value) == before[at]) continue;
       progress.print(fmt::format("arg{}: {} = {}\n", at, value.array.describe(), value.array.print(kMostPrinted)));
     }

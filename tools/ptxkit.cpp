@@ -85,7 +85,9 @@ void add_operation(CLI::App& app, int& status) {
   auto& [name, in, out, choice] =
       on_call<Arguments>(command, status, [](const Arguments& given) { return std::apply(operation_command, given); });
   command->add_option("operation", name)->required();
-  command->add_option("--in", in, "Holds NAME.npy for each tensor, and params.json")->type_name("DIR")->required();
+  command->add_option("--in", in, "Holds NAME.npy for each tensor, and any scalars in params.json")
+      ->type_name("DIR")
+      ->required();
   command->add_option("--out", out, "Gets NAME.npy for each result")->type_name("DIR")->required();
   add_device_options(command, choice);
 }

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <variant>
 
 #include "ptxkit/harness/call.h"
@@ -79,7 +80,7 @@ struct Block {
 };
 
 struct Blocks {
-  std::vector<std::string> tags;
+  std::set<std::string> tags;
   std::vector<Block> blocks;
   std::vector<Diagnostic> mistakes;
 };

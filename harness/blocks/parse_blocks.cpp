@@ -96,7 +96,7 @@ class BlockParser {
   }
 
   void tags() {
-    in_braces([&] { file_.tags.emplace_back(word("a tag")); });
+    in_braces([&] { file_.tags.emplace(word("a tag")); });
   }
 
   void entry(std::uint32_t begin) {

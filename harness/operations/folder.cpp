@@ -12,9 +12,18 @@ namespace ptxkit::harness {
 namespace {
 
 ByName<double> read_scalars(const std::filesystem::path& path) {
+  if (!exists(symlink_status(path))) return {};
+  std::set<std::string> keys;
+  std::string key;
   // A callback that refuses nested values keeps a deep file from costing anything.
-  const auto is_flat = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+  const auto is_flat = [&](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& parsed) {
     if (depth > 1) throw Error(fmt::format("{} must be a flat object of numbers", path.string()));
+    if (event == nlohmann::json::parse_event_t::key && !keys.insert(key = parsed.get<std::string>()).second)
+      throw Error(fmt::format("{} has {} twice", path.string(), quote(key)));
+    if (event == nlohmann::json::parse_event_t::value && depth == 1 && !keys.empty() && !parsed.is_number() &&
+        !parsed.is_boolean())
+      throw Error(fmt::format("{} must be a flat object of numbers, but {} is {}", path.string(), quote(key),
+                              quote(parsed.dump())));
     return true;
   };
   try {
@@ -37,9 +46,11 @@ Array widened(const Array& array) {
 std::vector<std::string> run_operation(std::string_view name, const Device& device, const std::filesystem::path& in,
                                        const std::filesystem::path& out) {
   const Operation& operation = operation_named(name);
+  if (!is_directory(in)) throw Error(fmt::format("there is no folder {}", in.string()));
+  std::vector<std::filesystem::path> inputs;
   const auto read_tensor = [&](const std::string& tensor) {
     const std::filesystem::path path = in / (tensor + ".npy");
-    return exists(symlink_status(path)) ? std::optional(read_npy(path)) : std::nullopt;
+    return exists(symlink_status(path)) ? std::optional(read_npy(inputs.emplace_back(path))) : std::nullopt;
   };
   Operands tensors(device, {read_tensor, read_scalars(in / "params.json")});
   operation.bind(tensors)(kernels::Library(device), {});
@@ -52,6 +63,9 @@ std::vector<std::string> run_operation(std::string_view name, const Device& devi
   std::ranges::sort(unused);
 
   std::filesystem::create_directories(out);
+  for (const auto& [tensor, operand] : tensors.all()) {
+    if (operand.is_written()) check_npy_output(out / (tensor + ".npy"), inputs);
+  }
   for (const auto& [tensor, operand] : tensors.all()) {
     if (operand.is_written()) write_npy(out / (tensor + ".npy"), widened(tensors.download(operand)));
   }

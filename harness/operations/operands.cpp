@@ -28,6 +28,7 @@ Array as_type(const std::string& name, Array array, Type type) {
   if (array.shape.empty() || array.shape.size() > kernels::Shape::kMaxRank)
     throw Error(fmt::format("{} has {} axes, which no tensor of an operation has", name, array.shape.size()));
   if (type == Type::BF16 && array.type == Type::F32) return narrowed(name, array);
+  if (type == Type::BF16 && array.type == Type::B16) array.type = type;  // As ml_dtypes saves it.
   if (array.type == type) return array;
   throw Error(fmt::format("{} is {}, but must be of type {}", name, array.describe(),
                           type == Type::BF16 ? "f32, with bf16 values" : name_of(type)));
@@ -66,7 +67,8 @@ const Operands::Operand* Operands::place(const std::string& name, Use use, Type 
 
 double Operands::scalar(const std::string& name) {
   const auto found = source_.scalars.find(name);
-  if (found == source_.scalars.end()) throw Error(fmt::format("params.json has no number {}", quote(name)));
+  if (found == source_.scalars.end())
+    throw Error(fmt::format("the scalar {} is missing: give it in params.json", quote(name)));
   used_scalars_.insert(name);
   return found->second;
 }

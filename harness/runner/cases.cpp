@@ -26,7 +26,7 @@ std::string name_of_fault(const DriverError& error) {
 }
 
 Call prepare(const CaseRun& run) {
-  Call call{std::string(run.entry), run.test.config, values_of(run.test.input, run.file.folder())};
+  Call call{&run.kernel, run.test.config, values_of(run.test.input, run.file.folder())};
   fill_arguments(call, run.options.device != TestDevice::Cuda);
   return call;
 }
@@ -74,16 +74,18 @@ Verdict judge_finished(const CaseRun& run, const Call& call) {
     // A random output so has the numbers that its argument started with.
     value.fill(at);
     const Type type = call.arguments[at].array.type;
-    if (value.kind == Value::Kind::File && value.array.type == saved_type_of(type)) value.array.type = type;
+    const bool is_raw = class_of(value.array.type) == TypeClass::Bits && bytes_of(value.array.type) == bytes_of(type);
+    if (value.kind == Value::Kind::File && (is_raw || value.array.type == saved_type_of(type))) value.array.type = type;
     return value.array;
   });
   return wrong.empty() ? Verdict{} : failed(wrong);
 }
 
 Verdict judge_fault(const Case& test, const Diagnostic& fault) {
-  if (test.fault && test.fault->matches(fault)) return {};
-  if (fault.rule == "unsupported-instruction")
-    return skipped(fmt::format("line {}: {}", fault.place.line, fault.message));
+  // That message quotes the instruction, and so may well match the fault that the instruction should have had.
+  const bool is_unsupported = fault.rule == "unsupported-instruction";
+  if (test.fault && (is_unsupported ? test.fault->is_in(fault.rule) : test.fault->matches(fault))) return {};
+  if (is_unsupported) return skipped(fmt::format("line {}: {}", fault.place.line, fault.message));
   return failed(test.fault ? fmt::format("the fault does not match {}", quote(test.fault->regex->pattern()))
                            : "the kernel faulted",
                 {&fault, 1});
@@ -110,23 +112,12 @@ struct Deadline {
   ~Deadline() { alarm(0); }
 };
 
-}  // namespace
-
-bool can_run_on_gpu(const Case& test) {
-  return !test.fault || test.fault->is_in(kTrap) || test.fault->is_in(kMisaligned);
-}
-
-Verdict run_on_emulator(const CaseRun& run) {
-  Call call = prepare(run);
-  return emulate(run, run.file.verified(), call);
-}
-
-Verdict run_on_gpu(const CaseRun& run, const Device& gpu, bool& is_spoiled) {
+Verdict judge_on_gpu(const CaseRun& run, Call& call, const Device& gpu, bool& is_spoiled) {
   const VerifiedModule& module = run.file.verified();
-  Call call = prepare(run);
   std::optional<Call> emulated;
   if (run.options.device == TestDevice::Both) {
-    Verdict verdict = emulate(run, module, emulated.emplace(call));
+    emulated.emplace(call).on_warning = nullptr;
+    Verdict verdict = emulate(run, module, *emulated);
     if (verdict.outcome != Outcome::Passed) verdict.reason.insert(0, "on the emulator: ");
     if (verdict.outcome == Outcome::Failed || (verdict.outcome == Outcome::Skipped && !run.test.output)) return verdict;
     if (verdict.outcome == Outcome::Skipped) emulated.reset();
@@ -148,6 +139,30 @@ Verdict run_on_gpu(const CaseRun& run, const Device& gpu, bool& is_spoiled) {
   });
   return wrong.empty() ? Verdict{}
                        : failed("the GPU disagrees with the emulator, whose result is the expected one: " + wrong);
+}
+
+template <typename Judge>
+Verdict with_warnings(const CaseRun& run, const Judge& judge) {
+  std::string warnings;
+  Call call = prepare(run);
+  call.on_warning = [&](const Diagnostic& warning) { warnings += render_text(warning); };
+  Verdict verdict = judge(call);
+  verdict.warnings = std::move(warnings);
+  return verdict;
+}
+
+}  // namespace
+
+bool can_run_on_gpu(const Case& test) {
+  return !test.fault || test.fault->is_in(kTrap) || test.fault->is_in(kMisaligned);
+}
+
+Verdict run_on_emulator(const CaseRun& run) {
+  return with_warnings(run, [&](Call& call) { return emulate(run, run.file.verified(), call); });
+}
+
+Verdict run_on_gpu(const CaseRun& run, const Device& gpu, bool& is_spoiled) {
+  return with_warnings(run, [&](Call& call) { return judge_on_gpu(run, call, gpu, is_spoiled); });
 }
 
 }  // namespace ptxkit::harness

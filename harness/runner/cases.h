@@ -9,7 +9,7 @@ namespace ptxkit::harness {
 struct CaseRun {
   const TestFile& file;
   const Case& test;
-  std::string_view entry;
+  const isa::Function& kernel;
   const TestOptions& options;
 };
 

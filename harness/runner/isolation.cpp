@@ -29,7 +29,7 @@ template <typename Work>
   std::signal(SIGALRM, SIG_DFL);
   for (bool is_spoiled = false; next < count && !is_spoiled; ++next) {
     const Verdict verdict = work(next, is_spoiled);
-    const std::string line = Json{verdict.outcome, verdict.reason, verdict.detail, is_spoiled}.dump(
+    const std::string line = Json{verdict.outcome, verdict.reason, verdict.detail, verdict.warnings, is_spoiled}.dump(
         -1, ' ', false, Json::error_handler_t::replace);
     std::fprintf(replies, "%s\n", line.c_str());
     std::fflush(replies);
@@ -68,8 +68,8 @@ void run_isolated(std::size_t count, const std::function<Verdict(std::size_t, bo
 
     bool has_retired = false;
     for (Json reply; next < count && !has_retired && (reply = read_reply(reading.get())).is_array();) {
-      deliver(next++, {reply[0], reply[1], reply[2]});
-      has_retired = reply[3];
+      deliver(next++, {reply[0], reply[1], reply[2], reply[3]});
+      has_retired = reply[4];
     }
     int status = 0;
     waitpid(child, &status, 0);

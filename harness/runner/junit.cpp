@@ -3,11 +3,23 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "ptxkit/support/files.h"
 #include "ptxkit/support/text.h"
 #include "runner/verdicts.h"
 
 namespace ptxkit::harness {
 namespace {
+
+// Another tool's report, or one that was cut short, is of the kind too.
+bool is_junit(std::string_view start) {
+  pugi::xml_document document;
+  document.load_buffer(start.data(), start.size());
+  const std::string_view root = document.document_element().name();
+  const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return (root == "testsuites" || root == "testsuite") && start[first] == '<';
+}
+
+constexpr FileKind kJunitReport{"a JUnit report", is_junit};
 
 void set(pugi::xml_node node, const char* name, std::string_view text) {
   node.append_attribute(name) = printable(text).c_str();
@@ -30,13 +42,13 @@ void add_case(pugi::xml_node node, const TestResult& result) {
   set(node, "line", std::to_string(result.line));
   set(node, "time", fmt::format("{:.3f}", result.seconds));
   const Verdict& verdict = result.verdict;
-  if (verdict.outcome == Outcome::Passed) return;
-  pugi::xml_node why = node.append_child(verdict.outcome == Outcome::Failed ? "failure" : "skipped");
-  set(why, "message", verdict.reason);
-  why.text() = fmt::format("{}\n{}", printable(verdict.reason), verdict.detail).c_str();
+  if (verdict.outcome != Outcome::Passed) {
+    pugi::xml_node why = node.append_child(verdict.outcome == Outcome::Failed ? "failure" : "skipped");
+    set(why, "message", verdict.reason);
+    why.text() = fmt::format("{}\n{}", printable(verdict.reason), verdict.detail).c_str();
+  }
+  if (!verdict.warnings.empty()) node.append_child("system-err").text() = verdict.warnings.c_str();
 }
-
-}  // namespace
 
 std::string render_junit(std::span<const TestResult> results) {
   std::map<std::string_view, std::vector<TestResult>> files;
@@ -55,6 +67,16 @@ std::string render_junit(std::span<const TestResult> results) {
   // A path need not be UTF-8, and XML must. The JSON library replaces what is not.
   using Json = nlohmann::json;
   return Json::parse(Json(text.str()).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace
+
+void check_junit_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs) {
+  check_output(path, kJunitReport, inputs);
+}
+
+void write_junit(const std::filesystem::path& path, std::span<const TestResult> results) {
+  write_file(path, render_junit(results), kJunitReport);
 }
 
 }  // namespace ptxkit::harness

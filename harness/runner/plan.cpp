@@ -20,13 +20,13 @@ std::string name_of(const Check& check) {
 }
 
 // A null stands for the whole file. Throws a Mistake.
-Kernels kernels_of(const lint::CheckedFile& file, const Check& check) {
+Kernels kernels_of(const TestFile& file, const Check& check) {
   const bool is_case = std::holds_alternative<Case>(check.what);
   if (!is_case && (!std::holds_alternative<Structure>(check.what) || check.entries.empty())) return {nullptr};
   Kernels kernels;
   for (const Span name : check.entries.empty() ? std::vector<Span>(1) : check.entries) {
     try {
-      kernels.push_back(&choose_kernel(file, file.source.text(name)));
+      kernels.push_back(&file.kernel(file.checked.source.text(name)));
     } catch (const Error& error) {
       throw Mistake{name.empty() ? check.span : name, error.what()};
     }
@@ -34,22 +34,33 @@ Kernels kernels_of(const lint::CheckedFile& file, const Check& check) {
   return kernels;
 }
 
+// GitLab, for one, keeps only the first result of each name. A line number would change with every edit above it.
+void number_namesakes(std::span<Test> tests) {
+  std::unordered_map<std::string, std::size_t> uses;
+  for (Test& test : tests) {
+    const std::string plain = test.name;
+    std::size_t& count = uses[plain];
+    if (++count == 1) continue;
+    while (!uses.emplace(test.name = fmt::format("{} ({})", plain, count), 1).second) ++count;
+  }
+}
+
 }  // namespace
 
 bool Test::has_any_tag(std::span<const std::string> tags) const {
-  const auto shares = [&](const std::vector<std::string>& own) {
-    return std::ranges::find_first_of(own, tags) != own.end();
-  };
   const Case* test = std::get_if<Case>(&check->what);
-  return shares(file->blocks.tags) || (test != nullptr && shares(test->tags));
+  return std::ranges::any_of(tags, [&](const std::string& tag) {
+    return file->blocks.tags.contains(tag) || (test != nullptr && std::ranges::count(test->tags, tag) > 0);
+  });
 }
 
 std::vector<Test> plan_tests(const std::filesystem::path& path) {
   SourceFile source = SourceFile::read(path);
   Blocks blocks = parse_blocks(source);
-  // Blocks cannot be seen in UTF-16, or where lines end in CR alone. The file's errors then stand for them.
+  // Blocks cannot be seen in UTF-16, where lines end in CR alone, or with the no-break spaces of text that was pasted
+  // from a page. The file's errors then stand for them.
   const auto has = [&](std::string_view part) { return source.text().find(part) != std::string_view::npos; };
-  if (blocks.blocks.empty() && !has({"=\0=", 3}) && !has("// ==\r")) return {};
+  if (blocks.blocks.empty() && !has({"=\0=", 3}) && !has("// ==\r") && !has("\xA0==") && !has("==\xC2\xA0")) return {};
   const auto file = std::make_shared<const TestFile>(std::move(source), std::move(blocks));
   const lint::CheckedFile& checked = file->checked;
 
@@ -72,7 +83,7 @@ std::vector<Test> plan_tests(const std::filesystem::path& path) {
         continue;
       }
       try {
-        for (const isa::Function* kernel : kernels_of(checked, check)) {
+        for (const isa::Function* kernel : kernels_of(*file, check)) {
           tests.emplace_back(test).kernel = kernel;
           if (kernel != nullptr) tests.back().name = fmt::format("{}: {}", kernel->name, test.name);
         }
@@ -82,6 +93,7 @@ std::vector<Test> plan_tests(const std::filesystem::path& path) {
     }
   }
   std::ranges::stable_sort(tests, {}, &Test::line);
+  number_namesakes(tests);
   return tests;
 }
 

@@ -40,7 +40,7 @@ Verdict run_on_host(const Test& test, const TestOptions& options) {
   if (const auto* rejection = std::get_if<ExpectedRejection>(what)) return check_rejection(file, rejection->pattern);
   if (options.device == TestDevice::Cuda)
     return skipped("only the emulator's sanitizer sees this fault; use --device cpu or both");
-  return run_on_emulator({file, *test.as_case(), test.kernel->name, options});
+  return run_on_emulator({file, *test.as_case(), *test.kernel, options});
 }
 
 void run_all_on_host(std::span<const Test> tests, TestOptions options, const TestListener& listener) {
@@ -60,7 +60,7 @@ void run_all_on_gpu(std::span<const Test> tests, TestOptions options, const Test
   const auto run = [&](std::size_t at, bool& is_spoiled) {
     return guarded([&] {
       if (!gpu) gpu = Device::cuda();
-      return run_on_gpu({*tests[at].file, *tests[at].as_case(), tests[at].kernel->name, options}, *gpu, is_spoiled);
+      return run_on_gpu({*tests[at].file, *tests[at].as_case(), *tests[at].kernel, options}, *gpu, is_spoiled);
     });
   };
   Clock::time_point start = Clock::now();

@@ -27,13 +27,16 @@ Verdict check_counts(const Structure& structure, std::span<const std::string_vie
   return wrong.empty() ? Verdict{} : failed(fmt::format("{}", fmt::join(wrong, "; ")));
 }
 
-Verdict check_sass(const isa::Module& module, const Functions& scope, const Structure& structure) {
+Verdict check_sass(const TestFile& file, const Functions& scope, const Structure& structure) {
   for (const std::string_view program : {"ptxas", "nvdisasm"}) {
     if (!lint::find_toolkit_program(program)) return skipped(fmt::format("{} was not found", program));
   }
-  const lint::Assembly assembly = lint::assemble(module, structure.gpu.value_or(module.platform.target),
-                                                 {.ptxas = lint::find_toolkit_program("ptxas")}, true);
-  if (assembly.outcome == lint::Assembly::Outcome::Failed) return skipped(assembly.diagnostics.front().message);
+  const lint::Assembly& assembly = file.assembly_for(structure.gpu.value_or(file.checked.module.platform.target));
+  if (assembly.outcome == lint::Assembly::Outcome::Failed) {
+    // One that is too old is as good as missing. One that broke must not let the run pass.
+    const std::string& cause = assembly.diagnostics.front().message;
+    return assembly.is_too_old ? skipped(cause) : failed(cause);
+  }
   if (assembly.outcome == lint::Assembly::Outcome::Rejected)
     return failed("ptxas rejects the file", assembly.diagnostics);
 
@@ -46,7 +49,7 @@ Verdict check_sass(const isa::Module& module, const Functions& scope, const Stru
       mnemonics.emplace_back(mnemonic.data(), mnemonic.size());
     }
   }
-  return mnemonics.empty() ? skipped("nvdisasm showed no code") : check_counts(structure, mnemonics);
+  return mnemonics.empty() ? failed("nvdisasm showed no code") : check_counts(structure, mnemonics);
 }
 
 Verdict expect_among(std::span<const Diagnostic> diagnostics, const Pattern& pattern, std::string_view noun) {
@@ -61,7 +64,7 @@ Verdict expect_among(std::span<const Diagnostic> diagnostics, const Pattern& pat
 Verdict check_structure(const TestFile& file, const isa::Function* kernel, const Structure& structure) {
   const isa::Module& module = file.checked.module;
   const Functions scope = scope_of(module, kernel);
-  if (structure.is_of_sass) return check_sass(module, scope, structure);
+  if (structure.is_of_sass) return check_sass(file, scope, structure);
   std::vector<std::string_view> mnemonics;
   for (const isa::Function* function : scope) {
     for (const isa::Instruction& instruction : module.body(*function))

@@ -1,34 +1,41 @@
 #pragma once
 
 #include <future>
+#include <mutex>
+#include <unordered_map>
 
 #include "blocks/blocks.h"
-#include "ptxkit/lint/lint.h"
+#include "ptxkit/lint/assembler.h"
 
 namespace ptxkit::harness {
 
+/// A file with test blocks. What its tests share is worked out once, by the first that asks, on any thread.
 class TestFile {
  public:
-  TestFile(SourceFile source, Blocks found) : checked(std::move(source)), blocks(std::move(found)) {}
+  TestFile(SourceFile source, Blocks found);
 
-  /// Both throw a VerifyError. The first does its work once.
+  /// Both throw a VerifyError. Only the first keeps its result.
   [[nodiscard]] const VerifiedModule& verified() const { return std::shared_future(verified_).get(); }
-  [[nodiscard]] VerifiedModule verify(bool use_ptxas) const {
-    return ptxkit::verify(std::string(checked.source.text()), {.use_ptxas = use_ptxas, .name = checked.source.name()});
-  }
+  [[nodiscard]] VerifiedModule verify(bool use_ptxas) const;
   [[nodiscard]] const std::vector<Diagnostic>& findings() const { return std::shared_future(findings_).get(); }
+  /// With its SASS. It needs ptxas and nvdisasm.
+  [[nodiscard]] const lint::Assembly& assembly_for(isa::Target gpu) const;
+  /// As choose_kernel.
+  [[nodiscard]] const isa::Function& kernel(std::string_view name) const;
   [[nodiscard]] std::filesystem::path folder() const {
     return std::filesystem::path(checked.source.name()).parent_path();
   }
 
-  const lint::CheckedFile checked;
+  const std::shared_ptr<const lint::CheckedFile> owner;
+  const lint::CheckedFile& checked = *owner;
   const Blocks blocks;
 
  private:
-  std::shared_future<VerifiedModule> verified_ = std::async(std::launch::deferred, [this] { return verify(false); });
-  std::shared_future<std::vector<Diagnostic>> findings_ = std::async(std::launch::deferred, [this] {
-    return lint::lint(checked, {.ptxas = lint::find_toolkit_program("ptxas")}).diagnostics;
-  });
+  std::unordered_map<std::string_view, const isa::Function*> kernels_;
+  std::shared_future<VerifiedModule> verified_;
+  std::shared_future<std::vector<Diagnostic>> findings_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::shared_future<lint::Assembly>> assemblies_;
 };
 
 }  // namespace ptxkit::harness

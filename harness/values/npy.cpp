@@ -1,5 +1,6 @@
 // NumPy's .npy format, versions 1 to 3: a magic string, a length, a Python dictionary, and the data.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include "ptxkit/diagnostics/limit.h"
@@ -7,6 +8,7 @@
 #include "ptxkit/harness/value.h"
 #include "ptxkit/support/text.h"
 #include "values/data_file.h"
+#include "values/npy_element.h"
 #include "values/numbers.h"
 
 namespace ptxkit::harness {
@@ -16,23 +18,7 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kMaxHeaderBytes = 4096;
 constexpr std::size_t kDataAlignment = 64;
 
-struct NumpyType {
-  std::string_view code;
-  Type type;
-};
-
-constexpr auto kTypes = std::to_array<NumpyType>({{"b1", Type::Pred},
-                                                  {"u1", Type::U8},
-                                                  {"u2", Type::U16},
-                                                  {"u4", Type::U32},
-                                                  {"u8", Type::U64},
-                                                  {"i1", Type::S8},
-                                                  {"i2", Type::S16},
-                                                  {"i4", Type::S32},
-                                                  {"i8", Type::S64},
-                                                  {"f2", Type::F16},
-                                                  {"f4", Type::F32},
-                                                  {"f8", Type::F64}});
+constexpr FileKind kNpyFile{"an .npy file", [](std::string_view start) { return start.starts_with(kMagic); }};
 
 // The part of a key's value that the pattern captures.
 class HeaderField {
@@ -52,25 +38,8 @@ class HeaderField {
   RE2 regex_;
 };
 
-Type type_in(const std::string& header) {
-  static const HeaderField type("descr", R"((\[|['"][^'"]*['"]))");
-  const std::string written = type.in(header);
-  if (written == "[") throw Error("it is a structured array; save each field by itself");
-  const std::string description = written.substr(1, written.size() - 2);
-  const auto* known =
-      std::ranges::find(kTypes, description.substr(std::min<std::size_t>(description.size(), 1)), &NumpyType::code);
-  if (known == kTypes.end() || description.find_first_of("<>|=") != 0) {
-    throw Error(
-        fmt::format("its type, {}, is not an integer, a float or a boolean; view() it as one", quote(description)));
-  }
-  if (description[0] == '>' && bytes_of(known->type) > 1)
-    throw Error(fmt::format("it is big-endian; convert it with astype('<{}')", known->code));
-  return known->type;
-}
-
 Shape shape_in(const std::string& header) {
   static const HeaderField extents("shape", R"(\(([\d\s,L]*)\))");
-  static const HeaderField fortran_order("fortran_order", "(True|False)");
   Shape shape;
   const std::string sizes = extents.in(header);
   for (const std::string_view size : split(sizes, " ,L")) {
@@ -78,11 +47,29 @@ Shape shape_in(const std::string& header) {
     if (!count) throw Error(fmt::format("its header is damaged: {} is no size", quote(size)));
     shape.push_back(*count);
   }
-  const bool has_order = std::ranges::count_if(shape, [](std::uint64_t size) { return size > 1; }) > 1;
-  if (fortran_order.in(header) == "True" && has_order) {
-    throw Error("it is in Fortran order; convert it with numpy.ascontiguousarray");
-  }
   return shape;
+}
+
+// In Fortran order the first index runs fastest.
+std::vector<std::byte> in_row_major_order(std::span<const std::byte> bytes, const Shape& shape, std::size_t element) {
+  Shape strides{element};
+  for (const std::uint64_t size : shape) strides.push_back(strides.back() * size);
+  std::vector<std::byte> ordered(bytes.size());
+  Shape index(shape.size());
+  for (std::size_t to = 0, from = 0; to < bytes.size(); to += element) {
+    std::copy_n(&bytes[from], element, &ordered[to]);
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      from += strides[axis];
+      if (++index[axis] < shape[axis]) break;
+      index[axis] = 0;
+      from -= strides[axis + 1];
+    }
+  }
+  return ordered;
+}
+
+void reverse_each(std::span<std::byte> bytes, std::size_t element) {
+  for (std::size_t at = 0; at < bytes.size(); at += element) std::ranges::reverse(bytes.subspan(at, element));
 }
 
 std::string read_header(DataFile& file) {
@@ -105,8 +92,14 @@ std::string read_header(DataFile& file) {
 
 // No more is read than the header calls for, however much the file would unpack to.
 Array read_array(DataFile file) {
+  static const HeaderField descr("descr", "((?s).*)");
+  static const HeaderField fortran_order("fortran_order", "(True|False)");
   const std::string header = read_header(file);
-  Array array{type_in(header), shape_in(header)};
+  const NpyElement element = parse_npy_element(descr.in(header));
+  const Shape shape = shape_in(header);
+  const bool is_column_major = fortran_order.in(header) == "True";
+  Array array{element.type, shape};
+  if (element.parts) array.shape.push_back(*element.parts);
   const std::uint64_t bytes = Array::bytes_for(array.type, array.shape);
   if (file.is_gzipped() && bytes > kMaxUnpackedBytes)
     throw LimitExceeded(fmt::format("it unpacks to more than {} GiB; gunzip it first", kMaxUnpackedBytes >> 30));
@@ -115,6 +108,9 @@ Array read_array(DataFile file) {
     throw Error(fmt::format("it has {}{} of data, but {} needs {}", has_more ? "more than " : "",
                             counted(array.bytes.size(), "byte"), array.describe(), bytes));
   }
+  if (element.is_big_endian) reverse_each(array.bytes, bytes_of(array.type));
+  if (is_column_major)
+    array.bytes = in_row_major_order(array.bytes, shape, bytes_of(array.type) * element.parts.value_or(1));
   return array;
 }
 
@@ -124,21 +120,18 @@ Array read_npy(const std::filesystem::path& path) {
   return naming_file(path, [&] { return read_array(DataFile(path)); });
 }
 
-Type saved_type_of(Type type) {
-  if (std::ranges::count(kTypes, type, &NumpyType::type) > 0) return type;
-  return type == Type::TF32 ? Type::F32 : type_named(fmt::format("u{}", 8 * bytes_of(type)));
+void check_npy_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs) {
+  check_output(path, kNpyFile, inputs);
 }
 
 void write_npy(const std::filesystem::path& path, const Array& array) {
-  const auto* known = std::ranges::find(kTypes, saved_type_of(array.type), &NumpyType::type);
-  const unsigned bytes = bytes_of(array.type);
   std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<', known->code,
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", npy_descr_of(array.type),
                   fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   header.append(kDataAlignment - 1 - (kMagic.size() + 4 + header.size()) % kDataAlignment, ' ') += '\n';
   std::string contents = fmt::format("{}\1{}{}{}{}", kMagic, '\0', static_cast<char>(header.size()),
                                      static_cast<char>(header.size() >> 8), header);
-  write_file(path, contents.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()), kAnyFile);
+  write_file(path, contents.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()), kNpyFile);
 }
 
 }  // namespace ptxkit::harness

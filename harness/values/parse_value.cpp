@@ -138,7 +138,9 @@ std::vector<Value> parse_values(std::string_view text) {
   // No kernel has as many bytes of parameters.
   constexpr std::size_t kMaxValues = 32768;
   std::vector<Value> values;
-  for (Scanner scanner(text); !scanner.is_at_end(); scanner.accept(',')) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  for (Scanner scanner(text, text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0); !scanner.is_at_end();
+       scanner.accept(',')) {
     const std::uint32_t begin = scanner.position();
     values.push_back(parse_value(scanner, kPathEnds));
     if (values.size() > kMaxValues)

@@ -30,6 +30,8 @@ class CpuBackend final : public Backend {
   }
 
   std::shared_ptr<LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions&) override;
+  std::shared_ptr<LoadedModule> load_for(std::shared_ptr<const lint::CheckedFile> file,
+                                         const isa::Function& kernel) override;
 
   Memory allocate(std::size_t bytes) override {
     const std::uint64_t address = machine.allocate(bytes);
@@ -70,8 +72,8 @@ class CpuKernel final : public LoadedKernel {
       : LoadedKernel(std::move(owner), function), machine_(machine), image_(image) {
     const isa::Module& checked = module->file->module;
     attributes = {.max_threads_per_block = kMaxThreads,
-                  .static_shared_bytes = isa::Footprint(checked, Space::Shared).of(function),
-                  .constant_bytes = isa::Footprint(checked, Space::Const).of(function)};
+                  .static_shared_bytes = isa::Footprint::of_one(checked, Space::Shared, function),
+                  .constant_bytes = isa::Footprint::of_one(checked, Space::Const, function)};
   }
 
   void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
@@ -89,10 +91,10 @@ class CpuKernel final : public LoadedKernel {
 
 class CpuModule final : public LoadedModule {
  public:
-  CpuModule(CpuBackend& device, std::shared_ptr<const lint::CheckedFile> checked)
+  CpuModule(CpuBackend& device, std::shared_ptr<const lint::CheckedFile> checked, const isa::Function* only = nullptr)
       : LoadedModule(device.shared_from_this(), std::move(checked)),
         machine_(device.machine),
-        image_(machine_.load(file->module)) {}
+        image_(machine_.load(file->module, only)) {}
 
   std::shared_ptr<LoadedKernel> kernel(const isa::Function& function) override {
     return std::make_shared<CpuKernel>(shared_from_this(), function, machine_, *image_);
@@ -108,6 +110,11 @@ class CpuModule final : public LoadedModule {
 
 std::shared_ptr<LoadedModule> CpuBackend::load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions&) {
   return std::make_shared<CpuModule>(*this, std::move(file));
+}
+
+std::shared_ptr<LoadedModule> CpuBackend::load_for(std::shared_ptr<const lint::CheckedFile> file,
+                                                   const isa::Function& kernel) {
+  return std::make_shared<CpuModule>(*this, std::move(file), &kernel);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 
 def npy(code, shape, data, order="False"):
-    header = f"{{'descr': '{code}', 'fortran_order': {order}, 'shape': {shape}, }}\n".encode()
+    header = f"{{'descr': {code!r}, 'fortran_order': {order}, 'shape': {shape}, }}\n".encode()
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data
 
 

@@ -58,7 +58,7 @@ class Cases(BlockTest):
             self.check(block(LAUNCH, case) + KEEP, f"output {{ [{right}", f"output {{ [{wrong}", "differs")
 
     def test_data_files_lie_beside_the_ptx(self):
-        self.write("sub dir/data/a.in.gz", gzip.compress(b"@data/x.npy out [2]f32\n3f32, 2u32\n"))
+        self.write("sub dir/data/a.in.gz", gzip.compress(b"\xef\xbb\xbf@data/x.npy out [2]f32\n3f32, 2u32\n"))
         self.write("sub dir/data/x.npy", npy("<f4", (2,), struct.pack("<2f", 1, 2)))
         self.write("sub dir/data/a.out", "[3f32, 6f32]")
         self.write("sub dir/data/the same.npy.gz", gzip.compress(npy("<f4", (2,), struct.pack("<2f", 3, 6))))

@@ -42,13 +42,14 @@ DECODE = {
 
 
 class Operations(ProgramTest):
-    def op(self, name, tensors, scalars, status):
+    def op(self, name, tensors, scalars, status, out="out"):
         for old in self.folder.glob("in/*"):
             old.unlink()
         for tensor_name, contents in tensors.items():
             self.write(f"in/{tensor_name}.npy", contents)
-        self.write("in/params.json", scalars if isinstance(scalars, str) else json.dumps(scalars))
-        call = ["op", name, "--in", "in", "--out", "out", "--device", "cpu"]
+        if scalars is not None:
+            self.write("in/params.json", scalars if isinstance(scalars, str) else json.dumps(scalars))
+        call = ["op", name, "--in", "in", "--out", out, "--device", "cpu"]
         return self.run_program("ptxkit", *call, status=status).stderr
 
     def result(self, name):
@@ -57,14 +58,20 @@ class Operations(ProgramTest):
     def test_results_are_written_by_name(self):
         self.assertEqual(self.op("engram_hash", HASH, {"pad_id": 2e0}, 0), "")
         self.assertEqual(self.result("indices")[-8:], struct.pack("<2i", (15 ^ 14) % 11 + 100, (20 ^ 21) % 11 + 100))
-        self.op("decode_siso", DECODE, {}, 0)
+        self.op("decode_siso", DECODE, None, 0)
         written = {path.stem for path in self.folder.glob("out/*")}
         self.assertEqual(written, {"indices", "y", "ssm_state", "angle_state", "k_state", "v_state"})
+
+    def test_no_input_is_replaced(self):
+        self.assertIn("one of the inputs", self.op("decode_siso", DECODE, None, 2, out="in"))
+        self.assertEqual({path.stem: path.read_bytes() for path in self.folder.glob("in/*")}, DECODE)
 
     def test_bf16_travels_as_f32(self):
         lookup = {"indices": tensor("<i4", (1, 1), [0]), "table": tensor("<f4", (1, 8), [1.5] * 8)}
         self.op("engram_lookup", lookup, {}, 0)
         self.assertEqual(self.result("out")[-32:], struct.pack("<f", 1.5) * 8)
+        self.op("engram_lookup", lookup | {"table": npy("<V2", (1, 8), b"\x20\x40" * 8)}, {}, 0)
+        self.assertEqual(self.result("out")[-32:], struct.pack("<f", 2.5) * 8)
         inexact = lookup | {"table": tensor("<f4", (1, 8), [0.1] * 8)}
         self.assertIn("table must hold bf16 values, but element 0 is 0.1", self.op("engram_lookup", inexact, {}, 2))
 
@@ -95,9 +102,11 @@ class Operations(ProgramTest):
 
     def test_wrong_scalars_and_names_are_explained(self):
         for scalars, message in [
-            ({}, "params.json has no number 'pad_id'"),
+            ({}, "'pad_id' is missing: give it in params.json"),
+            (None, "'pad_id' is missing: give it in params.json"),
+            ('{"pad_id": 1, "pad_id": 2}', "has 'pad_id' twice"),
             ({"pad_id": 1.5}, "must be a whole number"),
-            ({"pad_id": "2"}, "must be a flat object of numbers"),
+            ({"pad_id": "2"}, "must be a flat object of numbers, but 'pad_id' is"),
             ("[" * 100_000, "must be a flat object of numbers"),
         ]:
             self.assertIn(message, self.op("engram_hash", HASH, scalars, 2))

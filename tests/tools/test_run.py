@@ -1,10 +1,14 @@
 """`ptxkit run` and `ptxkit op`."""
 
 import gzip
+import itertools
+import resource
+import signal
 import struct
+import subprocess
 import unittest
 
-from programs import HEADER, INVALID, NO_GPU, SCALE, STANDIN, ProgramTest, npy
+from programs import BIN, HEADER, INVALID, NO_GPU, SCALE, STANDIN, ProgramTest, npy
 
 X = struct.pack("<4f", 1, 2, 3, 4)
 
@@ -35,12 +39,126 @@ class Run(ProgramTest):
             (b"text", "not an .npy file"),
             (npy("<f4", (4,), X)[:20], "ends within its header"),
             (npy("<f4", (5,), X), "16 bytes of data, but [5]f32 needs 20"),
-            (npy("<f4", (2, 2), X, order="True"), "Fortran order"),
-            (npy(">f4", (4,), X), "big-endian"),
-            (npy("<c8", (2,), X), "c8"),
+            (npy("<f16", (1,), X), "a GPU has no type like its '<f16'"),
+            (npy("|O", (2,), X), "Python objects"),
+            (npy([("a", ">f4")], (4,), X), "big-endian field"),
+            (npy([("a",)], (4,), X), "no valid 'descr'"),
         ]:
             self.write("x.npy", contents)
             self.assertIn(message, self.scale("@x.npy", status=2).stderr)
+
+    def read_back(self, contents):
+        self.write("x.npy", contents)
+        launch = ["-", "--grid", "1", "--block", "1", "--device", "cpu", "--", "inout @x.npy"]
+        result = self.run_program("ptxkit", "run", *launch, status=0, stdin=HEADER + ".entry k(.param .u64 p) { ret; }")
+        return result.stdout.removeprefix("arg0: ").rstrip()
+
+    def test_npy_files_of_either_order_and_endianness(self):
+        rows = [[[100 * i + 10 * j + k for k in range(4)] for j in range(3)] for i in range(2)]
+        by_row = [rows[i][j][k] for i in range(2) for j in range(3) for k in range(4)]
+        by_column = [rows[i][j][k] for k in range(4) for j in range(3) for i in range(2)]
+        types = [("u1", "B", "u8"), ("i2", "h", "s16"), ("f2", "e", "f16"), ("f4", "f", "f32"), ("i8", "q", "s64")]
+        for (code, letter, name), end, is_fortran in itertools.product(types, "<>", (False, True)):
+            data = struct.pack(f"{end}24{letter}", *(by_column if is_fortran else by_row))
+            self.assertEqual(self.read_back(npy(end + code, (2, 3, 4), data, is_fortran)), f"[2][3][4]{name} = {rows}")
+
+    def test_npy_elements_that_are_no_plain_numbers(self):
+        padded = [("it's", "|u1"), ("", "|V1"), (("title", "b"), [("c", "|u1", (1, 2))]), ("d", "|S1")]
+        for contents, shown in [
+            (npy("<f4", (), X[:4]), "f32 = 1"),
+            (npy("<f4", (0, 2), b"", True), "[0][2]f32 = []"),
+            (npy("|b1", (2,), b"\1\0"), "[2]pred = [1, 0]"),
+            (
+                npy(">c8", (2, 2), struct.pack(">8f", *range(8)), True),
+                "[2][2][2]f32 = [[[0, 1], [4, 5]], [[2, 3], [6, 7]]]",
+            ),
+            (npy("<V2", (1,), b"\x80\x3f"), "[1]b16 = [16256]"),
+            (npy("<f1", (1,), b"\7"), "[1]b8 = [7]"),
+            (npy(">M8[ns]", (1,), struct.pack(">q", -5)), "[1]s64 = [-5]"),
+            (npy("|S2", (1,), b"ab"), "[1][2]b8 = [[97, 98]]"),
+            (npy(">U1", (1,), b"\0\0\0a"), "[1][1]u32 = [[97]]"),
+            (npy(padded, (2,), bytes(range(10))), "[2][5]b8 = [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]]"),
+        ]:
+            self.assertEqual(self.read_back(contents), shown)
+
+    def test_saving_replaces_only_an_earlier_result(self):
+        values = ["[1f32]", "out [1]f32", "2f32", "1u32"]
+        save = ["--out", "o"]
+        for old, first, message in [
+            (b"notes", "[1f32]", "it is not an .npy file"),
+            (npy("<f4", (4,), X), "@o/../o/arg1.npy", "it is one of the inputs"),
+        ]:
+            self.write("o/arg1.npy", old)
+            self.assertIn(message, self.scale(first, *values[1:], status=2, options=save).stderr)
+            self.assertEqual([path.read_bytes() for path in self.folder.glob("o/*")], [old])
+        self.scale(*values, status=0, options=save)
+        self.assertEqual((self.folder / "o/arg1.npy").read_bytes()[128:], X[4:8])
+
+    def test_a_failed_save_keeps_the_earlier_result(self):
+        def allow_only_small_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+
+        old = npy("<f4", (4,), X)
+        self.write("o/arg0.npy", old)
+        launch = [self.write("k.ptx", SCALE), "--grid", "1", "--block", "1", "--device", "cpu", "--out", "o"]
+        command = [BIN / "ptxkit", "run", *launch, "--", "[999]f32", "[1f32]", "2f32", "1u32"]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, preexec_fn=allow_only_small_files)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(b"cannot write o/arg0.npy", result.stderr)
+        self.assertEqual([path.read_bytes() for path in self.folder.glob("o/*")], [old])
+
+    def test_an_array_stands_for_a_struct_of_its_size(self):
+        for declared, value, status in [
+            (".b8 s[1]", "[7u8]", 0),
+            (".b8 s[3]", "[7u8, 0, 0]", 0),
+            (".b32 s[1]", "[7u32]", 0),
+            (".b8 s[1]", "[7u8, 0]", 2),
+            (".u32 s", "[7u32]", 2),
+        ]:
+            body = ".reg .b64 a; .reg .b16 v; ld.param.u64 a, [p]; ld.param.u8 v, [s]; st.global.u8 [a], v;"
+            text = f"{HEADER}.entry k(.param {declared}, .param .u64 p) {{ {body} }}"
+            launch = ["-", "--grid", "1", "--block", "1", "--device", "cpu", "--", value, "out [1]u8"]
+            result = self.run_program("ptxkit", "run", *launch, status=status, stdin=text)
+            self.assertEqual(result.stdout, "" if status else "arg1: [1]u8 = [7]\n")
+
+    def test_elements_of_another_type_than_the_kernel_takes_draw_a_warning(self):
+        doubles = "ld.global.b32 r, [a]; add.f32 r, r, r;"
+        counts = "ld.global.u32 r, [a]; add.s32 r, r, 1;"
+        for body, given, taken in [
+            ("ld.global.f32 r, [a];", "f64", "f32"),
+            (doubles, "f64", "f32"),
+            (doubles, "s32", "f32"),
+            ("mov.b32 r, 0; @q ld.global.v2.b32 {r, s}, [a]; mul.f32 s, r, r;", "f16", "f32"),
+            ("ld.global.b16 h, [a]; cvt.f32.f16 r, h;", "bf16", "f16"),
+            ("cvt.rn.f32.u32 r, i; st.global.b32 [a], r;", "f64", "f32"),
+            ("red.global.add.f32 [a], 1.0;", "f16", "f32"),
+            ("wmma.load.c.sync.aligned.row.m16n16k16.f16 {r, s, i, t}, [a];", "f32", "f16"),
+            (counts, "s64", "s32"),
+            (counts, "f64", "s32"),
+            # The right type, its bits, and bytes.
+            (doubles, "f32", None),
+            (doubles, "u32", None),
+            (doubles, "u8", None),
+            (counts, "f32", None),
+            (counts, "u64", None),
+            # Copies, a byte, and a struct of a float and an integer.
+            ("ld.global.u32 r, [a]; st.global.u32 [a+4], r;", "f64", None),
+            ("ld.global.v2.f32 {r, s}, [a]; st.global.v2.f32 [a+8], {r, s};", "f64", None),
+            ("ld.global.f32 r, [a]; st.global.f32 [a+4], r;", "f16", None),
+            ("ld.global.s8 h, [a]; add.s16 h, h, 1;", "f64", None),
+            (counts + "ld.global.f32 s, [a+4];", "s32", None),
+        ]:
+            start = ".reg .b64 a; .reg .b32 i, r, s, t; .reg .b16 h; .reg .pred q; mov.u32 i, %ctaid.x;"
+            start += "setp.eq.u32 q, i, 0; ld.param.u64 a, [p]; cvta.to.global.u64 a, a; mad.wide.u32 a, i, 4, a;"
+            launch = ["-", "--grid", "1", "--block", "32", "--device", "cpu", "--no-sanitize", "--", f"[256]{given}"]
+            text = f"{HEADER}.entry k(.param .u64 p) {{ {start}\n{body} }}"
+            said = self.run_program("ptxkit", "run", *launch, status=0, stdin=text).stderr
+            with self.subTest(body=body, given=given):
+                if taken:
+                    self.assertIn(f"argument 0 is [256]{given}, but the kernel takes its elements for {taken}", said)
+                else:
+                    self.assertEqual(said, "")
 
     def test_a_fault_names_the_line_and_thread(self):
         report = self.scale("[1f32]", "out [2]f32", "1f32", "2u32", status=1).stderr

@@ -1,6 +1,8 @@
 // Launches a kernel whose arguments are known only at run time.
 #pragma once
 
+#include <functional>
+
 #include "ptxkit/harness/value.h"
 #include "ptxkit/lint/lint.h"
 #include "ptxkit/loader/device.h"
@@ -8,9 +10,10 @@
 namespace ptxkit::harness {
 
 struct Call {
-  std::string entry;  ///< May be empty if the module has one kernel.
+  const isa::Function* kernel = nullptr;  ///< In the file of the module that is run.
   LaunchConfig config;
   std::vector<Value> arguments;
+  std::function<void(const Diagnostic&)> on_warning;  ///< Of the arguments, before the launch.
 };
 
 /// Fills the arguments. Throws LimitExceeded, before taking the memory, if they are too large for the device together.

@@ -8,7 +8,7 @@
 
 namespace ptxkit::harness {
 
-/// Reads `in/NAME.npy` and `in/params.json`, and writes `out/NAME.npy`. Throws an Error that names what is wrong.
+/// Reads `in/NAME.npy` and any `in/params.json`, and writes `out/NAME.npy`. Throws an Error that names what is wrong.
 /// Returns the files and scalars in `in` that it had no use for: a misspelt optional tensor would else go unnoticed.
 std::vector<std::string> run_operation(std::string_view name, const Device& device, const std::filesystem::path& in,
                                        const std::filesystem::path& out);

@@ -27,8 +27,9 @@ struct Verdict {
   enum class Outcome : std::uint8_t { Passed, Failed, Skipped };
 
   Outcome outcome = Outcome::Passed;
-  std::string reason;  ///< One line.
-  std::string detail;  ///< Whole lines: diagnostics, and what the kernel printed.
+  std::string reason;    ///< One line.
+  std::string detail;    ///< Whole lines: diagnostics, and what the kernel printed.
+  std::string warnings;  ///< Whole lines, which are shown even if the test passes.
 };
 
 struct TestResult {
@@ -54,7 +55,10 @@ struct TestListener {
 /// caller must not have opened CUDA.
 void run_tests(std::span<const std::filesystem::path> files, TestOptions options, const TestListener& listener);
 
+/// Throws an Error if write_junit would refuse the path.
+void check_junit_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
+
 /// One suite for each file.
-std::string render_junit(std::span<const TestResult> results);
+void write_junit(const std::filesystem::path& path, std::span<const TestResult> results);
 
 }  // namespace ptxkit::harness

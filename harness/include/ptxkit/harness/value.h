@@ -54,8 +54,10 @@ Value parse_argument(const std::string& text, std::size_t position);
 /// A type that NumPy lacks is saved as its bits, so that the file can be given to a kernel again.
 Type saved_type_of(Type type);
 
-/// Both throw an Error that names the file and the cause. A file may be gzipped.
+/// Each throws an Error that names the file and the cause. A file to read may be gzipped.
 Array read_npy(const std::filesystem::path& path);
+/// Refuses one of the inputs, and what write_npy would. Check all outputs before writing any.
+void check_npy_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
 void write_npy(const std::filesystem::path& path, const Array& array);
 
 }  // namespace ptxkit::harness

@@ -55,6 +55,8 @@ class Device {
   void synchronize(const Stream& stream) const;
 
  private:
+  friend struct detail::Internals;
+
   explicit Device(std::shared_ptr<detail::Backend> backend) : backend_(std::move(backend)) {}
 
   [[nodiscard]] detail::Memory allocate_bytes(std::size_t count, std::size_t element_bytes) const;

@@ -10,8 +10,11 @@ struct Internals {
   static const lint::CheckedFile& file_of(const VerifiedModule& module) { return *module.file_; }
   /// As ptxkit::verify, with all that the linter can be told. An error calls the module `label`.
   static VerifiedModule verify(SourceFile source, lint::Options options, std::string_view label);
-  /// No signature is checked.
-  static std::shared_ptr<LoadedKernel> kernel_of(const Module& module, const isa::Function& function);
+  static VerifiedModule verify(const std::shared_ptr<const lint::CheckedFile>& file, lint::Options options,
+                               std::string_view label);
+  /// Loads the module for this one of its kernels. No signature is checked.
+  static std::shared_ptr<LoadedKernel> load_kernel(const Device& device, const VerifiedModule& module,
+                                                   const isa::Function& kernel);
 };
 
 /// Throws an Error that suggests a name.

@@ -23,7 +23,6 @@ struct JitReport {
 
 namespace detail {
 class LoadedModule;
-struct Internals;
 }  // namespace detail
 
 /// A verified module on a device. It is unloaded with the last copy, kernel or global taken from it.
@@ -45,7 +44,6 @@ class Module {
 
  private:
   friend class Device;
-  friend struct detail::Internals;
   explicit Module(std::shared_ptr<detail::LoadedModule> module) : module_(std::move(module)) {}
 
   [[nodiscard]] std::shared_ptr<detail::LoadedKernel> find_kernel(std::string_view name,
