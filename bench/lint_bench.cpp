@@ -1,5 +1,6 @@
 // The speed of each stage of linting, beside ptxas parsing the same files. Times are CPU times, the best of some runs.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 

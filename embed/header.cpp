@@ -1,6 +1,7 @@
 #include "header.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,6 +1,7 @@
 // Matches a mnemonic against the table. It runs once for each distinct mnemonic of a module, so it can afford to
 // try every form and explain the nearest.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>

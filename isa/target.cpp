@@ -1,6 +1,7 @@
 #include "ptxkit/isa/target.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

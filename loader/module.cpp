@@ -1,5 +1,6 @@
 // Finding a module's kernels and variables, and checking them against their C++ types.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backend.h"
 #include "ptxkit/support/demangle.h"

@@ -1,5 +1,6 @@
 // Prints a tree as PTX. Names and numbers keep their spelling; all else comes from the nodes.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ptxkit/parser/print.h"
 #include "ptxkit/support/text.h"

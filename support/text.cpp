@@ -1,9 +1,12 @@
 #include "ptxkit/support/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
+#include <locale>
 #include <numeric>
 #include <utility>
 
@@ -32,6 +35,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// 0 if the text does not start with one.
+std::size_t utf8_character_length(std::string_view text) {
+  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* const first = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  return utf8.length(state, first, first + text.size(), 1);
+}
+
 }  // namespace
 
 bool would_open_log_command(std::string_view before) {
@@ -49,11 +60,13 @@ std::string printable(std::string_view text) {
   const auto is_ascii = [](char byte) { return (byte & 0x80) == 0; };
   std::string result;
   for (const auto* at = text.begin(); at != text.end();) {
-    if (!is_ascii(*at)) {
-      // fmt escapes what is not UTF-8, further controls, and the marks that reorder a line. It also adds quotes.
-      const auto* const end = std::find_if(at, text.end(), is_ascii);
-      const std::string quoted = fmt::format("{:?}", std::string_view(std::exchange(at, end), end));
-      result.append(quoted, 1, quoted.size() - 2);
+    const std::string_view rest(at, text.end());
+    if (const std::size_t length = is_ascii(*at) ? 0 : utf8_character_length(rest); length > 0) {
+      // fmt escapes further controls, and the marks that reorder a line. Version 8 does so only within a range, which
+      // adds brackets and quotes, and only for valid UTF-8.
+      const std::string quoted = fmt::format("{}", std::array{rest.substr(0, length)});
+      result.append(quoted, 2, quoted.size() - 4);
+      at += length;
     } else if (*at < ' ' || *at > '~' || (*at == '[' && would_open_log_command(result))) {
       result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*at++));
     } else {

@@ -1,4 +1,7 @@
 #include "operations/table.h"
+
+#include <fmt/ranges.h>
+
 #include "ptxkit/support/text.h"
 #include "report.h"
 

@@ -9,7 +9,11 @@
 // The binary runs on any x86-64, and picks the wider code when it starts. Under ThreadSanitizer that choice would be
 // instrumented, and crash before the sanitizer is ready.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if __GNUC__ >= 12
 #define PTXKIT_VECTORIZED [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#else  // It cannot choose by level, so fused multiply-adds stay calls.
+#define PTXKIT_VECTORIZED [[gnu::target_clones("avx2", "default")]]
+#endif
 #else
 #define PTXKIT_VECTORIZED
 #endif

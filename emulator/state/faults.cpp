@@ -1,6 +1,7 @@
 #include "state/faults.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ptxkit/isa/source_lines.h"
 #include "ptxkit/support/demangle.h"

@@ -6,6 +6,9 @@
 // data      = "{" value* "}" | "@" path
 // structure = "structure" ("sass" gpu?)? "{" (mnemonic (count | count? ".." count?))+ "}"
 #include <bit>
+
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <set>
 

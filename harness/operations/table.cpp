@@ -1,6 +1,7 @@
 #include "operations/table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "operations/samples.h"
 #include "ptxkit/support/text.h"

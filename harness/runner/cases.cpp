@@ -1,5 +1,7 @@
 #include "runner/cases.h"
 
+#include <fmt/ranges.h>
+
 #include <unistd.h>
 
 #include "ptxkit/support/text.h"

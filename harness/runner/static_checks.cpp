@@ -1,5 +1,7 @@
 #include "runner/static_checks.h"
 
+#include <fmt/ranges.h>
+
 #include "blocks/mnemonics.h"
 #include "ptxkit/lint/assembler.h"
 #include "ptxkit/support/text.h"

@@ -1,6 +1,7 @@
 #include "split/part_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ptxkit/support/text.h"
 

@@ -1,6 +1,7 @@
 #include "inputs/configs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

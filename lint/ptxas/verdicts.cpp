@@ -2,6 +2,7 @@
 #include "ptxas/verdicts.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

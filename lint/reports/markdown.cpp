@@ -1,5 +1,6 @@
 // A summary for a job's page or a comment on a pull request.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

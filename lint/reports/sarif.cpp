@@ -1,5 +1,6 @@
 // SARIF 2.1.0.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <map>

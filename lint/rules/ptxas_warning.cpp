@@ -1,4 +1,7 @@
 #include <algorithm>
+
+#include <fmt/ranges.h>
+
 #include <cctype>
 
 #include "context.h"

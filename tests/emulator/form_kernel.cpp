@@ -1,6 +1,7 @@
 #include "emulator/form_kernel.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

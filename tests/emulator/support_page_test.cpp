@@ -1,5 +1,6 @@
 // docs/instructions.md is made here, by asking the emulator about instructions drawn from each row of the table.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
