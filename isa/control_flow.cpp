@@ -1,15 +1,23 @@
 #include "ptxkit/isa/control_flow.h"
 
+#include <algorithm>
+
 namespace ptxkit::isa {
 namespace {
 
 std::span<const Operand> jump_targets(const Module& module, const Instruction& instruction) {
   if (instruction.op == Op::Bra) return module.operands_of(instruction).first(1);
+  if (instruction.op == Op::Unknown) {
+    const std::span<const Operand> operands = module.operands_of(instruction);
+    const auto label = std::ranges::find(operands, OperandKind::Label, &Operand::kind);
+    return {label, label == operands.end() ? 0U : 1U};
+  }
   if (instruction.op == Op::BrxIdx) return module.targets_of(module.operands_at(instruction, 1).front());
   return {};
 }
 
 bool ends_block(const Module& module, const Instruction& instruction) {
+  if (instruction.op == Op::Unknown) return !jump_targets(module, instruction).empty();
   if (instruction.op != Op::Call) return instruction.op >= Op::Bra && instruction.op <= Op::Trap;
   const Operand& callee = module.operands_at(instruction, Operand::kCallee).front();
   return callee.kind == OperandKind::Function && module.functions[callee.id].never_returns;
@@ -36,7 +44,7 @@ ControlFlow::ControlFlow(const Module& module, const Function& function) : block
   for (std::uint32_t block = 0; block + 1 < blocks.size(); ++block) {
     const Instruction& last = body[blocks[block].end() - 1];
     for (const Operand& label : jump_targets(module, last)) edges.emplace_back(block, block_of[label.id]);
-    if (last.has_guard || !ends_block(module, last)) edges.emplace_back(block, block + 1);
+    if (last.has_guard || last.op == Op::Unknown || !ends_block(module, last)) edges.emplace_back(block, block + 1);
   }
   successors = {blocks.size(), edges};
   for (auto& [from, to] : edges) std::swap(from, to);

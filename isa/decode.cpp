@@ -102,9 +102,11 @@ class Attempt {
 
   void add_signatures(std::string_view mnemonic, std::vector<Signature>& signatures) {
     const Signature base = make_signature(mnemonic);
-    for (std::vector<OperandRule>& operands : operand_lists(*form_.row, base)) {
+    for (const std::vector<OperandRule>& operands : operand_lists(*form_.row, base)) {
       Signature signature = base;
-      signature.operands = std::move(operands);
+      for (const OperandRule& rule : operands) {
+        (rule.has(OperandRule::kAddressPart) ? signature.address_parts : signature.operands).push_back(rule);
+      }
       if (form_.row->refine != nullptr) {
         if (const std::string complaint = form_.row->refine(signature); !complaint.empty()) {
           complain(kConditionCost, {}, "{}", complaint);
@@ -114,6 +116,7 @@ class Attempt {
       for (OperandRule& rule : signature.operands) {
         if (rule.register_types == 0) rule.register_types = register_types_for(rule.type, rule.flags);
       }
+      for (OperandRule& rule : signature.address_parts) rule.register_types = register_types_for(rule.type, rule.flags);
       signatures.push_back(std::move(signature));
     }
   }
@@ -176,7 +179,8 @@ class Attempt {
   void check_required() {
     for (std::size_t at = 0; at < filled_.size(); ++at) {
       const Slot& slot = form_.slots[at];
-      if (filled_[at] != nullptr || slot.is_optional) continue;
+      if (filled_[at] != nullptr || slot.is_optional || (slot.was_optional && platform_.version <= Version{9, 0}))
+        continue;
       if (cost_ > 0) {
         cost_ += kModifierCost;
       } else {
@@ -282,9 +286,13 @@ std::span<const Form> forms_starting(std::string_view written) {
 bool is_ignored(std::string_view word, std::span<const Form> forms) {
   static const Words harmless = split(
       "global_address rank box_dim global_dim global_stride element_stride elemtype "
-      "interleave_layout swizzle_mode swizzle_atomicity fill_mode b8x16 b6x16_p32 b4x16_p64 acc::f16",
+      "interleave_layout swizzle_mode swizzle_atomicity fill_mode b8x16 b6x16_p32 b4x16_p64 acc::f16 "
+      "finite infinite number notanumber normal subnormal",
       " ");
-  return contains(harmless, word) &&
+  static const Words without_layouts = split("ldmatrix stmatrix movmatrix wgmma.mma_async", " ");
+  const std::string_view name = forms.front().name;
+  const bool is_idle_layout = (word == "row" || word == "col") && contains(without_layouts, name);
+  return (contains(harmless, word) || is_idle_layout) &&
          std::ranges::none_of(forms, [&](const Form& form) { return has_choice(form, word); });
 }
 
@@ -347,14 +355,8 @@ std::optional<Decoding> foreign_modifier(std::span<const Form> forms, const Word
   return failure;
 }
 
-}  // namespace
-
-Decoding decode(std::string_view written, std::string_view joined, const Platform& platform) {
-  const std::span<const Form> forms = forms_starting(written);
-  if (forms.empty()) return unknown_opcode(joined);
-  Words words = split(joined.substr(forms.front().name.size()), ".");
-  std::erase_if(words, [&](std::string_view word) { return is_ignored(word, forms); });
-
+Decoding decode_words(std::span<const Form> forms, const Words& words, std::string_view joined,
+                      const Platform& platform) {
   Decoding result;
   Decoding nearest;
   int least_cost = INT32_MAX;
@@ -369,6 +371,31 @@ Decoding decode(std::string_view written, std::string_view joined, const Platfor
   }
   if (!result.signatures.empty()) return result;
   return foreign_modifier(forms, words).value_or(nearest);
+}
+
+}  // namespace
+
+Signature unknown_signature(std::string mnemonic) {
+  static const Form form{.name = "unknown", .op = Op::Unknown};
+  return {
+      .op = Op::Unknown, .operands = {{.access = Access::ReadWrite}}, .mnemonic = std::move(mnemonic), .form = &form};
+}
+
+Decoding decode(std::string_view written, std::string_view joined, const Platform& platform) {
+  const std::span<const Form> forms = forms_starting(written);
+  if (forms.empty()) return unknown_opcode(joined);
+  Words words = split(joined.substr(forms.front().name.size()), ".");
+  std::erase_if(words, [&](std::string_view word) { return is_ignored(word, forms); });
+
+  Decoding result = decode_words(forms, words, joined, platform);
+  // ptxas also overlooks a .pred, and a restriction on a fence that has no use for it.
+  const auto is_stray = [&](std::string_view word) {
+    return word == "pred" || (word == "sync_restrict::shared::cta" && forms.front().name == "fence.proxy");
+  };
+  if (result.signatures.empty() && std::erase_if(words, is_stray) == 1) {
+    if (Decoding second = decode_words(forms, words, joined, platform); !second.signatures.empty()) return second;
+  }
+  return result;
 }
 
 }  // namespace ptxkit::isa

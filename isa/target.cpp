@@ -14,26 +14,27 @@ namespace {
 
 using Reach = Target::Reach;
 
-// The last minor number of PTX ISA 1, 2, ...
-constexpr std::array kLastMinor{5, 3, 2, 3, 1, 5, 8, 8, kNewestVersion.minor_number};
-
 struct Architecture {
   int sm;
   Version since;
 };
 
 constexpr auto kArchitectures = std::to_array<Architecture>({
-    {10, {1, 0}},  {11, {1, 0}},  {12, {1, 2}},  {13, {1, 2}}, {20, {2, 0}},  {21, {2, 0}},  {30, {3, 0}},
-    {32, {4, 0}},  {35, {3, 1}},  {37, {4, 1}},  {50, {4, 0}}, {52, {4, 1}},  {53, {4, 2}},  {60, {5, 0}},
-    {61, {5, 0}},  {62, {5, 0}},  {70, {6, 0}},  {72, {6, 1}}, {75, {6, 3}},  {80, {7, 0}},  {86, {7, 1}},
-    {87, {7, 4}},  {88, {9, 0}},  {89, {7, 8}},  {90, {7, 8}}, {100, {8, 6}}, {101, {8, 6}}, {103, {8, 8}},
-    {110, {9, 0}}, {120, {8, 7}}, {121, {8, 8}},
+    {10, {1, 0}},  {11, {1, 0}},  {12, {1, 2}},  {13, {1, 2}},  {20, {2, 0}},  {21, {2, 0}},  {30, {3, 0}},
+    {32, {4, 0}},  {35, {3, 1}},  {37, {4, 1}},  {50, {4, 0}},  {52, {4, 1}},  {53, {4, 2}},  {60, {5, 0}},
+    {61, {5, 0}},  {62, {5, 0}},  {70, {6, 0}},  {72, {6, 1}},  {75, {6, 3}},  {80, {7, 0}},  {86, {7, 1}},
+    {87, {7, 4}},  {88, {9, 0}},  {89, {7, 8}},  {90, {7, 8}},  {100, {8, 6}}, {101, {8, 6}}, {103, {8, 8}},
+    {107, {9, 4}}, {110, {9, 0}}, {120, {8, 7}}, {121, {8, 8}},
 });
 
 std::optional<int> number(std::string_view digits) {
   int value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
   return error == std::errc{} && end == digits.end() ? std::optional(value) : std::nullopt;
+}
+
+std::string_view number_and_suffix(std::string_view name) {
+  return name.starts_with("sm_") || name.starts_with("compute_") ? name.substr(name.find('_') + 1) : "";
 }
 
 Target unchecked_target(std::string_view text) {
@@ -69,7 +70,8 @@ struct Alternative {
   }
 
   [[nodiscard]] bool admits(Target target) const {
-    return targets.empty() || std::ranges::any_of(targets, [&](Target needed) { return provides(target, needed); });
+    return targets.empty() || !target.is_known() ||
+           std::ranges::any_of(targets, [&](Target needed) { return provides(target, needed); });
   }
 };
 
@@ -85,26 +87,20 @@ std::string describe(const std::vector<Target>& targets) {
 
 }  // namespace
 
-std::optional<Version> Version::parse(std::string_view text) {
-  const std::size_t dot = text.find('.');
-  if (dot == std::string_view::npos) return std::nullopt;
-  const std::optional<int> first = number(text.substr(0, dot));
-  const std::optional<int> second = number(text.substr(dot + 1));
-  return first && second ? std::optional(Version{*first, *second}) : std::nullopt;
-}
-
-bool Version::exists() const {
-  return major_number >= 1 && major_number <= std::ssize(kLastMinor) && minor_number <= kLastMinor[major_number - 1];
-}
-
-std::string Version::name() const { return fmt::format("{}.{}", major_number, minor_number); }
-
 std::optional<Target> Target::parse(std::string_view text) {
-  if (!text.starts_with("sm_") && !text.starts_with("compute_")) return std::nullopt;
-  const Target target = unchecked_target(text.substr(text.find('_') + 1));
-  const int first_with_suffix = target.reach == Reach::Exact ? 90 : target.reach == Reach::Family ? 100 : 0;
-  const bool is_known = std::ranges::find(kArchitectures, target.sm, &Architecture::sm) != kArchitectures.end();
-  return is_known && target.sm >= first_with_suffix ? std::optional(target) : std::nullopt;
+  const Target target = unchecked_target(number_and_suffix(text));
+  return target.is_known() ? std::optional(target) : std::nullopt;
+}
+
+std::optional<Target> Target::parse_newer(std::string_view text, Version version) {
+  const Target target = unchecked_target(number_and_suffix(text));
+  const int least_unknown = version > kNewestVersion ? 100 : kArchitectures.back().sm + 1;
+  return target.is_known() || target.sm >= least_unknown ? std::optional(target) : std::nullopt;
+}
+
+bool Target::is_known() const {
+  const int first_with_suffix = reach == Reach::Exact ? 90 : reach == Reach::Family ? 100 : 0;
+  return sm >= first_with_suffix && std::ranges::binary_search(kArchitectures, sm, {}, &Architecture::sm);
 }
 
 std::string Target::name() const {
@@ -114,7 +110,7 @@ std::string Target::name() const {
 Version Target::least_version() const {
   const auto* found = std::ranges::find(kArchitectures, sm, &Architecture::sm);
   const Version for_suffix = reach == Reach::Family ? Version{8, 8} : reach == Reach::Exact ? Version{8, 0} : Version{};
-  return std::max(found == kArchitectures.end() ? kNewestVersion : found->since, for_suffix);
+  return std::max(found == kArchitectures.end() ? Version{} : found->since, for_suffix);
 }
 
 bool Target::runs_on(Target gpu) const { return provides({gpu.sm, Reach::Exact}, *this); }

@@ -34,10 +34,12 @@ void Lexer::next(Token& token) {
     token.span = span();
     offset_ = token.span.end;
   };
-  // The `1.` of `.cta_group::1.sync` is a whole number and the next modifier's dot.
+  // The `1.` of `.cta_group::1.sync`, or the `4.` of `.sp::2:4.x1`, is a whole number and the next modifier's dot.
   const auto emit_float = [&](TokenKind kind) {
     const std::size_t dot = text_.substr(span().begin, span().size()).find('.');
-    const bool in_modifier = dot != 0 && dot != std::string_view::npos && text_.substr(0, span().begin).ends_with("::");
+    const std::string_view before = text_.substr(0, span().begin);
+    const bool follows_ratio = before.size() > 4 && before.ends_with(':') && before.substr(before.size() - 4).starts_with("::");
+    const bool in_modifier = dot != 0 && dot != std::string_view::npos && (before.ends_with("::") || follows_ratio);
     if (in_modifier) cursor = start + dot;
     emit(in_modifier ? DecimalInteger : kind);
   };
@@ -89,6 +91,10 @@ void Lexer::next(Token& token) {
         while (cursor != end && *cursor != '"' && *cursor != '\n') {
           const bool escapes = strings_ == StringSyntax::Escapes && *cursor == '\\' && cursor + 1 != end;
           cursor += escapes ? 2 : 1;
+        }
+        // A string may span lines. But if the next quote seems to open another string, this one was left open.
+        if (const std::size_t close = text_.find('"', span().end); *cursor == '\n' && close != std::string_view::npos) {
+          if (text_.substr(close + 1, 1).find_first_not_of(" \t\r\n,;") == std::string_view::npos) cursor = text + close;
         }
         if (*cursor != '"') return emit(Invalid);
         ++cursor;

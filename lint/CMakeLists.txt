@@ -15,7 +15,7 @@ ptxkit_library(lint
     rules/dump_assembly.cpp rules/dynamic_stack_size.cpp rules/incomplete_analysis.cpp
     rules/local_memory_use.cpp rules/misaligned_access.cpp
     rules/missing_async_wait.cpp rules/missing_fence.cpp rules/missing_return.cpp rules/mma_vector_destination.cpp
-    rules/out_of_bounds_access.cpp rules/over_budget.cpp rules/register_spills.cpp rules/registry.cpp
+    rules/newer_ptx.cpp rules/out_of_bounds_access.cpp rules/over_budget.cpp rules/register_spills.cpp rules/registry.cpp
     rules/shared_memory_race.cpp rules/uninitialized_register.cpp rules/unreachable_code.cpp rules/unresolved_extern.cpp
     rules/unused_suppression.cpp rules/unused_value.cpp rules/verbose.cpp
     rules/ptxas_warning.cpp

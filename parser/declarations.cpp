@@ -34,6 +34,7 @@ Statement Parser::declaration(Level level) {
 
   Variable prefix = variable_prefix(start);
   prefix.linkage = linkage;
+  unknown_attributes(prefix);
   const auto first = static_cast<std::uint32_t>(tree_.variables.size());
   do {
     Variable variable = prefix;
@@ -116,6 +117,7 @@ Range Parser::parameter_list(bool names_are_optional) {
     do {
       Variable parameter = variable_prefix(begin());
       pointer_attributes(parameter);
+      unknown_attributes(parameter);
       parameter.name = names_are_optional ? name("a name or '_'").span : declared_name();
       parameter.dimensions = dimensions();
       parameter.span.end = previous_end();

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "parser.h"
+#include "ptxkit/parser/version.h"
 #include "ptxkit/support/text.h"
 
 namespace ptxkit::syntax {
@@ -25,6 +26,8 @@ std::string_view where_it_belongs(Kind kind) {
     case Kind::Prototype:
     case Kind::BranchTargets:
     case Kind::CallTargets: return "in a function, after a label that names it";
+    case Kind::Language: return "between a function's parameters and its body";
+    case Kind::LocIntermediate:
     case Kind::Loc: return "inside a function";
     default: return "outside functions";
   }
@@ -76,6 +79,7 @@ void Parser::directive_arguments(Kind kind) {
   switch (kind) {
     case Kind::Version:  // .version 8.0
       if (!at(Float)) fail_expecting("a version such as 8.0");
+      is_newer_ = Version::parse(text(token().span)) > kNewestVersion;
       return pending_.push_back(floating());
     case Kind::Target:  // .target name ("," name)*
       return comma_list(SIZE_MAX, [&] { return name("a target such as sm_80"); });
@@ -85,6 +89,10 @@ void Parser::directive_arguments(Kind kind) {
       if (accept(Comma)) comma_list(4, a_number);
       return;
     case Kind::Loc: return loc_arguments();
+    case Kind::LocIntermediate: return position();
+    case Kind::Language:  // .language (string | number) ("," (string | number))*
+      return comma_list(SIZE_MAX,
+                        [&] { return at(StringLiteral) ? string() : integer("a language's name or number"); });
     case Kind::Pragma:  // .pragma string ("," string)* ";"
       comma_list(SIZE_MAX, [&] { return string(); });
       break;
@@ -108,13 +116,15 @@ void Parser::directive_arguments(Kind kind) {
   expect(Semicolon, "';'");
 }
 
+// position = file line column
+void Parser::position() {
+  pending_.push_back(integer("a file index"));
+  pending_.push_back(integer("a line number"));
+  pending_.push_back(integer("a column number"));
+}
+
 // .loc position ("," "function_name" section_value "," "inlined_at" position)?
 void Parser::loc_arguments() {
-  const auto position = [&] {
-    pending_.push_back(integer("a file index"));
-    pending_.push_back(integer("a line number"));
-    pending_.push_back(integer("a column number"));
-  };
   const auto keyword = [&](std::string_view word) {
     if (text(token().span) != word) fail_expecting(quote(word));
     advance();
@@ -128,12 +138,15 @@ void Parser::loc_arguments() {
   position();
 }
 
-// function_directives = (.maxnreg | .maxntid | ... | .pragma)*
+// function_directives = (.maxnreg | .maxntid | ... | .language | .pragma)*
 Range Parser::function_directives(bool is_entry) {
   const auto first = static_cast<std::uint32_t>(tree_.function_directives.size());
-  while (const std::optional<Kind> kind = peek_directive()) {
+  for (;;) {
+    while (at_unknown_directive()) tree_.function_directives.push_back(unknown_directive(Level::Signature));
+    const std::optional<Kind> kind = peek_directive();
+    if (!kind) break;
     const bool is_either = is_kernel_directive(*kind) || is_function_directive(*kind);
-    if (!is_either && !(is_entry && kind == Kind::Pragma)) break;
+    if (!is_either && kind != Kind::Language && !(is_entry && kind == Kind::Pragma)) break;
     if (is_either && is_entry != is_kernel_directive(*kind)) fail_misplaced_directive("'{'");
     tree_.function_directives.push_back(directive(*kind));
   }

@@ -38,6 +38,7 @@ class Describer {
         add(node, "body", slice(tree_.statements, statement.items));
         break;
       default:
+        if (statement.is_unparsed()) node["text"] = tree_.text(statement.span);
         if (statement.kind == StatementKind::Data) node["type"] = head.substr(1);
         if (!head.empty() && head.front() != '.') node["name"] = head;
         add(node, "arguments", tree_.arguments(statement));

@@ -15,7 +15,7 @@ class Parser : TokenStream {
   void module();
 
  private:
-  enum class Level : std::uint8_t { Module, Body, Section };
+  enum class Level : std::uint8_t { Module, Signature, Body, Section };
 
   // statements.cpp
   Statement top_level_statement();
@@ -31,12 +31,20 @@ class Parser : TokenStream {
   [[nodiscard]] std::optional<StatementKind> peek_directive() const;
   Statement directive(StatementKind kind);
   void directive_arguments(StatementKind kind);
+  void position();
   void loc_arguments();
   Range function_directives(bool is_entry);
   Statement section();
   Statement section_line();
   Expr section_value();
   [[noreturn]] void fail_misplaced_directive(std::string_view expected);
+
+  // unparsed.cpp
+  Statement unparsed_section(StatementKind kind);
+  void unparsed_block();
+  [[nodiscard]] bool at_unknown_directive() const;
+  Statement unknown_directive(Level level);
+  void unknown_attributes(Variable& variable);
 
   // declarations.cpp
   [[nodiscard]] bool at_declaration() const;
@@ -83,6 +91,7 @@ class Parser : TokenStream {
 
   Tree& tree_;
   std::vector<Expr> pending_;
+  bool is_newer_ = false;  // Than kNewestVersion.
   unsigned bracket_depth_ = 0;
   unsigned open_braces_ = 0;  // Of the current statement, so that recovery can tell them from a block's.
   unsigned operator_count_ = 0;

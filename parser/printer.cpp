@@ -86,12 +86,13 @@ class Printer {
   }
 
   void directive(const Statement& item) {
+    if (item.is_unparsed()) return write("{}", tree_.text(item.span));
     const bool is_named = item.kind == Kind::BranchTargets || item.kind == Kind::CallTargets;
     const std::span<const Expr> arguments = tree_.arguments(item);
     if (is_named) write("{}: ", tree_.text(item.head));
     write(".{}", directive_of(item.kind));
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-      if (item.kind == Kind::Loc) {
+      if (item.kind == Kind::Loc || item.kind == Kind::LocIntermediate) {
         out_ += at == 3 ? ", function_name " : at == 4 ? ", inlined_at " : " ";
       } else {
         out_ += at == 0 || (at == 1 && item.kind == Kind::File) ? " " : ", ";
@@ -161,6 +162,7 @@ class Printer {
     if (variable.is_pointer) out_ += ".ptr ";
     if (variable.pointee_space != Space::Generic) write(".{} ", name_of(variable.pointee_space));
     if (variable.pointee_alignment != kNone) write(".align {} ", variable.pointee_alignment);
+    if (!variable.unknown_attributes.empty()) write("{} ", tree_.text(variable.unknown_attributes));
   }
 
   void declarator(const Variable& variable) {

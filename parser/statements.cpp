@@ -34,19 +34,24 @@ void Parser::module() {
   }
 }
 
-// top_level_statement = declaration | section | .version | .target | .address_size | .file | .pragma | .alias
+// top_level_statement = declaration | section | unparsed_section
+//                     | .version | .target | .address_size | .file | .pragma | .alias
 Statement Parser::top_level_statement() {
   if (at_declaration()) return declaration(Level::Module);
   const std::optional<StatementKind> kind = peek_directive();
   switch (kind.value_or(StatementKind::Instruction)) {
     case StatementKind::Section: return section();
+    case StatementKind::MetadataSection:
+    case StatementKind::SourceSection: return unparsed_section(*kind);
     case StatementKind::Version:
     case StatementKind::Target:
     case StatementKind::AddressSize:
     case StatementKind::File:
     case StatementKind::Pragma:
     case StatementKind::Alias: return directive(*kind);
-    default: fail_misplaced_directive("a directive, a variable or a function");
+    default:
+      if (at_unknown_directive()) return unknown_directive(Level::Module);
+      fail_misplaced_directive("a directive, a variable or a function");
   }
 }
 
@@ -96,14 +101,16 @@ Statement Parser::body_statement() {
   return instruction(start, expect(Identifier, "an instruction after the guard"), true);
 }
 
-// body_directive = .loc | declaration | .pragma | .target | .alias
+// body_directive = .loc | .loc_intermediate | declaration | .pragma | .target | .alias
 Statement Parser::body_directive() {
   if (peek_dot_word() == "loc") return directive(StatementKind::Loc);
   if (at_declaration()) return declaration(Level::Body);
   const std::optional<StatementKind> kind = peek_directive();
-  if (kind == StatementKind::Pragma || kind == StatementKind::Target || kind == StatementKind::Alias) {
+  if (kind == StatementKind::Pragma || kind == StatementKind::Target || kind == StatementKind::Alias ||
+      kind == StatementKind::LocIntermediate) {
     return directive(*kind);
   }
+  if (at_unknown_directive()) return unknown_directive(Level::Body);
   fail_misplaced_directive("an instruction, a label or a declaration");
 }
 

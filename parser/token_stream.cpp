@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "ptxkit/support/text.h"
 
 namespace ptxkit::syntax {
@@ -33,7 +35,10 @@ Span TokenStream::take_dot_word() {
   while (at(DoubleColon) && touches_previous()) {
     const Span colons = advance();
     if (!(at(Identifier) || is_integer(token_.kind)) || !touches_previous()) fail(colons, "a name must follow '::'");
+    const bool is_ratio = at(DecimalInteger) && next_byte() == ':' &&
+                          std::isdigit(static_cast<unsigned char>(text_[token_.span.end + 1])) != 0;
     advance();
+    if (is_ratio && accept(Colon)) advance();
   }
   return since(dot.begin);
 }
@@ -58,6 +63,14 @@ std::uint32_t TokenStream::take_decimal_list() {
   token_.span.end = lexer_.offset();
   advance();
   return count;
+}
+
+void TokenStream::skip_text_through(std::string_view marker) {
+  const std::size_t found = reporter_.source().text().find(marker, begin());
+  if (found == std::string_view::npos) fail(token_.span, fmt::format("this text has no {}", marker));
+  token_.span.end = found + marker.size();
+  lexer_.seek(token_.span.end);
+  advance();
 }
 
 void TokenStream::fail(Span span, std::string message, std::string help) {

@@ -50,7 +50,7 @@ class TokenStream {
 
   /// The word after the current dot, without taking it; empty if there is no dot or nothing touches it.
   [[nodiscard]] std::string_view peek_dot_word() const;
-  /// Takes `.word`, or `.word::part::part`.
+  /// Takes `.word`, `.word::part::part` or `.word::2:4`.
   Span take_dot_word();
   /// Takes the current name, and the modifiers that follow it if they are plain. Returns the name.
   Span take_name_and_modifiers();
@@ -58,6 +58,9 @@ class TokenStream {
 
   /// Takes the current decimal and all that follow it in a plain list but the last. Returns their number.
   std::uint32_t take_decimal_list();
+
+  /// Takes all text up to and including `marker`, whether it is made of tokens or not.
+  void skip_text_through(std::string_view marker);
 
   [[noreturn]] void fail(Span span, std::string message, std::string help = {});
   [[noreturn]] void fail_expecting(std::string_view what);

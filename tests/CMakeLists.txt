@@ -39,6 +39,8 @@ ptxkit_program(ptxkit_differential
   SOURCES isa/differential/judges.cpp isa/differential/main.cpp
   LIBRARIES ptxkit_generator ptxkit::lint CLI11::CLI11 PkgConfig::RE2)
 ptxkit_add_test(ptxas.differential ptxkit_differential --samples 4 --near-misses 8)
+set(newest_cuda ${PROJECT_SOURCE_DIR}/build/newest-cuda/bin)
+ptxkit_add_test(ptxas.differential.newest ptxkit_differential --samples 4 --near-misses 8 --ptxas ${newest_cuda}/ptxas)
 
 # The device tests run twice: on a stand-in for the driver, and on a GPU.
 add_library(ptxkit_standin SHARED loader/standin/compiler.cpp loader/standin/driver.cpp loader/standin/timeline.cpp)
@@ -89,7 +91,7 @@ ptxkit_add_test(examples.layer layer)
 
 add_subdirectory(install)
 
-foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge outputs ptxkit run operations embed faults blocks runner split compiled docs)
+foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge outputs ptxkit run operations embed faults blocks runner split compiled newest docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -76,7 +76,7 @@ lint::Options options_from(const Arguments& arguments) {
       .ptxas_timeout = std::chrono::milliseconds(static_cast<std::int64_t>(1000 * arguments.ptxas_seconds))};
   lint::validate(options.levels);
   for (const std::string& name : arguments.gpus) {
-    const std::optional<isa::Target> gpu = isa::Target::parse(name);
+    const std::optional<isa::Target> gpu = isa::Target::parse_newer(name);
     if (!gpu) throw Error(fmt::format("unknown GPU {} for --arch; write it like sm_80 or sm_90a", quote(name)));
     options.gpus.push_back(*gpu);
   }

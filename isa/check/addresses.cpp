@@ -33,6 +33,8 @@ void Checker::address(const Expr& expr, const OperandRule& rule) {
     if (rule.space != Space::Global && rule.space != Space::Generic)
       throw Problem(expr.span, ".unified is for global memory");
     address(tree_.children(expr).front(), rule);
+  } else if (expr.kind == ExprKind::Name && rule.has(OperandRule::kMayBeBare)) {
+    address_base(expr, rule);
   } else {
     address_base(bracketed(expr, 1, 1, "an address in brackets").front(), rule);
   }
@@ -150,11 +152,27 @@ void Checker::tensor_memory_address(const Expr& expr) {
 }
 
 void Checker::tensor_map(const Expr& expr, const OperandRule& rule) {
-  const std::span<const Expr> parts = bracketed(expr, 2, 2, "[tensor map, {coordinates}]");
+  const std::size_t count = 2 + signature_->address_parts.size();
+  const std::span<const Expr> parts =
+      bracketed(expr, count, count, count == 2 ? "[tensor map, {coordinates}]" : synopsis(rule, *signature_));
   const std::size_t base = module_.operands.size();
   address_base(parts[0], {.shape = OperandShape::TensorMap, .flags = OperandRule::kWidened});
   module_.operands[base].flags |= Operand::kAddress;
-  coordinates(parts[1], rule);
+  address_parts(parts.subspan(1));
+  coordinates(parts.back(), rule);
+}
+
+void Checker::fabric_address(const Expr& expr) {
+  const std::size_t count = 2 + signature_->address_parts.size();
+  const std::span<const Expr> parts =
+      bracketed(expr, count, count, count == 2 ? "[endpoint, offset]" : "[endpoint, offset, counter's offset]");
+  scalar(parts[0], rule_for(Type::U32, Access::Read, OperandRule::kRegister | OperandRule::kExact));
+  scalar(parts[1], rule_for(Type::U64, Access::Read, OperandRule::kRegister | OperandRule::kExact));
+  address_parts(parts.subspan(2));
+}
+
+void Checker::address_parts(std::span<const Expr> parts) {
+  for (std::size_t at = 0; at < signature_->address_parts.size(); ++at) value(parts[at], signature_->address_parts[at]);
 }
 
 void Checker::image(const Expr& expr, const OperandRule& rule) {

@@ -1,5 +1,6 @@
-// The directives that carry no code: .file, .loc, .pragma and .section.
+// The directives that carry no code: .file, .loc, .language, .pragma and .section.
 #include <algorithm>
+#include <cctype>
 
 #include "check/checker.h"
 
@@ -29,11 +30,27 @@ void Checker::loc(const Statement& directive) {
   throw Problem({arguments[4].span.begin, directive.span.end}, "inlined_at must name the position of an earlier .loc");
 }
 
+void Checker::language(const Statement& directive) {
+  constexpr std::uint64_t kLastNumber = 10;
+  static const std::vector<std::string_view> names =
+      split("unknown,ptx,nvvm,cuda c++,cuda c++ tile,tile ir,python-cutile,fortran,optix", ",");
+  for (const Expr& value : tree_.arguments(directive)) {
+    const auto is_written = [&](std::string_view name) {
+      return std::ranges::equal(name, tree_.contents(value), {}, {}, [](unsigned char c) { return std::tolower(c); });
+    };
+    if (value.kind == ExprKind::String ? std::ranges::any_of(names, is_written) : value.value() <= kLastNumber)
+      continue;
+    if (platform_.version <= kNewestVersion) throw Problem(value.span, "unknown language {}", quote(text(value.span)));
+    module_.unknown_words.push_back(value.span);
+  }
+}
+
 void Checker::pragma(const Statement& directive) {
   require("2.0", directive.head, ".pragma");
   if (function_ != kNone) return;
   for (const Expr& string : tree_.arguments(directive)) {
-    for (const std::string_view local : {"used_bytes_mask", "enable_smem_spilling", "frequency", "unroll"}) {
+    for (const std::string_view local :
+         {"used_bytes_mask", "enable_smem_spilling", "frequency", "mma_throughput", "unroll"}) {
       if (tree_.contents(string).starts_with(local))
         throw Problem(string.span, "this pragma cannot stand outside a function");
     }

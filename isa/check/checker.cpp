@@ -42,14 +42,8 @@ void Checker::run(std::span<const Target> gpus) {
   if (reporter_.stopped() || is_unreadable) return;
 
   // A declaration may lie in text that the parser skipped; its uses are then no further mistake.
-  for (const Span skipped : tree_.skipped) {
-    Lexer lexer(*tree_.source, StringSyntax::FirstQuote);
-    lexer.seek(skipped.begin);
-    for (Token token{.kind = TokenKind::Invalid}; lexer.offset() < skipped.end && token.kind != TokenKind::End;) {
-      lexer.next(token);
-      if (is_name(token.kind)) excused_names_.insert(text(token.span));
-    }
-  }
+  for (const Span skipped : tree_.skipped) gather_names(skipped, excused_names_);
+  module_.unknown_words = tree_.unknown_words;
 
   scopes_.open();
   for (const SpecialRegister& special : special_registers()) {
@@ -69,6 +63,15 @@ void Checker::run(std::span<const Target> gpus) {
   check_gpus(gpus);
   check_debug_data();
   check_limits(gpus);
+}
+
+void Checker::gather_names(Span span, std::unordered_set<std::string_view>& names) const {
+  Lexer lexer(*tree_.source, StringSyntax::FirstQuote);
+  lexer.seek(span.begin);
+  for (Token token{.kind = TokenKind::Invalid}; lexer.offset() < span.end && token.kind != TokenKind::End;) {
+    lexer.next(token);
+    if (is_name(token.kind)) names.insert(text(token.span));
+  }
 }
 
 void Checker::statement(const Statement& statement) {
@@ -94,6 +97,10 @@ void Checker::statement(const Statement& statement) {
       case StatementKind::Alias: return alias(statement);
       case StatementKind::File: return file(statement);
       case StatementKind::Loc: return loc(statement);
+      case StatementKind::LocIntermediate:
+      case StatementKind::SourceSection: return require("9.4", statement.head, text(statement.head));
+      case StatementKind::MetadataSection: return require("9.5/107f", statement.head, text(statement.head));
+      case StatementKind::Unknown: return gather_names(statement.span, unknown_names_);
       case StatementKind::Pragma: return pragma(statement);
       case StatementKind::Section: return section(statement);
       case StatementKind::Target:
@@ -131,6 +138,11 @@ void Checker::declare(const Symbol& symbol) {
 Problem Checker::undeclared(Span name) {
   const std::string_view spelling = text(name);
   if (reporter_.stopped()) return {name, ""};
+  if (may_be_unknown(spelling)) {
+    Problem problem(name, "{} is not declared", quote(spelling));
+    problem.may_be_newer = true;
+    return problem;
+  }
   if (excused_names_.contains(without_number(spelling)) || !excused_names_.insert(spelling).second) return {name, ""};
   Problem problem(name, "{} is not declared", quote(spelling));
   if (const Symbol* range = scopes_.overrun_range(spelling); range != nullptr && range->count > 0) {

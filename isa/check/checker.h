@@ -39,6 +39,7 @@ class Checker {
 
   // checker.cpp
   void statement(const Statement& statement);
+  void gather_names(Span span, std::unordered_set<std::string_view>& names) const;
   void report(const Problem& problem);
   template <typename Action>
   void attempt(const Action& action) {
@@ -67,6 +68,7 @@ class Checker {
   void check_gpus(std::span<const Target> gpus);
   void file(const Statement& directive);
   void loc(const Statement& directive);
+  void language(const Statement& directive);
   void pragma(const Statement& directive);
   void section(const Statement& directive);
   void section_value(const Expr& value, Type type) const;
@@ -110,6 +112,7 @@ class Checker {
   // instructions.cpp
   void instruction(const Statement& statement);
   const Mnemonic& mnemonic(const Statement& statement);
+  const Signature* known_or_unknown(const Statement& statement);
   const Signature* choose_and_check(const Statement& statement, const Mnemonic& mnemonic);
   void operands(const Statement& statement, const Signature& signature);
   void operand(const Expr& expr, const OperandRule& rule);
@@ -118,6 +121,11 @@ class Checker {
     // Assigning, unlike passing a temporary, writes each field once and in place.
     return module_.operands.emplace_back() = {kind, access, position_, 0, id, value, span};
   }
+
+  // unknown.cpp
+  const Signature* unknown_instruction(const Statement& statement, Span unknown);
+  void unknown_operand(const Expr& expr, Access access);
+  [[nodiscard]] bool may_be_unknown(std::string_view name) const;
 
   // values.cpp
   void value(const Expr& expr, const OperandRule& rule);
@@ -145,6 +153,8 @@ class Checker {
   void array_element(const Expr& expr, const OperandRule& rule);
   void tensor_memory_address(const Expr& expr);
   void tensor_map(const Expr& expr, const OperandRule& rule);
+  void fabric_address(const Expr& expr);
+  void address_parts(std::span<const Expr> parts);
   void image(const Expr& expr, const OperandRule& rule);
   Type handle(const Expr& expr, std::initializer_list<Type> types);
   void coordinates(const Expr& expr, const OperandRule& rule);
@@ -172,6 +182,8 @@ class Checker {
   std::unordered_map<std::string_view, Mnemonic> mnemonics_;
   std::array<const decltype(mnemonics_)::value_type*, 512> recent_mnemonics_{};  // By a hash that is quick to take.
   std::unordered_set<std::string_view> excused_names_;  // Undeclared, for a reason that has been reported.
+  std::unordered_set<std::string_view> unknown_names_;  // Those that stand in unknown directives.
+  std::unordered_map<std::string_view, const Signature*> unknown_signatures_;
   std::vector<std::uint32_t> variable_mentioned_in_;
   std::vector<std::uint32_t> function_mentioned_in_;
   std::vector<bool> special_is_admitted_ = std::vector<bool>(special_registers().size());

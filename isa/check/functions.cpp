@@ -19,6 +19,8 @@ Gate gate_of(StatementKind directive) {
     case StatementKind::MaxClusterRank:
     case StatementKind::ExplicitCluster: return "7.8/90";
     case StatementKind::BlocksAreClusters: return "9.0/90";
+    case StatementKind::MinPerCtaMemory: return "9.4/80";
+    case StatementKind::Language: return "9.3";
     case StatementKind::NoReturn: return "6.4/30";
     case StatementKind::AbiPreserve:
     case StatementKind::AbiPreserveControl: return "9.0/80";
@@ -206,11 +208,12 @@ LaunchBounds Checker::function_directives(const syntax::Function& function) {
   for (const Statement& directive : slice(tree_.function_directives, function.directives)) {
     const std::string_view name = text(directive.head);
     require(gate_of(directive.kind), directive.head, name);
-    if (directive.kind == StatementKind::Pragma) continue;
+    if (directive.kind == StatementKind::Language) language(directive);
+    if (directive.kind == StatementKind::Pragma || directive.kind == StatementKind::Language) continue;
     Extent extent{1, 1, 1};
     std::size_t count = 0;
     for (const Expr& number : tree_.arguments(directive)) {
-      const bool may_be_zero = directive.kind >= StatementKind::ReqNCtaPerCluster;
+      const bool may_be_zero = directive.kind >= StatementKind::MinPerCtaMemory;
       if (number.value() == 0 && !may_be_zero) throw Problem(number.span, "{} needs a value above zero", name);
       extent.at(count++) = static_cast<std::uint32_t>(std::min<std::uint64_t>(number.value(), UINT32_MAX));
     }

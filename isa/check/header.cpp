@@ -17,7 +17,10 @@ std::size_t Checker::header() {
   // Until the header says otherwise, admit most things, so that a broken header is one error.
   platform_.target = {90, Target::Reach::Exact};
   std::size_t next = 0;
-  const auto is_next = [&](StatementKind kind) { return next < statements.size() && statements[next].kind == kind; };
+  const auto is_next = [&](StatementKind kind) {
+    while (next < statements.size() && statements[next].kind == StatementKind::Unknown) statement(statements[next++]);
+    return next < statements.size() && statements[next].kind == kind;
+  };
   const auto report_missing = [&](StatementKind kind, std::string_view example) {
     const Span where = statements[std::min(next, statements.size() - 1)].span;
     const bool was_skipped = !tree_.skipped.empty() && tree_.skipped.front().begin < where.end;
@@ -40,11 +43,8 @@ std::size_t Checker::header() {
 void Checker::version(const Statement& directive) {
   const Span number = tree_.arguments(directive).front().span;
   const std::optional<Version> version = Version::parse(text(number));
-  if (version && version > kNewestVersion) {
-    throw Problem(number, ".version {} is newer than {}, the newest that ptxkit knows", text(number),
-                  kNewestVersion.name());
-  }
-  if (!version || !version->exists()) throw Problem(number, "there is no PTX .version {}", quote(text(number)));
+  if (!version || !(version->exists() || version > kNewestVersion))
+    throw Problem(number, "there is no PTX .version {}", quote(text(number)));
   platform_.version = *version;
 }
 
@@ -53,7 +53,7 @@ void Checker::target(const Statement& directive) {
   const std::span<const Expr> words = tree_.arguments(directive);
   for (const Expr& word : words) {
     const std::string_view name = text(word.span);
-    if (const std::optional<Target> target = Target::parse(name)) {
+    if (const std::optional<Target> target = Target::parse_newer(name, platform_.version)) {
       platform_.target = *target;
       target_span_ = word.span;
       mnemonics_.clear();
@@ -78,7 +78,8 @@ void Checker::target(const Statement& directive) {
       platform_.debug = true;
     } else if (name == "map_f64_to_f32") {
       if (platform_.target.sm >= 13) throw Problem(word.span, "map_f64_to_f32 is only for targets before sm_13");
-
+    } else if (platform_.version > kNewestVersion) {
+      module_.unknown_words.push_back(word.span);
     } else {
       throw Problem(word.span, "unknown target {}", quote(name))
           .with_help(did_you_mean(name, split("texmode_unified texmode_independent debug map_f64_to_f32", " ")));

@@ -16,6 +16,8 @@ bool looks_right(std::span<const Expr> operands, const Signature& signature) {
   });
 }
 
+std::string quote_form(const Signature& signature) { return fmt::format("'{}'", synopsis(signature)); }
+
 Problem wrong_count(const Statement& statement, std::span<const Signature* const> signatures) {
   std::set<std::size_t> counts;
   for (const Signature* signature : signatures) counts.insert(signature->operands.size());
@@ -24,7 +26,14 @@ Problem wrong_count(const Statement& statement, std::span<const Signature* const
   for (const std::size_t count : counts) {
     names.push_back(count == *counts.rbegin() ? counted(count, "operand") : std::to_string(count));
   }
-  return {statement.span, "'{}' takes {}, not {}", signatures.front()->mnemonic, one_of(names), statement.items.count};
+  std::vector<std::string> forms;
+  for (const Signature* signature : signatures) {
+    if (std::string form = quote_form(*signature); std::ranges::find(forms, form) == forms.end())
+      forms.push_back(std::move(form));
+  }
+  return Problem(statement.span, "'{}' takes {}, not {}", signatures.front()->mnemonic, one_of(names),
+                 statement.items.count)
+      .with_help("write " + one_of(forms));
 }
 
 const Signature& invalid_signature() {
@@ -43,7 +52,7 @@ void Checker::instruction(const Statement& statement) {
   if (reporter_.stopped()) return;
   try {
     is_guarded_ = statement.has_guard;
-    const Signature* signature = choose_and_check(statement, mnemonic(statement));
+    const Signature* signature = known_or_unknown(statement);
     if (statement.has_guard) {
       static const OperandRule guard =
           rule_for(Type::Pred, Access::Read, OperandRule::kRegister | OperandRule::kSpecial);
@@ -60,6 +69,20 @@ void Checker::instruction(const Statement& statement) {
   }
 }
 
+const Signature* Checker::known_or_unknown(const Statement& statement) {
+  const std::size_t first = module_.operands.size();
+  try {
+    const Mnemonic& known = mnemonic(statement);
+    return known.signatures.empty() ? unknown_instruction(statement, statement.head)
+                                    : choose_and_check(statement, known);
+  } catch (const Problem& problem) {
+    if (!problem.may_be_newer) throw;
+    module_.operands.resize(first);
+    return unknown_instruction(statement, problem.span);
+  }
+}
+
+// It has no signatures only in a newer PTX than ours; elsewhere that is an error.
 const Checker::Mnemonic& Checker::mnemonic(const Statement& statement) {
   const std::string_view written = text(statement.head);
   const std::size_t last = written.size() - 1;
@@ -76,7 +99,7 @@ const Checker::Mnemonic& Checker::mnemonic(const Statement& statement) {
       mnemonic.signatures.push_back(&module_.signatures.emplace_back(std::move(signature)));
     }
   }
-  if (!mnemonic.signatures.empty()) return (recent = &*entry)->second;
+  if (!mnemonic.signatures.empty() || platform_.is_newer()) return (recent = &*entry)->second;
 
   const Decoding& failure = mnemonic.failure;
   Span span = statement.head;
@@ -137,6 +160,7 @@ void Checker::operand(const Expr& expr, const OperandRule& rule) {
     case OperandShape::Address: return address(expr, rule);
     case OperandShape::TensorMemory: return tensor_memory_address(expr);
     case OperandShape::TensorMap: return tensor_map(expr, rule);
+    case OperandShape::Fabric: return fabric_address(expr);
     case OperandShape::Texture:
     case OperandShape::Surface:
     case OperandShape::Handle: return image(expr, rule);

@@ -15,6 +15,7 @@ constexpr std::uint64_t kMaxIndirectTargets = 1 << 20;
 
 // Only code tied to one GPU, or one family, may declare all the shared memory that the GPU has.
 std::uint64_t static_shared_limit(Target gpu) {
+  if (!gpu.is_known()) return UINT64_MAX;
   if (gpu.reach == Target::Reach::Onward) return kPortableSharedBytes;
   return gpu.sm >= 120 ? 99 * kKiB : 227 * kKiB;
 }
@@ -109,7 +110,7 @@ void Checker::check_abi(const Function& function) const {
   for (const Range formals : {written.results, written.parameters}) {
     for (const syntax::Variable& formal : slice(tree_.variables, formals)) {
       const bool is_narrow = formal.type == Type::Pred || (is_integer(formal.type) && bits_of(formal.type) < 32);
-      if (!is_narrow || formal.dimensions.count > 0) continue;
+      if (!is_narrow || formal.dimensions.count > 0 || formal.vector_size > 1) continue;
       throw Problem(formal.name, "a function cannot take or return a .{}", name_of(formal.type))
           .with_help("widen it to 32 bits");
     }

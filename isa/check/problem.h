@@ -15,6 +15,7 @@ struct Problem {
   std::string help;
   Span note_span;
   std::string note;
+  bool may_be_newer = false;  ///< The instruction may be right in a PTX that is newer than ours.
 
   template <typename... Arguments>
   Problem(Span where, fmt::format_string<Arguments...> format, Arguments&&... arguments)

@@ -13,12 +13,12 @@ namespace {
 #define VECTOR "{global} {$hint} {noftz} add|min|max v2|v4|v8 f32|$half|$bhalf"
 #define NUMBER "b32|b64|$int32|$int64|f32@2.0/20|f64@5.0/60|f16@6.3/70|f16x2@6.2/60|$bhalf@7.8/90"
 #define CACHE_POLICY " u64?L2::cache_hint"
-#define OPERATION_TYPES "$bool->b32|b64 inc|dec->u32 $half|$bhalf->noftz noftz->$half|$bhalf "
+#define OPERATION_TYPES "$bool->b32|b64 inc|dec->u32 $half|$bhalf->noftz noftz->$half|$bhalf|f32 noftz&f32@9.4/90 "
 
 constexpr std::string_view kScalarConditions = OPERATION_TYPES
     "add!b32|b64|s64 min|max->$int32|$int64 generic@2.0/20 $hint->global|generic "
     "$size64@1.2/12 $size64&shared@2.0/20 $size64&$bool|min|max@3.1/32";
-constexpr std::string_view kVectorConditions = "f32->add f32!noftz $half|$bhalf->noftz v8->f16|bf16";
+constexpr std::string_view kVectorConditions = "f32->add noftz&f32@9.4 $half|$bhalf->noftz v8->f16|bf16";
 
 #define FP8_LANES "e4m3|e5m2|e4m3x2|e5m2x2|e4m3x4|e5m2x4"
 #define MULTIMEM_TYPE "{v2|v4|v8} b32|b64|$int32|$int64|$half|$bhalf|f32|f64"
@@ -42,12 +42,14 @@ constexpr auto kRows = std::to_array<Row>({
                   "$bool->b32 b32->$bool inc|dec->u32 u64->add"},
     {"red.async", "{mmio} release gpu|sys {global} add $int32|$int64", "[rw] T", "8.7/100", "mmio->sys"},
     {"st.async",  "{weak|cluster@8.7} {shared::cluster} $complete_tx {v2|v4} $size32|$size64|b128@9.2",
-                  "[w] T*v [rw]", "8.1/90", "v4!$size64 b128->scalar"},
-    {"st.async",  "{mmio} release gpu|sys {global} $size8|$scalar", "[w] T", "8.7/100", "mmio->sys"},
+                  "[w] T*v [rw]?", "8.1/90", "v4!$size64 b128->scalar"},
+    {"st.async",  "{mmio} {release} gpu|sys {global} $size8|$scalar", "[w] T", "8.7/100", "mmio->sys mmio->release"},
 
     {"multimem.ld_reduce", "{weak|relaxed|acquire} {$scope} {global} $bool|add|min|max {acc::f32@8.2|acc::f16@8.6} "
                            MULTIMEM_TYPE "|" FP8_LANES, "=T*v [r]", "8.1/90",
                            MULTIMEM_CONDITIONS MULTIMEM_OPERATIONS "acc::f32|acc::f16->add acc::f32->$half|$bhalf acc::f16->" FP8_LANES},
+    {"multimem.st.async",  "release gpu|sys {global} $size8|$scalar", "[w] T/wider", "9.3/100"},
+    {"multimem.red.async", "release gpu|sys {global} add $int32|u64", "[rw] T",      "9.3/100"},
     {"multimem.st",  "{weak|relaxed|release} {$scope} {global} " MULTIMEM_TYPE "|" FP8_LANES, "[w] T*v", "8.1/90",
                      MULTIMEM_CONDITIONS},
     {"multimem.red", "{relaxed|release} {$scope} {global} $bool|add|min|max " MULTIMEM_TYPE, "[rw] T*v", "8.1/90",

@@ -16,6 +16,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"nanosleep",      "u32",                       "u32",          "6.3/70"},
     {"pmevent",        "",                          "#u32:0..15",   "1.4"},
     {"pmevent.mask",   "",                          "#u32:0..65535", "3.0/20"},
+    {"trace.mark",     "{cond} {b32|b64}",          "#u32:0..4095 pred?cond T?b32|b64", "9.5/107f"},
     {"griddepcontrol", "launch_dependents|wait",    "",             "7.8/90"},
     {"setmaxnreg.inc|setmaxnreg.dec", "sync aligned u32", "#T:24..256%8", "8.0/90a,100f,110f,120f"},
 

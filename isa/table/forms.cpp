@@ -30,8 +30,8 @@ std::vector<std::string_view> words_of(std::string_view list) {
 }
 
 Slot read_slot(std::string_view text) {
-  Slot slot{.is_optional = text.starts_with('{')};
-  add_choices(slot.choices, slot.is_optional ? text.substr(1, text.size() - 2) : text, {});
+  Slot slot{.is_optional = text.starts_with('{'), .was_optional = text.starts_with('(')};
+  add_choices(slot.choices, slot.is_optional || slot.was_optional ? text.substr(1, text.size() - 2) : text, {});
   const Type type = type_named(slot.choices.front().word);
   slot.is_type = type != Type::None;
   return slot;
@@ -84,9 +84,10 @@ using Opcodes = std::map<std::string_view, Opcode>;
 
 Opcodes list_opcodes() {
   Opcodes opcodes;
-  for (const Rows rows : {integer_rows(), floating_rows(), compare_rows(), convert_rows(), memory_rows(), atomic_rows(),
-                          async_copy_rows(), control_rows(), synchronization_rows(), matrix_rows(), wgmma_rows(),
-                          tcgen05_rows(), texture_rows(), video_rows()}) {
+  for (const Rows rows :
+       {integer_rows(), floating_rows(), compare_rows(), convert_rows(), memory_rows(), atomic_rows(),
+        async_copy_rows(), tensor_copy_rows(), fabric_rows(), sparse_rows(), control_rows(), synchronization_rows(),
+        matrix_rows(), wgmma_rows(), tcgen05_rows(), texture_rows(), video_rows()}) {
     for (const Row& row : rows) {
       for (const std::string_view name : split(row.names, "|")) opcodes[name].rows.push_back(&row);
     }

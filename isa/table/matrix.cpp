@@ -153,6 +153,7 @@ constexpr auto kRows = std::to_array<Row>({
 
     {"ldmatrix",  "sync aligned m8n8 x1|x2|x4 {trans} {$cta} b16",  "=b32*x [r]", "6.5/75"},
     {"ldmatrix",  "sync aligned m8n16 x1|x2|x4 {$cta} " PACKED,     "=b32*x [r]", "8.6" BLACKWELL_GPUS},
+    {"ldmatrix",  "sync aligned m8n16 x1|x2|x4 {$cta} s8 s4",       "=b32*x [r]", "9.4/90a,100f,110f,120f"},
     {"ldmatrix",  "sync aligned m16n16 x1|x2 trans {$cta} b8",      "=b32*x [r]", "8.6" BLACKWELL_GPUS, "", size_byte_matrices},
     {"ldmatrix",  "sync aligned m16n16 x1|x2 trans {$cta} " PACKED, "=b32*x [r]", "8.6" BLACKWELL_GPUS, "", size_byte_matrices},
     {"stmatrix",  "sync aligned m8n8 x1|x2|x4 {trans} {$cta} b16",  "[w] b32*x/reg", "7.8/90"},

@@ -15,7 +15,8 @@ namespace {
   "$l1_evict|$l2_evict|$hint|$prefetch|mmio->global|generic "                                                  \
   "relaxed|acquire|release->$scope $scope->relaxed|acquire|release "                                           \
   "relaxed|acquire|release->global|generic|$shared volatile->global|generic|local|$shared volatile&local@9.1 " \
-  "volatile|mmio!$l1_evict|$l2_evict|$hint mmio->relaxed mmio->sys mmio->scalar mmio!$prefetch "               \
+  "volatile|mmio!$l1_evict|$l2_evict|$hint mmio->relaxed|acquire|release mmio&acquire|release@9.3 mmio->sys "  \
+  "mmio->scalar mmio!$prefetch "                                                                               \
   "$load_cache|$store_cache!volatile|relaxed|acquire|release|$l1_evict|$l2_evict "
 #define ANY_SPACE "global|local|$shared|const@3.1|param@7.7/70|param::entry@8.3/70"
 
@@ -33,6 +34,8 @@ constexpr auto kRows = std::to_array<Row>({
             "{$prefetch} " WIDE_ACCESS,
             "=T*v/wider [r]/unified" CACHE_POLICY, "",
             ACCESS_CONDITIONS "nc->global nc!weak|volatile|relaxed|acquire|lu|cv"},
+    {"ld",  "{global} {nc} proxy::readonly {v2|v4|v8@/100} b8|u8|s8|$scalar", "=T*v/wider [r]/unified", "9.4/90",
+            "nc->global v8->$size32 v4&$size64@/100"},
     {"st",  "{weak@6.0/70|volatile@1.1|relaxed@6.0/70|release@6.0/70} {mmio@8.2/70} {$scope} "
             "{global|local|param|param::func@8.3|$shared} {$store_cache@2.0/20} " WIDE_ACCESS,
             "[w] T*v/wider" CACHE_POLICY, "", ACCESS_CONDITIONS},
@@ -49,11 +52,14 @@ constexpr auto kRows = std::to_array<Row>({
     {"prefetch",      "{global|local} L1|L2",                   "[-]",          "2.0/20"},
     {"prefetch",      "{global} L2::evict_last|L2::evict_normal", "[-]",        "7.4/80"},
     {"prefetch",      "{const|param} tensormap",                "[-]/widened",  "8.0/90"},
+    {"prefetch",      "{global} L1::32B valid_addr",            "[-]",          "9.4/90"},
     {"prefetchu",     "L1",                                     "[-]",          "2.0/20"},
     {"applypriority", "{global} L2::evict_normal",              "[-] #u32:128", "7.4/80"},
     {"discard",       "{global} L2",                            "[w] #u32:128", "7.4/80"},
     {"createpolicy.range", "{global} $l2_evict|L2::evict_unchanged {L2::evict_first|L2::evict_unchanged} b64",
                                                                 "=u64 [-] u32 u32", "7.4/80"},
+    {"createpolicy.range", "fabric {global} $l2_evict|L2::evict_unchanged {L2::evict_first|L2::evict_unchanged} b64",
+                                                                "=u64 [fabric] u32 u32", "9.4/100"},
     {"createpolicy.fractional", "$l2_evict|L2::evict_unchanged {L2::evict_first|L2::evict_unchanged} b64",
                                                                 "=u64 f32?",     "7.4/80"},
     {"createpolicy.cvt", "L2 b64",                              "=u64 u64",     "7.4/80"},

@@ -39,6 +39,7 @@ constexpr auto kSelectors = std::to_array<Named<OperandRule::Selector>>({
 constexpr auto kShapes = std::to_array<Named<OperandShape>>({
     {"[tmem]", OperandShape::TensorMemory},
     {"[map]", OperandShape::TensorMap},
+    {"[fabric]", OperandShape::Fabric},
     {"[texture]", OperandShape::Texture},
     {"[surface]", OperandShape::Surface},
     {"[handle]", OperandShape::Handle},
@@ -87,9 +88,10 @@ void read_address(OperandRule& rule, std::string_view text, const Signature& sig
   const auto has = [&](char letter) { return text.find(letter) != std::string_view::npos; };
   rule.shape = OperandShape::Address;
   // ptxas expands these instructions into others, and widens their addresses on the way.
-  for (const std::string_view family : split("clusterlaunchcontrol. cp. fence. multimem. red.async st.async st.bulk "
-                                             "tcgen05. tensormap. wmma. ldmatrix stmatrix",
-                                             " ")) {
+  for (const std::string_view family :
+       split("applypriority.async clusterlaunchcontrol. cp. fabric. fence. multimem. red.async st.async st.bulk "
+             "tcgen05. tensormap. wmma. ldmatrix stmatrix",
+             " ")) {
     if (signature.form->name.starts_with(family)) rule.flags |= OperandRule::kWidened;
   }
   rule.space = signature.spaces[has('2') ? 1 : 0];
@@ -102,10 +104,11 @@ void read_value(OperandRule& rule, std::string_view text, const Signature& signa
     rule.flags |= OperandRule::kOnlySink | OperandRule::kSink;
     return;
   }
+  if (text.starts_with(',')) rule.flags |= OperandRule::kAddressPart;
   if (text.starts_with('=')) rule.access = Access::Write;
   if (text.starts_with('+')) rule.access = Access::ReadWrite;
   if (text.starts_with('#')) rule.flags |= OperandRule::kConstant;
-  text.remove_prefix(text.find_first_not_of("=+#"));
+  text.remove_prefix(text.find_first_not_of("=+#,"));
   rule.values = cut(text, ':').value_or("");
   if (cut(text, '|')) rule.flags |= OperandRule::kMayPair;
   if (cut(text, '&')) rule.flags |= OperandRule::kMayPair | OperandRule::kMustPair;

@@ -3,7 +3,7 @@
 // modifiers   One slot a word. Types, state spaces and layouts must be written in the order of their slots.
 //   a|b         one of these                 {a|b}     at most one of these
 //   $set        a list from sets.cpp         a@7.8/90  a choice with a Gate (see target.h)
-//   =a          implied, never written
+//   =a          implied, never written       (a)       required, but for files that ptxas 13.0 reads, which lets it go
 //
 // operands
 //   T           read                         =T  written         +T  read and written
@@ -13,7 +13,8 @@
 //   =T|p, =T&p  with a second result, a predicate: optional, required
 //   T/flag      see kFlags in operand_rules.cpp
 //   [r] [w] [rw] [-]   an address in the instruction's state space, and what is done there; [r2] in its second
-//   [tmem] [map] [texture] [surface] [handle] label targets _
+//   [tmem] [map] [fabric] [texture] [surface] [handle] label targets _
+//   ,a          stands in the brackets before it: after a map, or after a fabric address's offset
 //   a?          optional                     a?b|c     there exactly when modifier b or c is
 //   a@7.8/90    with a Gate
 //
@@ -49,12 +50,15 @@ Rows atomic_rows();
 Rows compare_rows();
 Rows control_rows();
 Rows convert_rows();
+Rows fabric_rows();
 Rows floating_rows();
 Rows integer_rows();
 Rows matrix_rows();
 Rows memory_rows();
+Rows sparse_rows();
 Rows synchronization_rows();
 Rows tcgen05_rows();
+Rows tensor_copy_rows();
 Rows texture_rows();
 Rows video_rows();
 Rows wgmma_rows();
@@ -71,8 +75,16 @@ std::vector<std::vector<OperandRule>> operand_lists(const Row& row, const Signat
 /// The bits of OperandRule::register_types.
 std::uint64_t register_types_for(Type type, std::uint32_t flags);
 
-// Gates that many rows share. They are macros so that they can be joined to string literals.
+/// The `refine` of instructions that take a tensor map.
+std::string count_coordinates(Signature& signature);
+
+// What several families share. They are macros so that they can be joined to string literals.
 #define TENSOR_MEMORY_GPUS "/100f,110f"
 #define BLACKWELL_GPUS "/100f,110f,120f"
+#define MULTICAST_MASK " u16?multicast::cluster|multicast::cluster::16b u32?multicast::cluster::32b"
+#define SHAPE_OVERRIDES \
+  " ,u16*n?$override_shape ,u32*n/reg?override::global_dim_stride ,u16/reg?override::global_dim_stride"
+#define OVERRIDE_CONDITIONS \
+  "$override_shape->override::global_address override::global_dim->1d override::global_dim_stride!1d "
 
 }  // namespace ptxkit::isa

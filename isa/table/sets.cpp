@@ -27,6 +27,8 @@ constexpr auto kSets = std::to_array<Set>({
     {"bhalf",       "bf16|bf16x2"},
     {"fp8",         "e4m3|e5m2"},
     {"fp864",       "$fp8|e3m2|e2m3|e2m1"},
+    {"fp8x4",       "e4m3x4|e5m2x4"},
+    {"fp864x4",     "$fp8x4|e2m3x4|e3m2x4|e2m1x4|e2m1p4x4|ue8m0x4"},
     {"scalar",      "$bits|$int|$float"},
     {"memory",      "b8|u8|s8|$scalar|b128@8.3/70"},
     {"size8",       "b8|u8|s8"},
@@ -56,8 +58,15 @@ constexpr auto kSets = std::to_array<Set>({
     {"load_cache",  "ca|cg|cs|lu|cv"},
     {"store_cache", "wb|cg|cs|wt"},
     {"complete_tx", "mbarrier::complete_tx::bytes"},
+    {"multicast",   "multicast::cluster|multicast::cluster::16b@9.4|multicast::cluster::32b@9.4/107f"},
+    {"validity",    "mbarrier::report::validity::per_16bytes::80000000|mbarrier::report::validity::per_16bytes::8000|"
+                    "mbarrier::report::validity::per_16bytes::80|mbarrier::report::validity::per_16bytes::8|"
+                    "mbarrier::report::validity::per_element::ff"},
+    {"report",      "mbarrier::report::disabled@9.4/107f|$validity@9.4/107f"},
+    {"override_shape", "override::global_dim|override::global_dim_stride"},
     {"reduce",      "and|or|xor|add|inc|dec|min|max"},
     {"cta_group",   "cta_group::1|cta_group::2"},
+    {"collector_b", "collector::b::fill|collector::b::use|collector::b::lastuse|collector::b::discard"},
     {"dimension",   "1d|2d|3d|4d|5d"},
     {"clamp",       "trap|clamp@2.0/20|zero@2.0/20"},
 });

@@ -35,7 +35,7 @@ std::span<const Rule* const> all_rules() {
       &kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess, &kAddressSpaceMismatch,
       &kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination,
       &kDoublePrecisionUse, &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize, &kUnresolvedExtern, &kOverBudget,
-      &kPtxasWarning, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
+      &kPtxasWarning, &kNewerPtx, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
       // Last, because they ask what the others did.
       &kIncompleteAnalysis, &kUnusedSuppression};
   return kRules;

@@ -17,6 +17,7 @@ extern const Rule kMissingAsyncWait;
 extern const Rule kMissingFence;
 extern const Rule kMissingReturn;
 extern const Rule kMmaVectorDestination;
+extern const Rule kNewerPtx;
 extern const Rule kOutOfBoundsAccess;
 extern const Rule kOverBudget;
 extern const Rule kPtxasWarning;

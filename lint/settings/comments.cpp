@@ -44,7 +44,8 @@ std::optional<Span> subject_among(const syntax::Tree& tree, std::span<const Stat
   auto next =
       std::ranges::upper_bound(statements, comment.begin, {}, [](const Statement& each) { return each.span.begin; });
   const auto is_marker = [](const Statement& each) {
-    return each.kind == StatementKind::Loc || each.kind == StatementKind::Label;
+    return each.kind == StatementKind::Loc || each.kind == StatementKind::LocIntermediate ||
+           each.kind == StatementKind::Label;
   };
   if (next != statements.begin()) {
     const Statement& previous = *(next - 1);

@@ -24,6 +24,7 @@ Setting::Setting(const LevelSetting& written) : is_all(written.rule == "all"), l
 
 bool Setting::reaches(const Rule& rule, Level before) const {
   if (named != nullptr) return named == &rule;
+  if (rule.is_denied_only_by_name && level > Level::Warn) return false;
   // Denying everything should not turn listings into errors.
   return is_all ? !rule.is_informational || level <= Level::Warn : before == Level::Warn && !rule.is_informational;
 }

@@ -18,10 +18,10 @@ using isa::OperandShape;
 constexpr unsigned kRegistersOfEachType = 160;
 
 constexpr std::string_view kTargets =
-    "sm_13 sm_30 sm_52 sm_60 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_90a sm_100 sm_100a sm_100f sm_103a sm_110a sm_110f "
-    "sm_120 sm_120a sm_120f sm_121a";
+    "sm_13 sm_30 sm_52 sm_60 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_90a sm_100 sm_100a sm_100f sm_103a sm_107 "
+    "sm_107a sm_107f sm_110a sm_110f sm_120 sm_120a sm_120f sm_121a";
 constexpr std::string_view kVersions =
-    "1.3 3.1 5.0 6.0 6.3 6.4 6.5 7.0 7.1 7.3 7.4 7.8 8.0 8.1 8.3 8.4 8.6 8.7 8.8 9.0 9.1 9.2";
+    "1.3 3.1 5.0 6.0 6.3 6.4 6.5 7.0 7.1 7.3 7.4 7.8 8.0 8.1 8.3 8.4 8.6 8.7 8.8 9.0 9.1 9.2 9.3 9.4 9.5";
 constexpr std::string_view kOddOperands =
     "0 1 3 -1 16 32 300 0f3F800000 1.5 %tid.x %laneid _ !%pred_1 [%b64_1] [%b32_1] in_global in_shared [in_global] "
     "[in_shared] [in_const] {%b32_1} {%b32_1,%b32_2} %b32_1|%pred_1 %b32_1+4 start";
@@ -113,11 +113,17 @@ std::string Generator::operand(const OperandRule& rule, const isa::Signature& si
     const std::string all = vector(rule.type, rule.count, 0);
     return rule.has(OperandRule::kIndexFirst) ? "{%u32_1" + all.substr(all.find(',')) : all;
   };
+  const auto parts = [&] {
+    std::string all;
+    for (const OperandRule& part : signature.address_parts) all += ", " + value(part);
+    return all;
+  };
   switch (rule.shape) {
     case OperandShape::Value: return value(rule);
     case OperandShape::Address: return rule.space == Space::Shared && below(2) == 0 ? "[%b32_1+16]" : "[%b64_1]";
     case OperandShape::TensorMemory: return "[%b32_1]";
-    case OperandShape::TensorMap: return fmt::format("[%b64_1, {}]", coordinates());
+    case OperandShape::TensorMap: return fmt::format("[%b64_1{}, {}]", parts(), coordinates());
+    case OperandShape::Fabric: return fmt::format("[%b32_1, %b64_1{}]", parts());
     case OperandShape::Texture: return fmt::format("[texture, {}]", coordinates());
     case OperandShape::Surface: return fmt::format("[surface, {}]", coordinates());
     case OperandShape::Handle:

@@ -128,9 +128,14 @@ int run(int count, char** words) {
   app.add_option("--near-misses", settings.near_misses, "Edits of each of those")->capture_default_str();
   app.add_option("--opcode", settings.opcode, "Only opcodes that start so");
   app.add_flag("--assemble", settings.assembles_all, "Have ptxas generate code for all that it parses (slow)");
+  std::optional<std::filesystem::path> program = lint::find_toolkit_program("ptxas");
+  app.add_option("--ptxas", program, "The judge; by default the toolkit's");
   CLI11_PARSE(app, count, words);
 
-  const std::optional<std::filesystem::path> program = lint::find_toolkit_program("ptxas");
+  if (program && !std::filesystem::exists(*program)) {
+    fmt::print("skipped: there is no {}; scripts/install-newest-cuda.sh installs it\n", program->string());
+    return kSkipped;
+  }
   if (!program || Ptxas(*program).newest_version() < isa::Version{9, 0}) {
     fmt::print("skipped: this needs ptxas 13.0 or later\n");
     return kSkipped;

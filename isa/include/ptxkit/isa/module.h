@@ -131,6 +131,8 @@ struct Module {
   std::vector<Range> target_lists;  ///< Operands: the labels of a `.branchtargets`, or functions of a `.calltargets`.
   std::map<std::uint64_t, std::string_view> source_files;  ///< Of `.file`.
   std::deque<Signature> signatures;
+  /// In a newer PTX than ptxkit knows: the mnemonics, directives and names that went unchecked.
+  std::vector<Span> unknown_words;
 
   [[nodiscard]] std::span<const Instruction> body(const Function& function) const {
     return slice(instructions, function.instructions);

@@ -1,4 +1,5 @@
 // Names for the opcodes and modifiers that code asks about. The table may hold others: they decode as Other.
+// An instruction of a newer PTX, which the table lacks, is Unknown.
 #pragma once
 
 #include <cstdint>
@@ -76,7 +77,7 @@ namespace ptxkit::isa {
 // clang-format on
 
 #define PTXKIT_ENUMERATOR(name, spelling) name,
-enum class Op : std::uint8_t { PTXKIT_OPCODES(PTXKIT_ENUMERATOR) Other };
+enum class Op : std::uint8_t { PTXKIT_OPCODES(PTXKIT_ENUMERATOR) Other, Unknown };
 enum class Mod : std::uint8_t { PTXKIT_MODIFIERS(PTXKIT_ENUMERATOR) Other };
 #undef PTXKIT_ENUMERATOR
 

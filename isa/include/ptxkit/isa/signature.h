@@ -25,6 +25,7 @@ enum class OperandShape : std::uint8_t {
   Address,       ///< [base+offset]
   TensorMemory,  ///< [register+offset] in tensor memory
   TensorMap,     ///< [map, {coordinates}]
+  Fabric,        ///< [endpoint, offset]
   Texture,       ///< [texture, sampler?, {coordinates}]
   Surface,       ///< [surface, {coordinates}]
   Handle,        ///< [texture], [sampler] or [surface]
@@ -47,13 +48,14 @@ struct OperandRule {
     kMinus = 1 << 8,    ///< `-a` will do.
     kMayPair = 1 << 9,  ///< `d|p`
     kMustPair = 1 << 10,
-    kUnified = 1 << 11,     ///< `[a].unified`
-    kBraces = 1 << 12,      ///< Even one element is written in braces.
-    kExact = 1 << 13,       ///< Integer registers do not pass for bits, as they do in other vectors.
-    kMayBeBare = 1 << 14,   ///< A single coordinate needs no braces.
-    kFixedType = 1 << 15,   ///< The type is not one of the instruction's own.
-    kWidened = 1 << 16,     ///< A 32-bit register will do for a 64-bit address.
-    kIndexFirst = 1 << 17,  ///< The first coordinate is an integer index, whatever the type of the rest.
+    kUnified = 1 << 11,      ///< `[a].unified`
+    kBraces = 1 << 12,       ///< Even one element is written in braces.
+    kExact = 1 << 13,        ///< Integer registers do not pass for bits, as they do in other vectors.
+    kMayBeBare = 1 << 14,    ///< A single coordinate needs no braces, and an address no brackets.
+    kFixedType = 1 << 15,    ///< The type is not one of the instruction's own.
+    kWidened = 1 << 16,      ///< A 32-bit register will do for a 64-bit address.
+    kIndexFirst = 1 << 17,   ///< The first coordinate is an integer index, whatever the type of the rest.
+    kAddressPart = 1 << 18,  ///< It stands in the brackets of the operand before it.
   };
   /// The parts of a register that a video instruction may select.
   enum class Selector : std::uint8_t { None, Scalar, HalfMask, Halves, ByteMask, Bytes };
@@ -100,6 +102,8 @@ struct Signature {
   MatrixShape shape;
   std::bitset<static_cast<std::size_t>(Mod::Other) + 1> modifiers;
   std::vector<OperandRule> operands;
+  /// What a tensor map or a fabric address has in its brackets, after its start and before any coordinates.
+  std::vector<OperandRule> address_parts;
   std::string mnemonic;
   std::vector<std::string_view> words;  ///< The modifiers as the table spells them, in written order.
   const Form* form = nullptr;

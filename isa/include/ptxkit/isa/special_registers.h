@@ -56,7 +56,11 @@ namespace ptxkit::isa {
   X(TotalSmemSize,    "%total_smem_size",            U32,  1, 0,  "4.1/20")     \
   X(DynamicSmemSize,  "%dynamic_smem_size",          U32,  1, 0,  "4.1/20")     \
   X(AggregateSmemSize, "%aggr_smem_size",            U32,  1, 0,  "8.1/90")     \
-  X(CurrentGraphExec, "%current_graph_exec",         U64,  1, 0,  "8.0/50")
+  X(CurrentGraphExec, "%current_graph_exec",         U64,  1, 0,  "8.0/50")     \
+  X(PerCtaMemoryOffset, "%perctamemoryoffset",       U64,  1, 0,  "9.4/80")     \
+  X(PerCtaMemorySize, "%perctamemorysize",           U32,  1, 0,  "9.4/80")     \
+  X(LocalityDomain,   "%locality_domain_id",         U32,  1, 0,  "9.5/100")    \
+  X(IsSupplementalSm, "%locality_domain_supplemental_sm", U32, 1, 0, "9.5/100")
 // clang-format on
 
 #define PTXKIT_ENUMERATOR(name, ...) name,

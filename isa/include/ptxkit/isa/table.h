@@ -21,6 +21,7 @@ struct Choice {
 struct Slot {
   std::vector<Choice> choices;
   bool is_optional = false;
+  bool was_optional = false;  ///< Up to PTX 9.0.
   bool is_type = false;
 };
 
@@ -60,6 +61,13 @@ struct Decoding {
 
 /// `joined` is the mnemonic without the spaces and comments of `written`.
 Decoding decode(std::string_view written, std::string_view joined, const Platform& platform);
+
+/// How an instruction or one of its operands is written: "ld.global.v2.f32 {2 x f32}, [address]".
+std::string synopsis(const Signature& signature);
+std::string synopsis(const OperandRule& rule, const Signature& signature);
+
+/// For a mnemonic of a newer PTX than the table's.
+Signature unknown_signature(std::string mnemonic);
 
 /// Whether a constant is among an OperandRule's `values`.
 bool is_among(std::string_view values, std::int64_t value);

@@ -1,26 +1,17 @@
 // PTX versions and GPU targets, and what a feature needs of them.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "ptxkit/parser/version.h"
+
 namespace ptxkit::isa {
 
-/// A `.version`.
-struct Version {
-  int major_number = 0;
-  int minor_number = 0;
-
-  static std::optional<Version> parse(std::string_view text);
-  [[nodiscard]] bool exists() const;
-  [[nodiscard]] std::string name() const;
-  auto operator<=>(const Version&) const = default;  // NOLINT(modernize-use-nullptr): it compares with a literal 0.
-};
-
-inline constexpr Version kNewestVersion{9, 2};
+using syntax::kNewestVersion;
+using syntax::Version;
 
 /// `sm_90`, `sm_90a` or `sm_100f`: a `.target`, or a GPU to compile for.
 struct Target {
@@ -31,6 +22,9 @@ struct Target {
 
   /// Takes only targets that exist.
   static std::optional<Target> parse(std::string_view text);
+  /// Also takes those that may exist one day: any above the highest known, and in a newer `version` any from sm_100 on.
+  static std::optional<Target> parse_newer(std::string_view text, Version version = {});
+  [[nodiscard]] bool is_known() const;
   [[nodiscard]] std::string name() const;
   [[nodiscard]] Version least_version() const;
   /// Whether code for this target can be compiled for a GPU.
@@ -43,13 +37,15 @@ struct Platform {
   Version version = kNewestVersion;
   Target target{75};
   bool independent_textures = false;
-
   bool debug = false;
+
+  /// Whether the version or the target is beyond those that ptxkit knows.
+  [[nodiscard]] bool is_newer() const { return version > kNewestVersion || !target.is_known(); }
 };
 
 /// What a feature needs, written `VERSION/TARGETS` with either part left out: "7.8/90", "8.4", "/20".
 /// "90" is that target and later ones, "90a" exactly that, and "100f" any `a` or `f` target of that family from there
-/// on; "," joins targets, and ";" joins whole alternatives.
+/// on; "," joins targets, and ";" joins whole alternatives. A target that ptxkit does not know has every feature.
 class Gate {
  public:
   constexpr Gate() = default;

@@ -16,6 +16,7 @@ struct Rule {
   bool is_informational = false;    ///< Its findings are notes, which `-D warnings` leaves alone.
   bool is_once_a_function = false;  ///< So a finding stays the same one wherever in the function it points.
   bool needs_ptxas_to_be_sure = false;
+  bool is_denied_only_by_name = false;  ///< `-D warnings` and `-D all` leave it alone.
   std::string_view summary;
   std::string_view explanation;  ///< Markdown.
   void (*check_function)(FunctionContext& context) = nullptr;

@@ -69,13 +69,17 @@ namespace ptxkit::syntax {
   X(OpenBlock,       "")                                                                        \
   X(CloseBlock,      "")                                                                        \
   X(Data,            "")                  /* exprs; `head` is .b8, .b16, ... */                 \
+  X(Unknown,         "")                  /* nothing: a directive of a newer PTX */             \
   X(Prototype,       "callprototype")     /* functions: one */                                  \
   X(Section,         "section")           /* statements: Label and Data */                      \
+  X(MetadataSection, "metadata_section")  /* nothing: it is kept as written */                  \
+  X(SourceSection,   "nv_intermediate_source_section")  /* likewise */                          \
   X(Version,         "version")           /* exprs, as for all below */                         \
   X(Target,          "target")                                                                  \
   X(AddressSize,     "address_size")                                                            \
   X(File,            "file")              /* index, name [, time [, size]] */                   \
   X(Loc,             "loc")               /* file, line, column [, name, file, line, column] */ \
+  X(LocIntermediate, "loc_intermediate")  /* file, line, column */                              \
   X(Pragma,          "pragma")                                                                  \
   X(Alias,           "alias")                                                                   \
   X(BranchTargets,   "branchtargets")                                                           \
@@ -85,10 +89,12 @@ namespace ptxkit::syntax {
   X(ReqNTid,         "reqntid")                                                                 \
   X(MinNCtaPerSm,    "minnctapersm")                                                            \
   X(MaxNCtaPerSm,    "maxnctapersm")                                                            \
+  X(MinPerCtaMemory, "minperctamemory")                                                         \
   X(ReqNCtaPerCluster, "reqnctapercluster")                                                     \
   X(MaxClusterRank,  "maxclusterrank")                                                          \
   X(ExplicitCluster, "explicitcluster")                                                         \
   X(BlocksAreClusters, "blocksareclusters")                                                     \
+  X(Language,        "language")                                                                \
   X(NoReturn,        "noreturn")                                                                \
   X(AbiPreserve,     "abi_preserve")                                                            \
   X(AbiPreserveControl, "abi_preserve_control")
@@ -127,6 +133,12 @@ struct Statement {
   Span span;
   Span head;  ///< An instruction's opcode and modifiers; the name of a label, section or list of targets.
   Range items;
+
+  /// Its text is all that the tree has of it.
+  [[nodiscard]] bool is_unparsed() const {
+    return kind == StatementKind::Unknown || kind == StatementKind::MetadataSection ||
+           kind == StatementKind::SourceSection;
+  }
 };
 
 /// `.attribute(...)`
@@ -152,6 +164,7 @@ struct Variable {
   std::uint32_t initializer = kNone;  ///< An index into exprs.
   Range dimensions;                   ///< exprs: Integers; `[]` is 0.
   Attributes attributes;
+  Span unknown_attributes;  ///< Those of a newer PTX, as written.
 };
 
 /// A kernel, a function, the declaration of either, or a `.callprototype`.
@@ -180,6 +193,8 @@ struct Tree {
   std::vector<Span> comments;
   /// Text that was skipped after a syntax error, in order. Names in it may have been declared there.
   std::vector<Span> skipped;
+  /// The directives and attributes that a file newer than kNewestVersion has, and that the grammar lacks.
+  std::vector<Span> unknown_words;
 
   [[nodiscard]] std::string_view text(Span span) const { return source->text(span); }
   [[nodiscard]] std::span<const Expr> children(const Expr& expr) const { return slice(exprs, expr.children); }

@@ -61,13 +61,18 @@ enum class TypeClass : std::uint8_t {
   X(E2M3x2,     "e2m3x2",     16,   Format)    \
   X(E2M1x2,     "e2m1x2",     8,    Format)    \
   X(UE8M0x2,    "ue8m0x2",    16,   Format)    \
+  X(UE5M3x2,    "ue5m3x2",    16,   Format)    \
   X(S2F6x2,     "s2f6x2",     16,   Format)    \
   X(E4M3x4,     "e4m3x4",     32,   Format)    \
   X(E5M2x4,     "e5m2x4",     32,   Format)    \
   X(E3M2x4,     "e3m2x4",     32,   Format)    \
   X(E2M3x4,     "e2m3x4",     32,   Format)    \
   X(E2M1x4,     "e2m1x4",     16,   Format)    \
+  X(E2M1P4x4,   "e2m1p4x4",   32,   Format)    \
+  X(UE8M0x4,    "ue8m0x4",    32,   Format)    \
   X(B1,         "b1",         1,    Format)    \
+  X(B2,         "b2",         2,    Format)    \
+  X(B4,         "b4",         4,    Format)    \
   X(U2,         "u2",         2,    Format)    \
   X(S2,         "s2",         2,    Format)    \
   X(U4,         "u4",         4,    Format)    \
