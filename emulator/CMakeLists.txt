@@ -9,7 +9,7 @@ ptxkit_library(emulator
     instructions/control.cpp instructions/convert.cpp instructions/draft.cpp instructions/floating.cpp
     instructions/fragment_moves.cpp instructions/integer.cpp instructions/lowering.cpp
     instructions/matrix_product.cpp instructions/mbarrier.cpp instructions/memory.cpp instructions/move.cpp
-    instructions/parcel.cpp instructions/polling.cpp instructions/specials.cpp instructions/stack.cpp
+    instructions/call_values.cpp instructions/polling.cpp instructions/specials.cpp instructions/stack.cpp
     instructions/support.cpp instructions/video.cpp instructions/warp_wide.cpp
     run/grid.cpp run/rendezvous.cpp run/scheduler.cpp run/taint.cpp
   PUBLIC ptxkit::isa

@@ -13,6 +13,7 @@ namespace {
 using isa::Op;
 using isa::Operand;
 using isa::OperandKind;
+using isa::Role;
 
 /// What is known of a register's contents.
 struct Origin {
@@ -123,39 +124,42 @@ class ElementUses {
 
   Origin follow(const isa::Instruction& instruction) {
     const Op op = instruction.op;
-    if (op == Op::Ld || op == Op::Ldu || op == Op::St || op == Op::Atom || op == Op::Red) return access(instruction);
-    if (op == Op::WmmaLoadA || op == Op::WmmaLoadB || op == Op::WmmaLoadC || op == Op::WmmaStoreD) {
-      const Origin matrix = origin_of(module_.operands_at(instruction, op == Op::WmmaStoreD ? 0 : 1).front());
+    const isa::Effects& effects = instruction.effects();
+    if (effects.is_plain_access()) return access(instruction);
+    if (effects.participants == isa::Participants::Warp && instruction.signature->has(Role::Address)) {
+      const Origin matrix = origin_of(module_.operand_of(instruction, Role::Address));
       if (matrix.kind == Held::Pointer && is_plain_float(instruction.signature->type()))
         note_float(matrix.argument, instruction.signature->type(), instruction);
     }
-    if ((op == Op::Mma || op == Op::WgmmaMma) && is_plain_float(instruction.signature->type()))
+    if (effects.kind == isa::Effect::MatrixMultiply && is_plain_float(instruction.signature->type()))
       return {.kind = Held::Number, .type = instruction.signature->type()};
     if (computes_in_its_type(op)) {
       const auto& types = instruction.signature->types;
       note_operands(instruction, types[op == Op::Cvt ? 1 : 0]);
       if (is_plain_float(types[0])) return {.kind = Held::Number, .type = types[0]};
     }
-    const auto source = [&](std::uint8_t position) {
-      const std::span<const Operand> scalars = module_.operands_at(instruction, position);
+    const auto source = [&](Role role) {
+      const std::span<const Operand> scalars = module_.operands_of(instruction, role);
       return scalars.size() == 1 ? origin_of(scalars[0]) : Origin{Held::Unknown};
     };
     const auto scaled = [&] {
-      const Operand& by = module_.operands_at(instruction, 2).front();
+      const Operand& by = module_.operand_of(instruction, Role::B);
       const std::int64_t factor = by.kind == OperandKind::Constant ? by.value : 0;
       return Origin{.kind = Held::Number, .step = op != Op::Shl ? factor : factor > 0 && factor < 8 ? 1 << factor : 0};
     };
     switch (op) {
-      case Op::Mov: return module_.operands_at(instruction, 0).size() == 1 ? source(1) : Origin{Held::Unknown};
+      case Op::Mov:
+        return module_.operands_of(instruction, Role::Destination).size() == 1 ? source(Role::A)
+                                                                               : Origin{Held::Unknown};
       case Op::Cvta:
-      case Op::CvtaTo: return source(1);
-      case Op::Selp: return either(source(1), source(2));
-      case Op::Add: return sum_of(source(1), source(2));
+      case Op::CvtaTo: return source(Role::A);
+      case Op::Selp: return either(source(Role::A), source(Role::B));
+      case Op::Add: return sum_of(source(Role::A), source(Role::B));
       case Op::MulLo:
       case Op::MulWide:
       case Op::Shl: return scaled();
       case Op::MadLo:
-      case Op::MadWide: return sum_of(scaled(), source(3));
+      case Op::MadWide: return sum_of(scaled(), source(Role::C));
       default: return {Held::Number};
     }
   }
@@ -176,14 +180,13 @@ class ElementUses {
     const std::int64_t step = signature.vector_size == 1 ? pointer.step : 0;
     const Origin element{Held::Element, pointer.argument, step, type};
     // Programs copy several narrow elements as one float, and atomics and sign extension are no mere copies.
-    const bool computes =
-        instruction.op == Op::Atom || instruction.op == Op::Red || class_of(type) == TypeClass::Signed;
+    const bool computes = instruction.effect == isa::Effect::Atomic || class_of(type) == TypeClass::Signed;
     const bool is_whole =
         signature.vector_size == 1 && bytes_of(type) <= bytes_of(arguments_[pointer.argument].array.type);
     if (is_plain_float(type) && (computes || is_whole)) note_float(pointer.argument, type, instruction);
     if (is_integer(type) && computes) note_integer(element, type, instruction);
     for (const Operand& stored : operands) {
-      if (instruction.op != Op::St || stored.position != 1) continue;
+      if (instruction.effect != isa::Effect::Store || instruction.role_of(stored) != Role::Value) continue;
       const Origin value = origin_of(stored);
       if (value.kind == Held::Number && value.type != Type::None && bytes_of(value.type) == bytes_of(type))
         note_float(pointer.argument, value.type, instruction);

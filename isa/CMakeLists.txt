@@ -6,7 +6,7 @@ ptxkit_library(isa
           check/unknown.cpp check/values.cpp check/variables.cpp check/vectors.cpp
           split/debug_lines.cpp split/split.cpp split/uses.cpp
           table/async_copy.cpp table/atomic.cpp table/compare.cpp table/control.cpp table/convert.cpp
-          table/fabric.cpp table/floating.cpp table/forms.cpp table/integer.cpp table/matrix.cpp table/memory.cpp
+          table/effects.cpp table/fabric.cpp table/floating.cpp table/forms.cpp table/integer.cpp table/matrix.cpp table/memory.cpp
           table/operand_rules.cpp table/sets.cpp table/sparse.cpp table/synchronization.cpp table/tcgen05.cpp
           table/tensor_copy.cpp table/texture.cpp table/video.cpp table/wgmma.cpp
   PUBLIC ptxkit::parser)

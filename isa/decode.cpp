@@ -117,6 +117,7 @@ class Attempt {
         if (rule.register_types == 0) rule.register_types = register_types_for(rule.type, rule.flags);
       }
       for (OperandRule& rule : signature.address_parts) rule.register_types = register_types_for(rule.type, rule.flags);
+      assign_roles(signature);
       signatures.push_back(std::move(signature));
     }
   }
@@ -238,18 +239,25 @@ class Attempt {
   }
 
   [[nodiscard]] Signature make_signature(std::string_view mnemonic) const {
-    Signature signature{.op = form_.op, .mnemonic = std::string(mnemonic), .words = words_, .form = &form_};
+    Signature signature{.op = form_.op,
+                        .effects = form_.row->effects,
+                        .mnemonic = std::string(mnemonic),
+                        .words = words_,
+                        .form = &form_};
     signature.words.insert(signature.words.end(), form_.implied.begin(), form_.implied.end());
     std::size_t types = 0;
     std::size_t spaces = 0;
     std::size_t layouts = 0;
     for (const std::string_view word : signature.words) {
+      if (read_effect(word, signature.effects)) continue;
       const std::string text(word);
       unsigned count = 0;
       MatrixShape& shape = signature.shape;
       if (const Type type = type_named(word); type != Type::None) {
         signature.types.at(types++) = type;
       } else if (const Space space = space_of(word); space != Space::Generic) {
+        if (space == Space::Shared)
+          signature.windows.at(spaces) = word.ends_with("::cluster") ? Window::Cluster : Window::Cta;
         signature.spaces.at(spaces++) = space;
       } else if (std::sscanf(text.c_str(), "v%u", &count) == 1) {
         signature.vector_size = count;
@@ -261,6 +269,7 @@ class Attempt {
         if (modifier == Mod::Row || modifier == Mod::Col) signature.layouts.at(layouts++) = modifier;
       }
     }
+    signature.effects.window = signature.windows.front();
     return signature;
   }
 
@@ -377,8 +386,11 @@ Decoding decode_words(std::span<const Form> forms, const Words& words, std::stri
 
 Signature unknown_signature(std::string mnemonic) {
   static const Form form{.name = "unknown", .op = Op::Unknown};
-  return {
-      .op = Op::Unknown, .operands = {{.access = Access::ReadWrite}}, .mnemonic = std::move(mnemonic), .form = &form};
+  return {.op = Op::Unknown,
+          .effects = does::kAnything,
+          .operands = {{.access = Access::ReadWrite}},
+          .mnemonic = std::move(mnemonic),
+          .form = &form};
 }
 
 Decoding decode(std::string_view written, std::string_view joined, const Platform& platform) {

@@ -24,7 +24,7 @@ function(ptxkit_add_test name)
 endfunction()
 
 ptxkit_program(ptxkit_tests
-  SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/module_test.cpp
+  SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/effects_test.cpp isa/module_test.cpp
           lint/analysis_test.cpp lint/file_cases_test.cpp loader/verify_test.cpp
   LIBRARIES ptxkit_generator ptxkit_test_support PkgConfig::RE2)
 target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)

@@ -105,7 +105,7 @@ struct Step {
 };
 
 /// Where an argument or a result lies: in a slot, or in the frame's local memory.
-struct Carrier {
+struct ValueLocation {
   Slot slot;
   u32 local_offset = kNone;
   u32 bytes = 0;
@@ -113,8 +113,8 @@ struct Carrier {
 
 /// The details of a call's step.
 struct CallSite {
-  std::vector<Carrier> arguments;
-  std::vector<Carrier> results;
+  std::vector<ValueLocation> arguments;
+  std::vector<ValueLocation> results;
 };
 
 /// A variable's place in the window of its state space, or in a frame's local memory.
@@ -135,8 +135,8 @@ struct Routine {
   u32 local_bytes = 0;
   u32 local_alignment = 16;
   std::vector<Placement> locals;
-  std::vector<Carrier> parameters;
-  std::vector<Carrier> results;
+  std::vector<ValueLocation> parameters;
+  std::vector<ValueLocation> results;
 };
 
 /// By the module's function. A program holds few of a large module's, and pays only for those.

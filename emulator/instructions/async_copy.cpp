@@ -27,7 +27,7 @@ void retire(Warp& warp, AsyncCopy& copy, Mask lanes) {
   if (lanes == 0) return;
   copy.lanes &= ~lanes;
   if (warp.block.races)
-    return warp.block.races->complete({Touch::AsyncWrite, warp.index, lanes, copy.step, copy.size, copy.offsets});
+    return warp.block.races->complete({AccessKind::AsyncWrite, warp.index, lanes, copy.step, copy.size, copy.offsets});
   for (const unsigned lane : Each{lanes}) {
     for (u32 word = 0; word * 4 < copy.size; ++word) {
       std::memcpy(warp.block.shared.data + copy.offsets[lane] + word * 4, &copy.words[word][lane], 4);
@@ -54,7 +54,7 @@ void read_source(Warp& warp, const Step& step, Mask lanes, Payload& payload) {
   require_written(warp, reading, step.in(1), "is used as an address");
   Addresses addresses;
   compute_addresses(warp, step.in(1), copy.source_offset, addresses);
-  Request source(warp, Space::Global, Touch::Read, reading, copy.size, addresses, partial != 0 ? &sizes : nullptr);
+  Request source(warp, Space::Global, AccessKind::Read, reading, copy.size, addresses, partial != 0 ? &sizes : nullptr);
   std::fill_n(payload.words.begin(), copy.size / 4, Row{});
   source.load(payload);
   source.count();
@@ -66,7 +66,7 @@ void start_copy(Warp& warp, const Step& step, Mask lanes) {
   read_source(warp, step, lanes, payload);
   Addresses addresses;
   compute_addresses(warp, step.in(0), copy.destination_offset, addresses);
-  Request destination(warp, Space::Shared, Touch::AsyncWrite, lanes, copy.size, addresses);
+  Request destination(warp, Space::Shared, AccessKind::AsyncWrite, lanes, copy.size, addresses);
   destination.count();
   if (warp.copies.size() == kMaxPendingCopies) {
     const AsyncCopy* middle = &warp.copies[kMaxPendingCopies / 2];
@@ -90,12 +90,12 @@ void wait_for_groups(Warp& warp, const Step& step, Mask lanes) {
 }
 
 void lower_copy(Lowering& to) {
-  const Address destination = to.address(0, Space::Shared);
-  const Address source = to.address(1, Space::Global);
-  const auto size = static_cast<u32>(to.literal(2).value_or(0));
+  const Address destination = to.address();
+  const Address source = to.address(Role::SourceAddress);
+  const auto size = static_cast<u32>(to.literal(Role::ByteCount).value_or(0));
   Slot source_size = to.constant(size);
-  if (to.operand_count() > (to.has(Mod::CachePolicy) ? 4 : 3)) {
-    const Slot given = to.in(3);
+  if (to.has(Role::SourceByteCount)) {
+    const Slot given = to.in(Role::SourceByteCount);
     source_size = given.type == Type::Pred ? select(to, given, to.constant(0), source_size) : given;
   }
   Step& step = to.emit(start_copy, {}, {destination.base, source.base, source_size});
@@ -111,12 +111,13 @@ void finish_copies(Warp& warp, Mask lanes) {
 }
 
 void lower_async_copy(Lowering& to) {
-  if (to.op() == Op::CpAsync) return lower_copy(to);
-  if (to.op() != Op::CpAsyncWait) to.emit(commit_group, {}, {}).has_effect = true;
-  if (to.op() == Op::CpAsyncCommit) return;
+  if (to.effects().kind == Effect::Copy) return lower_copy(to);
+  // A wait for all commits the open group first.
+  if (!to.has(Role::PendingGroups)) to.emit(commit_group, {}, {}).has_effect = true;
+  if (to.effects().kind == Effect::Commit) return;
   Step& step = to.emit(wait_for_groups, {}, {});
   step.has_effect = true;
-  step.immediate = to.op() == Op::CpAsyncWait ? static_cast<s64>(to.literal(0).value_or(0)) : 0;
+  step.immediate = static_cast<s64>(to.literal(Role::PendingGroups).value_or(0));
 }
 
 }  // namespace ptxkit::emulator

@@ -72,8 +72,8 @@ void run_atomic(Warp& warp, const Step& step, Mask lanes) {
   const bool is_float = is_float_format(element_of(type));
   Addresses addresses;
   compute_addresses(warp, step.in(0), step.immediate, addresses);
-  Request request(warp, update.space, step.has(Mod::Cas) ? Touch::Swap : Touch::Atomic, lanes, bytes * update.elements,
-                  addresses);
+  Request request(warp, update.space, step.has(Mod::Cas) ? AccessKind::Swap : AccessKind::Atomic, lanes,
+                  bytes * update.elements, addresses);
   request.update();
   request.count();
   std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
@@ -115,17 +115,15 @@ void run_atomic(Warp& warp, const Step& step, Mask lanes) {
 }  // namespace
 
 void lower_atomic(Lowering& to) {
-  const bool has_result = to.op() == Op::Atom;
-  const u8 first = has_result ? 1 : 0;
-  const Address address = to.address(first, to.signature().space());
-  Slots inputs = to.ins(first + 1);
+  const Address address = to.address();
+  Slots inputs = to.ins(Role::Value);
   const unsigned elements = inputs.size();
   // The results of a vector may be its later operands.
   if (elements > 1) std::ranges::transform(inputs, inputs.begin(), [&](const Slot& each) { return to.copied(each); });
-  if (to.has(Mod::Cas)) inputs.push_back(to.in(first + 2));
+  if (to.has(Role::NewValue)) inputs.push_back(to.in(Role::NewValue));
   inputs.insert(inputs.begin(), address.base);
 
-  Step& step = to.emit(run_atomic, has_result ? to.outs() : Slots{}, inputs);
+  Step& step = to.emit(run_atomic, to.outs(), inputs);
   step.immediate = address.offset;
   step.required = 1;
   step.taint = Taint::Own;

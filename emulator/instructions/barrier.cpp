@@ -9,7 +9,7 @@ namespace ptxkit::emulator {
 namespace {
 
 // The instructions of a barrier's function that can run after it. Few kernels ever ask.
-class Sequel {
+class CodeAfterBarrier {
  public:
   bool holds(const isa::Module& module, const Step& barrier, const Step& other) const {
     if (other.function != barrier.function) return false;
@@ -52,7 +52,8 @@ void check_bypassers(Block& block, Warp& waiter, Mask only_arrived) {
     if (has_lane(only_arrived, warp.index)) continue;
     for (const unsigned lane : Each{warp.all & ~warp.live}) {
       const u32 store = warp.last_store[lane];
-      if (store <= waiter.barrier_step || !barrier.get<Sequel>().holds(*program.module, barrier, program.steps[store]))
+      if (store <= waiter.barrier_step ||
+          !barrier.get<CodeAfterBarrier>().holds(*program.module, barrier, program.steps[store]))
         continue;
       const Mask others = warp.all & ~warp.live & lanes_equal(warp.last_store, store);
       waiter.step_index = waiter.barrier_step;
@@ -151,15 +152,13 @@ void open_barriers(Block& block) {
 }
 
 void lower_barrier(Lowering& to) {
-  const bool reduces = to.op() == Op::BarRed;
-  const u8 first = reduces ? 1 : 0;
-  const bool has_count = to.operand_count() > (reduces ? 3 : 1);
-  Slots inputs{to.in(first), has_count ? to.in(first + 1) : to.constant(0)};
-  if (reduces) inputs.push_back(to.in(to.operand_count() - 1));
+  const bool reduces = to.has(Role::Destination);
+  Slots inputs{to.in(Role::Barrier), to.in_or(Role::ThreadCount, 0)};
+  if (reduces) inputs.push_back(to.in(Role::A));
   Step& step = to.emit(arrive_at_barrier, {}, inputs);
   step.flow = to.has(Mod::Aligned) ? Flow::Aligned : Flow::Whole;
   step.required = low_bits(inputs.size());
-  to.attach(Sequel{});
+  to.attach(CodeAfterBarrier{});
   if (reduces) to.emit(read_votes, to.outs(), {});
 }
 

@@ -31,7 +31,7 @@ Slot shift(Lowering& to) {
                      : lanewise([](T a, u32 by) -> T { return a >> by % kBits & -T{by < kBits}; });
     }
   });
-  return to.rearrange(run, to.type(), {is_left ? to.in(1) : to.extended(to.in(1)), to.in(2)}, 1);
+  return to.rearrange(run, to.type(), {is_left ? to.in(Role::A) : to.extended(to.in(Role::A)), to.in(Role::B)}, 1);
 }
 
 u64 funnel_shift(const Step& step, u64 low, u64 high, u64 by, u64) {
@@ -100,7 +100,7 @@ Slot permute(Lowering& to) {
                                                        {Mod::Ecl, 0x3333'3222'3211'3210},
                                                        {Mod::Ecr, 0x3210'2210'1110'0000},
                                                        {Mod::Rc16, 0x3232'1010'3232'1010}}};
-  Slot selectors = to.in(3);
+  Slot selectors = to.in(Role::C);
   for (const auto& [mode, choices] : kModes) {
     const Scalar choose = [](const Step&, u64 all, u64 which, u64, u64) { return all >> which % 4 * 16; };
     if (to.has(mode)) selectors = to.compute(choose, Type::B16, {to.constant(choices, Type::B64), selectors});
@@ -113,31 +113,27 @@ Slot permute(Lowering& to) {
     };
     return byte(0) | byte(1) | byte(2) | byte(3);
   });
-  return to.rearrange(run, Type::B32, {to.in(1), to.in(2), selectors}, 2);
+  return to.rearrange(run, Type::B32, {to.in(Role::A), to.in(Role::B), selectors}, 2);
 }
 
 Slot lop3(Lowering& to) {
-  const Slot result = logic(to, to.literal(4).value_or(0), Type::B32, {to.in(1), to.in(2), to.in(3)});
+  const Slot result =
+      logic(to, to.literal(Role::D).value_or(0), Type::B32, {to.in(Role::A), to.in(Role::B), to.in(Role::C)});
   if (to.outs().size() == 1) return result;
   const Slot is_nonzero = to.compute(lanewise([](u32 a) { return a != 0; }), Type::Pred, {result});
-  to.assign(to.outs()[1], combine(to, is_nonzero, to.in(5)));
+  to.assign(to.outs()[1], combine(to, is_nonzero, to.in(Role::Predicate)));
   return result;
 }
 
 Slot lower(Lowering& to) {
   const Type type = to.type();
-  const auto inputs = [&] {
-    Slots all;
-    for (unsigned position = 1; position < to.operand_count(); ++position) all.push_back(to.in(position));
-    return all;
-  };
-  const auto scalar = [&](Scalar function) { return to.compute(function, to.out().type, inputs()); };
-  const auto moving = [&](Scalar function, u8 moved) { return to.rearrange(function, type, inputs(), moved); };
+  const auto scalar = [&](Scalar function) { return to.compute(function, to.out().type, to.sources()); };
+  const auto moving = [&](Scalar function, u8 moved) { return to.rearrange(function, type, to.sources(), moved); };
   switch (to.op()) {
-    case Op::And: return logic(to, kA & kB, type, inputs());
-    case Op::Or: return logic(to, kA | kB, type, inputs());
-    case Op::Xor: return logic(to, kA ^ kB, type, inputs());
-    case Op::Not: return logic(to, kNotA, type, inputs());
+    case Op::And: return logic(to, kA & kB, type, to.sources());
+    case Op::Or: return logic(to, kA | kB, type, to.sources());
+    case Op::Xor: return logic(to, kA ^ kB, type, to.sources());
+    case Op::Not: return logic(to, kNotA, type, to.sources());
     case Op::Lop3: return lop3(to);
     case Op::Shl:
     case Op::Shr: return shift(to);

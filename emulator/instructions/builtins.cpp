@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "instructions/parcel.h"
+#include "instructions/call_values.h"
 #include "ptxkit/support/text.h"
 #include "state/access.h"
 #include "state/faults.h"
@@ -21,7 +21,7 @@ struct Caller {
     Addresses addresses{};
     addresses[lane] = address;
     Payload payload;
-    Request(warp, Space::Generic, Touch::Read, lane_bit(lane), size, addresses).load(payload);
+    Request(warp, Space::Generic, AccessKind::Read, lane_bit(lane), size, addresses).load(payload);
     const auto joined = [&](const auto& rows) { return rows[0][lane] | (size > 4 ? u64{rows[1][lane]} << 32 : 0); };
     if (payload.is_tainted && joined(payload.unwritten) != 0) {
       fail(warp, lane, {kUninitialized, "prints a value from memory that was never written"});
@@ -173,12 +173,12 @@ const Builtin* find_builtin(std::string_view name, std::size_t arguments) {
 }
 
 void call_builtin(Warp& warp, const Builtin& builtin, const CallSite& site, Mask lanes) {
-  const Parcel parcel(warp, site.arguments, lanes);
+  const CallValues values(warp, site.arguments, lanes);
   PerLane<u64> results{};
   std::vector<u64> arguments(builtin.arguments);
   for (const unsigned lane : Each{lanes}) {
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-      const std::optional<u64> number = parcel.number(index, lane);
+      const std::optional<u64> number = values.number(index, lane);
       if (!number)
         fail(warp, lane,
              {kUninitialized, fmt::format("passes {} a value that was never written", quote(builtin.name))});
@@ -187,7 +187,7 @@ void call_builtin(Warp& warp, const Builtin& builtin, const CallSite& site, Mask
     warp.run.effort += kLaneEffort;
     results[lane] = builtin.run({warp, lane}, arguments);
   }
-  Parcel(results).deliver(warp, site.results, lanes);
+  CallValues(results).deliver(warp, site.results, lanes);
 }
 
 }  // namespace ptxkit::emulator

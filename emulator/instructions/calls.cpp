@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "instructions/builtins.h"
+#include "instructions/call_values.h"
 #include "instructions/families.h"
-#include "instructions/parcel.h"
 #include "ptxkit/support/demangle.h"
 #include "ptxkit/support/text.h"
 #include "state/faults.h"
@@ -18,7 +18,7 @@ void enter(Warp& warp, const Step& step, const Routine& callee, Mask lanes) {
   const u32 frame = caller + warp.block.program.routines[step.function].rows;
   if (frame - warp.block.program.routines[warp.block.program.kernel].rows > kMaxStackRows)
     fail_stack_overflow(warp, first_lane(lanes));
-  const Parcel arguments(warp, step.get<CallSite>().arguments, lanes);
+  const CallValues arguments(warp, step.get<CallSite>().arguments, lanes);
   const Row local_top = warp.frame.values[kLocalTop];
   warp.enter_frame(frame, callee.rows);
   warp.open_frame(callee, lanes, local_top);
@@ -66,7 +66,7 @@ void call(Warp& warp, const Step& step, Mask lanes) {
 
 void leave(Warp& warp, const Step& step, Mask lanes) {
   const Program& program = warp.block.program;
-  const Parcel results(warp, program.routines[step.function].results, lanes);
+  const CallValues results(warp, program.routines[step.function].results, lanes);
   const Row* frame = warp.frame.values;
   for (const unsigned lane : Each{lanes}) {
     warp.local.close(lane, frame[kLocalBase][lane] - kLocalWindow, frame[kLocalTop][lane] - kLocalWindow);
@@ -94,8 +94,9 @@ void emit_return(Lowering& to) {
 void lower_call(Lowering& to) {
   using isa::Operand;
   if (to.op() == Op::Ret) return emit_return(to);
-  CallSite site{to.carriers(to.operands(Operand::kArguments)), to.carriers(to.operands(Operand::kResults))};
-  Step& step = to.emit(call, {}, {to.in(to.operands(Operand::kCallee).front(), Type::U64)});
+  CallSite site{to.locations_of(to.call_operands(Operand::kArguments)),
+                to.locations_of(to.call_operands(Operand::kResults))};
+  Step& step = to.emit(call, {}, {to.in(to.call_operands(Operand::kCallee).front(), Type::U64)});
   step.flow = Flow::Transfer;
   step.required = 1;
   step.effort = kGreatEffort;

@@ -36,8 +36,8 @@ Slot compare(Lowering& to, u32 outcomes, Slot a, Slot b) {
 
 // One predicate for each element of the sources.
 Slots compare_elements(Lowering& to) {
-  const Slot a = to.in(1);
-  const Slot b = to.in(2);
+  const Slot a = to.in(Role::A);
+  const Slot b = to.in(Role::B);
   const Type element = element_of(a.type);
   Slots results;
   for (unsigned at = 0; at < bits_of(a.type) / bits_of(element); ++at) {
@@ -46,8 +46,8 @@ Slots compare_elements(Lowering& to) {
   }
   const bool wants_complement = to.op() == Op::Setp && to.outs().size() > results.size();
   if (wants_complement) results.push_back(logic(to, kNotA, Type::Pred, {results[0]}));
-  if (to.operand_count() == 4) {
-    const Slot other = to.in(3);
+  if (to.has(Role::C)) {
+    const Slot other = to.in(Role::C);
     for (Slot& result : results) result = combine(to, result, other);
   }
   return results;
@@ -61,8 +61,8 @@ u32 outcomes_of(const isa::Signature& signature) {
 
 void lower_compare(Lowering& to) {
   if (to.op() == Op::Slct) {
-    const Slot is_not_negative = compare(to, kGreater | kEqual, to.in(3), to.constant(0, to.type(1)));
-    return to.finish(select(to, is_not_negative, to.in(1), to.in(2)));
+    const Slot is_not_negative = compare(to, kGreater | kEqual, to.in(Role::C), to.constant(0, to.type(1)));
+    return to.finish(select(to, is_not_negative, to.in(Role::A), to.in(Role::B)));
   }
   Slots results = compare_elements(to);
   if (to.op() == Op::Setp) {

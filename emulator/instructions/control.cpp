@@ -34,8 +34,8 @@ void refuse(Warp& warp, const Step& step, Mask lanes) {
 }
 
 void lower_indexed_branch(Lowering& to) {
-  const std::span<const isa::Operand> targets = to.module.targets_of(to.operands(1).front());
-  Step& step = to.emit(branch_by_index, {}, {to.in(0)});
+  const std::span<const isa::Operand> targets = to.module.targets_of(to.operands(Role::Target).front());
+  Step& step = to.emit(branch_by_index, {}, {to.in(Role::A)});
   step.flow = Flow::Transfer;
   step.required = 1;
   step.immediate = std::ssize(targets);
@@ -60,7 +60,7 @@ void emit_unsupported(Lowering& to, std::string reason) {
 
 void lower_control(Lowering& to) {
   switch (to.op()) {
-    case Op::Bra: return emit_branch(to, to.operands(0).front().id);
+    case Op::Bra: return emit_branch(to, to.operands(Role::Target).front().id);
     case Op::BrxIdx: return lower_indexed_branch(to);
     case Op::Exit: return emit_exit(to);
     case Op::CreatePolicy: return to.finish(to.constant(0, Type::U64));

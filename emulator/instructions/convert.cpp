@@ -95,23 +95,22 @@ Slot widened(Lowering& to, const Slot& value) {
 
 void lower_convert(Lowering& to) {
   if (to.op() == Op::CvtPack) {
-    return to.finish(to.compute(pack_saturated, Type::U32,
-                                {to.in(1), to.in(2), to.operand_count() == 4 ? to.in(3) : to.constant(0)}));
+    return to.finish(to.compute(pack_saturated, Type::U32, {to.in(Role::A), to.in(Role::B), to.in_or(Role::C, 0)}));
   }
   const Type type = element_of(to.type(0));
   const Type from = element_of(to.type(1));
   Slots results;
-  if (to.operand_count() == 3) {
-    for (const u8 position : {2, 1}) results.push_back(convert(to, to.in(position), type));
+  if (to.has(Role::B)) {
+    for (const Role role : {Role::B, Role::A}) results.push_back(convert(to, to.in(role), type));
   } else {
-    const Slot source = to.in(1);
+    const Slot source = to.in(Role::A);
     for (unsigned at = 0; at < bits_of(to.type(1)) / bits_of(from); ++at) {
       results.push_back(convert(to, part_of(to, source, from, at), type));
     }
   }
   // The destination may be wider than the type.
   const Slot result = packed(to, results);
-  const unsigned register_bits = bits_of(to.register_type(to.operands(0).front()));
+  const unsigned register_bits = bits_of(to.register_type(to.operands(Role::Destination).front()));
   to.finish(register_bits > bits_of(result.type) ? to.extended(result, register_bits) : result);
 }
 

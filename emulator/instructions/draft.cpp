@@ -120,8 +120,8 @@ FunctionDraft lay_out_frame(ProgramDraft& draft, u32 id) {
   }
   if (!function.is_entry) {
     Lowering header(draft, frame);
-    routine.parameters = header.carriers(slice(module.operands, function.parameters));
-    routine.results = header.carriers(slice(module.operands, function.results));
+    routine.parameters = header.locations_of(slice(module.operands, function.parameters));
+    routine.results = header.locations_of(slice(module.operands, function.results));
   }
   return frame;
 }

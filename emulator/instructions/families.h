@@ -63,7 +63,7 @@ Slot flushed(Lowering& to, const Slot& value);
 Slot limited(Lowering& to, const Slot& value);
 /// Makes the last step round as the instruction says.
 void apply_rounding(Lowering& to);
-/// `lower` gets the elements of the operands from position 1 on, once for each element of a packed type.
+/// `lower` gets the elements of the sources, once for each element of a packed type.
 void lower_elementwise(Lowering& to, Slot (*lower)(Lowering& to, const Slots& inputs));
 
 // convert.cpp
@@ -74,8 +74,8 @@ Slot widened(Lowering& to, const Slot& value);
 Slot read_special(Lowering& to, const isa::Operand& operand);
 
 // memory.cpp
-void emit_load(Lowering& to, const Slots& values, const Address& address, Touch touch = Touch::Read);
-void emit_store(Lowering& to, const Slots& values, const Address& address, Touch touch = Touch::Write);
+void emit_load(Lowering& to, const Slots& values, const Address& address, AccessKind kind = AccessKind::Read);
+void emit_store(Lowering& to, const Slots& values, const Address& address, AccessKind kind = AccessKind::Write);
 
 // control.cpp, calls.cpp
 /// `instruction` counts from 0 in the function.

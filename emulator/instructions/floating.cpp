@@ -155,8 +155,7 @@ Slot limited(Lowering& to, const Slot& value) {
 }
 
 void lower_elementwise(Lowering& to, Slot (*lower)(Lowering& to, const Slots& inputs)) {
-  Slots inputs;
-  for (unsigned position = 1; position < to.operand_count(); ++position) inputs.push_back(to.in(position));
+  const Slots inputs = to.sources();
   const Type element = element_of(to.type());
   if (element == to.type()) return to.finish(lower(to, inputs));
   Slots results;

@@ -43,7 +43,7 @@ void finish_tiles(Warp& warp, const Step& step, const Request& request, Mask add
 void load_tiles(Warp& warp, const Step& step, Mask lanes) {
   Addresses addresses;
   const Mask addressing = addressing_lanes(warp, step, lanes, addresses);
-  Request request(warp, step.get<Space>(), Touch::Read, addressing, kRowBytes, addresses);
+  Request request(warp, step.get<Space>(), AccessKind::Read, addressing, kRowBytes, addresses);
   Payload payload;
   request.load(payload);
   finish_tiles(warp, step, request, addressing);
@@ -60,7 +60,7 @@ void load_tiles(Warp& warp, const Step& step, Mask lanes) {
 void store_tiles(Warp& warp, const Step& step, Mask lanes) {
   Addresses addresses;
   const Mask addressing = addressing_lanes(warp, step, lanes, addresses);
-  Request request(warp, step.get<Space>(), Touch::Write, addressing, kRowBytes, addresses);
+  Request request(warp, step.get<Space>(), AccessKind::Write, addressing, kRowBytes, addresses);
   const std::span<const Slot> tiles = step.inputs().subspan(1);
   Payload payload;
   payload.is_tainted = warp.is_tainted;
@@ -77,11 +77,11 @@ void store_tiles(Warp& warp, const Step& step, Mask lanes) {
 }
 
 void lower_tiles(Lowering& to) {
-  const bool loads = to.op() == Op::Ldmatrix;
-  const Address address = to.address(loads ? 1 : 0, to.signature().space());
-  Slots inputs = loads ? Slots{} : to.ins(1);
+  const bool loads = to.effects().kind == Effect::Load;
+  const Address address = to.address();
+  Slots inputs = to.ins(Role::Value);
   inputs.insert(inputs.begin(), address.base);
-  Step& step = to.emit(loads ? load_tiles : store_tiles, loads ? to.outs() : Slots{}, inputs);
+  Step& step = to.emit(loads ? load_tiles : store_tiles, to.outs(), inputs);
   step.flow = Flow::Aligned;
   step.taint = Taint::Own;
   step.immediate = address.offset;
@@ -126,8 +126,8 @@ class StoredMatrix {
       : fragment(to.signature().shape, matrix, to.type()),
         is_by_rows(to.has(Mod::Row) != (matrix == Matrix::B)),
         to_(to),
-        start_(to.address(to.op() == Op::WmmaStoreD ? 0 : 1, to.signature().space())),
-        stride_(to.operand_count() > 2 ? to.in(2) : to.constant(is_by_rows ? fragment.columns : fragment.rows)) {
+        start_(to.address()),
+        stride_(to.in_or(Role::Stride, is_by_rows ? fragment.columns : fragment.rows)) {
     Step& step = to.emit(start_matrix_access, {}, {start_.base, stride_});
     step.flow = Flow::Aligned;
     step.required = 0b11;
@@ -160,8 +160,8 @@ class StoredMatrix {
 };
 
 void lower_matrix_access(Lowering& to) {
-  const bool stores = to.op() == Op::WmmaStoreD;
-  const Slots registers = stores ? to.ins(1) : to.outs();
+  const bool stores = to.effects().kind == Effect::Store;
+  const Slots registers = stores ? to.ins(Role::Value) : to.outs();
   StoredMatrix stored(to,
                       to.op() == Op::WmmaLoadA   ? Matrix::A
                       : to.op() == Op::WmmaLoadB ? Matrix::B
@@ -198,7 +198,7 @@ void require_whole_warp(const Warp& warp, Mask lanes) {
 void lower_fragment_move(Lowering& to) {
   if (to.op() == Op::Ldmatrix || to.op() == Op::Stmatrix) return lower_tiles(to);
   if (to.op() != Op::Movmatrix) return lower_matrix_access(to);
-  Step& step = to.emit(transpose_tile, to.outs(), {to.in(1)});
+  Step& step = to.emit(transpose_tile, to.outs(), {to.in(Role::A)});
   step.flow = Flow::Aligned;
   step.taint = Taint::Moved;
   step.moved_inputs = 1;

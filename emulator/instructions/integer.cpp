@@ -56,7 +56,7 @@ u64 multiply_24(const Step& step, u64 a, u64 b, u64, u64) {
 // As on a GPU, a subtraction adds the complement, so its carry is set when it does not borrow.
 Slot add_with_carry(Lowering& to, const Slot& a, Slot b) {
   const bool subtracts = to.op() == Op::Sub || to.op() == Op::Subc;
-  const bool takes_carry = to.op() >= Op::Addc && to.op() <= Op::MadcHi;
+  const bool takes_carry = to.effects().reads_carry;
   const Slot flag{kCarry, 0, Type::Pred};
   const Type type = is_wide(a) ? Type::U64 : Type::U32;
   if (subtracts) b = logic(to, kNotA, type, {b});
@@ -118,7 +118,7 @@ Slot product(Lowering& to, const Slot& a, const Slot& b) {
 }
 
 Slot sum(Lowering& to, const Slot& a, const Slot& b) {
-  if (to.has(Mod::Cc) || (to.op() >= Op::Addc && to.op() <= Op::MadcHi)) return add_with_carry(to, a, b);
+  if (to.has(Mod::Cc) || to.effects().reads_carry) return add_with_carry(to, a, b);
   if (to.has(Mod::Sat)) return add_saturated(to, a, b);
   return to.op() == Op::Sub ? subtract(to, a, b) : add(to, a, b);
 }

@@ -46,10 +46,9 @@ Lowering::Lowering(ProgramDraft& draft, FunctionDraft& function, u32 instruction
   guard_flip_ = guard.kind == OperandKind::Register && guard.has(Operand::kNegated) ? kAllLanes : 0;
 }
 
-std::optional<u64> Lowering::literal(u8 position) const {
-  const Operand& operand = operands(position).front();
-  if (operand.kind != OperandKind::Constant) return std::nullopt;
-  return operand.value;
+std::optional<u64> Lowering::literal(Role role) const {
+  if (!has(role) || operands(role).front().kind != OperandKind::Constant) return std::nullopt;
+  return operands(role).front().value;
 }
 
 bool Lowering::is_result_read() const {
@@ -83,16 +82,24 @@ Slot Lowering::in(const Operand& operand, Type type) {
   return value.as(type);
 }
 
-Slots Lowering::ins(u8 position) {
+Slots Lowering::ins(Role role) {
   Slots slots;
-  for (const Operand& operand : operands(position)) slots.push_back(in(operand, signature().operands[position].type));
+  for (const Operand& operand : operands(role)) slots.push_back(in(operand, signature().rule_of(role).type));
+  return slots;
+}
+
+Slots Lowering::sources() {
+  Slots slots;
+  for (const Role role : {Role::A, Role::B, Role::C, Role::D}) {
+    if (has(role)) slots.push_back(in(role));
+  }
   return slots;
 }
 
 Slots Lowering::outs() const {
   Slots slots;
-  for (const Operand& operand : operands(0)) {
-    const Type type = operand.has(Operand::kSecond) ? Type::Pred : signature().operands[0].type;
+  for (const Operand& operand : operands(Role::Destination)) {
+    const Type type = operand.has(Operand::kSecond) ? Type::Pred : signature().rule_of(Role::Destination).type;
     const bool is_sink = operand.kind == OperandKind::Sink;
     slots.push_back(is_sink ? Slot{kSink, 0, type, bits_of(type) > 32} : register_slot(operand, type));
   }
@@ -130,8 +137,9 @@ Slot Lowering::address_value(const Address& address, Type type) {
   return add(*this, extended(address.base, bits_of(sum)).as(sum), constant(address.offset, sum)).as(type);
 }
 
-Address Lowering::address(u8 position, Space space) {
-  const Operand& base = operands(position).front();
+Address Lowering::address(Role role) {
+  const Operand& base = operands(role).front();
+  const Space space = signature().rule_of(role).space;
   switch (base.kind) {
     case OperandKind::Variable: return variable_address(base);
     case OperandKind::Register: return {register_slot(base, register_type(base)), base.value, space};
@@ -140,8 +148,8 @@ Address Lowering::address(u8 position, Space space) {
   }
 }
 
-std::vector<Carrier> Lowering::carriers(std::span<const Operand> list) {
-  std::vector<Carrier> all;
+std::vector<ValueLocation> Lowering::locations_of(std::span<const Operand> list) {
+  std::vector<ValueLocation> all;
   for (const Operand& operand : list) {
     if (operand.kind == OperandKind::Variable) {
       all.push_back({{}, draft.places.at(operand.id), static_cast<u32>(module.variables[operand.id].size)});

@@ -8,8 +8,10 @@
 
 namespace ptxkit::emulator {
 
+using isa::Effect;
 using isa::Mod;
 using isa::Op;
+using isa::Role;
 using Slots = std::vector<Slot>;
 
 struct Address {
@@ -32,12 +34,17 @@ class Lowering {
   [[nodiscard]] Op op() const { return instruction_->op; }
   [[nodiscard]] Type type(unsigned index = 0) const { return signature().types[index]; }
   [[nodiscard]] bool has(Mod modifier) const { return signature().has(modifier); }
-  [[nodiscard]] std::span<const isa::Operand> operands(u8 position) const {
-    return module.operands_at(*instruction_, position);
+  [[nodiscard]] bool has(Role role) const { return signature().has(role); }
+  [[nodiscard]] const isa::Effects& effects() const { return signature().effects; }
+  [[nodiscard]] std::span<const isa::Operand> operands(Role role) const {
+    return module.operands_of(*instruction_, role);
   }
-  [[nodiscard]] unsigned operand_count() const { return signature().operands.size(); }
-  /// The operand's value, if it is a constant.
-  [[nodiscard]] std::optional<u64> literal(u8 position) const;
+  /// One of a call's lists, such as Operand::kArguments.
+  [[nodiscard]] std::span<const isa::Operand> call_operands(u8 list) const {
+    return module.operands_at(*instruction_, list);
+  }
+  /// The operand's value, if it is there and is a constant.
+  [[nodiscard]] std::optional<u64> literal(Role role) const;
   [[nodiscard]] const isa::Function& function() const { return module.functions[function_.id]; }
   /// Whether it is a register that some instruction reads.
   [[nodiscard]] bool is_read(const isa::Operand& operand) const {
@@ -47,14 +54,17 @@ class Lowering {
   [[nodiscard]] bool polls() const;
 
   /// Operands, with the types that the instruction gives them. A vector has several.
-  Slot in(u8 position) { return in(operands(position).front(), signature().operands[position].type); }
+  Slot in(Role role) { return in(module.operand_of(*instruction_, role), signature().rule_of(role).type); }
+  Slot in_or(Role role, u64 otherwise) { return has(role) ? in(role) : constant(otherwise); }
   Slot in(const isa::Operand& operand, Type type);
-  Slots ins(u8 position);
+  Slots ins(Role role);
+  /// Those of a, b, c and d that it has.
+  Slots sources();
   [[nodiscard]] Slot out() const { return outs().front(); }
   [[nodiscard]] Slots outs() const;
-  Address address(u8 position, Space space);
+  Address address(Role role = Role::Address);
   /// Of a call's list, or of a function's own parameters or results.
-  std::vector<Carrier> carriers(std::span<const isa::Operand> list);
+  std::vector<ValueLocation> locations_of(std::span<const isa::Operand> list);
   [[nodiscard]] Type register_type(const isa::Operand& operand) const;
 
   Slot constant(u64 value, Type type = Type::U32);
@@ -86,8 +96,6 @@ class Lowering {
   /// The last use of `value`, which is often computed straight into the destination.
   void assign(const Slot& destination, Slot value);
   void finish(const Slot& value) { assign(out(), value); }
-
-  void drop_guard() { guard_ = {}; }
 
   ProgramDraft& draft;
   const isa::Module& module;

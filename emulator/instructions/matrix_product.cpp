@@ -238,18 +238,18 @@ void lower_matrix_product(Lowering& to) {
   const unsigned products = to.op() == Op::Mma && signature.shape.m == 8 && types[1] == Type::F16 ? 4 : 1;
   const Slots outputs = to.outs();
   Slots inputs;
-  const auto input = [&](u8 position, Matrix matrix) {
-    const Slots given = to.ins(position);
+  const auto input = [&](Role role, Matrix matrix, Type type) {
+    const Slots given = to.ins(role);
     const unsigned first_slot = outputs.size() + inputs.size();
     inputs.insert(inputs.end(), given.begin(), given.end());
-    return lay_out(signature, products, matrix, types[position], first_slot, given.size());
+    return lay_out(signature, products, matrix, type, first_slot, given.size());
   };
   Product product{signature.shape,
                   products,
                   lay_out(signature, products, Matrix::Accumulator, types[0], 0, outputs.size()),
-                  input(1, Matrix::A),
-                  input(2, Matrix::B),
-                  input(3, Matrix::Accumulator)};
+                  input(Role::A, Matrix::A, types[1]),
+                  input(Role::B, Matrix::B, types[2]),
+                  input(Role::C, Matrix::Accumulator, types[3])};
 
   const Handler run = types[0] == Type::F64   ? run_product<double>
                       : types[0] == Type::S32 ? run_product<s32>

@@ -23,13 +23,13 @@ struct State {
 // One request to the objects that the lanes name.
 class Objects {
  public:
-  Objects(Warp& warp, const Step& step, Touch touch, Mask lanes)
-      : warp_(warp), request_(warp, step.get<Space>(), touch, lanes, sizeof(State), addresses_for(warp, step)) {
+  Objects(Warp& warp, const Step& step, AccessKind kind, Mask lanes)
+      : warp_(warp), request_(warp, step.get<Space>(), kind, lanes, sizeof(State), addresses_for(warp, step)) {
     const Mask outside = lanes & ~request_.lanes_in(Space::Shared);
     if (outside != 0) fail(warp, first_lane(outside), {kOutOfBounds, "names an mbarrier that is not in shared memory"});
     request_.count();
     Payload ignored;
-    touch == Touch::StrongRead ? request_.load(ignored) : request_.update();
+    kind == AccessKind::StrongRead ? request_.load(ignored) : request_.update();
   }
 
   [[nodiscard]] const Row& offsets() const { return request_.offsets(); }
@@ -63,7 +63,7 @@ class Objects {
 
 void initialize(Warp& warp, const Step& step, Mask lanes) {
   const bool is_valid = step.op() == Op::MbarrierInit;
-  const Objects objects(warp, step, is_valid ? Touch::Write : Touch::Swap, lanes);
+  const Objects objects(warp, step, is_valid ? AccessKind::Write : AccessKind::Swap, lanes);
   for (const unsigned lane : Each{lanes}) {
     const auto count = static_cast<u32>(warp.get(step.in(1), lane));
     if (count == 0 || count > kMaxCount) {
@@ -79,7 +79,7 @@ void initialize(Warp& warp, const Step& step, Mask lanes) {
 
 void arrive(Warp& warp, const Step& step, Mask lanes) {
   if (step.op() == Op::CpAsyncArrive) finish_copies(warp, lanes);
-  const Objects objects(warp, step, Touch::Swap, lanes);
+  const Objects objects(warp, step, AccessKind::Swap, lanes);
   Ordering* order = warp.block.races ? &warp.block.races->order : nullptr;
   for_each_value(objects.offsets(), lanes, [&](u32 offset, Mask group) {
     if (order != nullptr) order->release(warp.index, group, Channel::MbarrierArrivals, offset);
@@ -105,7 +105,7 @@ void arrive(Warp& warp, const Step& step, Mask lanes) {
 }
 
 void test_phase(Warp& warp, const Step& step, Mask lanes) {
-  const Objects objects(warp, step, Touch::StrongRead, lanes);
+  const Objects objects(warp, step, AccessKind::StrongRead, lanes);
   Mask done = 0;
   for (const unsigned lane : Each{lanes}) {
     const u64 given = warp.get(step.in(1), lane);
@@ -123,25 +123,22 @@ void test_phase(Warp& warp, const Step& step, Mask lanes) {
 }  // namespace
 
 void lower_mbarrier(Lowering& to) {
-  const Op op = to.op();
-  if (op == Op::MbarrierPendingCount) {
+  if (to.op() == Op::MbarrierPendingCount) {
     const Scalar pending = [](const Step&, u64 state, u64, u64, u64) -> u64 {
       return std::bit_cast<State>(state).pending;
     };
-    return to.finish(to.compute(pending, Type::U32, {to.in(1)}));
+    return to.finish(to.compute(pending, Type::U32, {to.in(Role::A)}));
   }
-  const bool is_setup = op == Op::MbarrierInit || op == Op::MbarrierInval;
-  const bool is_test = op == Op::MbarrierWait || op == Op::MbarrierWaitParity;
-  const u8 position = is_setup || op == Op::CpAsyncArrive ? 0 : 1;
-  const Address address = to.address(position, to.signature().space());
+  const Effect kind = to.effects().kind;
+  const Address address = to.address(Role::Mbarrier);
   // Without .noinc, the arrival of a thread's copies only takes back the count that it has added.
-  const u32 implied_count = op == Op::CpAsyncArrive && !to.has(Mod::Noinc) ? 0 : 1;
-  const Slot operand = to.operand_count() > position + 1U ? to.in(position + 1) : to.constant(implied_count);
+  const u32 implied_count = to.effects().is_asynchronous() && !to.has(Mod::Noinc) ? 0 : 1;
+  const Slot operand = kind == Effect::MbarrierWait ? to.in(Role::Phase) : to.in_or(Role::Count, implied_count);
 
-  Step& step = to.emit(is_setup  ? initialize
-                       : is_test ? test_phase
-                                 : arrive,
-                       position == 1 ? to.outs() : Slots{}, {address.base, operand});
+  Step& step = to.emit(kind == Effect::MbarrierSetUp  ? initialize
+                       : kind == Effect::MbarrierWait ? test_phase
+                                                      : arrive,
+                       to.outs(), {address.base, operand});
   step.immediate = address.offset;
   step.required = 0b11;
   step.has_effect = true;

@@ -10,7 +10,7 @@ namespace {
 
 struct Transfer {
   Space space;
-  Touch touch;
+  AccessKind kind;
   u32 size;
 };
 
@@ -67,11 +67,11 @@ void load(Warp& warp, const Step& step, Mask lanes) {
   const auto& transfer = step.get<Transfer>();
   Addresses addresses;
   compute_addresses(warp, step.in(0), step.immediate, addresses);
-  Request request(warp, transfer.space, transfer.touch, lanes, transfer.size, addresses);
+  Request request(warp, transfer.space, transfer.kind, lanes, transfer.size, addresses);
   Payload payload;
   request.load(payload);
   request.count();
-  if (transfer.touch == Touch::StrongRead) request.acquire();
+  if (transfer.kind == AccessKind::StrongRead) request.acquire();
   deliver(warp, step, payload, lanes);
 }
 
@@ -102,7 +102,7 @@ void store(Warp& warp, const Step& step, Mask lanes) {
   const std::span<const Slot> values = step.inputs().subspan(1);
   Addresses addresses;
   compute_addresses(warp, step.in(0), step.immediate, addresses);
-  Request request(warp, transfer.space, transfer.touch, lanes, transfer.size, addresses);
+  Request request(warp, transfer.space, transfer.kind, lanes, transfer.size, addresses);
   Payload payload;
   for (unsigned index = 0; index < values.size(); ++index) {
     pack(warp.rows(values[index]), values[index], index, payload.words.data());
@@ -112,7 +112,7 @@ void store(Warp& warp, const Step& step, Mask lanes) {
   }
   request.store(payload, values);
   request.count();
-  if (transfer.touch != Touch::Write) request.release();
+  if (transfer.kind != AccessKind::Write) request.release();
 }
 
 // An access that other blocks may be watching for, or that watches for theirs.
@@ -120,50 +120,52 @@ void run_visibly(Warp& warp, const Step& step, Mask lanes) {
   std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
   if (step.get<Transfer>().space != Space::Shared) lock.lock();
   step.inner(warp, step, lanes);
-  warp.has_polled |= step.op() == Op::Ld;
-  warp.block.has_polled_global |= step.op() == Op::Ld && lock.owns_lock();
+  const bool loads = step.signature->effects.kind == Effect::Load;
+  warp.has_polled |= loads;
+  warp.block.has_polled_global |= loads && lock.owns_lock();
 }
 
-void describe_access(Lowering& to, const Slots& values, const Address& address, Touch touch) {
+void describe_access(Lowering& to, const Slots& values, const Address& address, AccessKind kind) {
   Step& step = to.last();
   step.immediate = address.offset;
   step.required = 1;
   step.taint = Taint::Own;
-  to.attach(Transfer{address.space, touch, static_cast<u32>(values.size()) * bytes_of(values[0].type)});
+  to.attach(Transfer{address.space, kind, static_cast<u32>(values.size()) * bytes_of(values[0].type)});
 }
 
 }  // namespace
 
-void emit_load(Lowering& to, const Slots& values, const Address& address, Touch touch) {
+void emit_load(Lowering& to, const Slots& values, const Address& address, AccessKind kind) {
   const bool is_named = address.base.is_constant != 0 && address.base.is_wide;
   const bool is_uniform = is_named && (address.space == Space::Param || address.space == Space::Const);
   const bool is_of_words =
-      touch == Touch::Read && bits_of(address.base.type) >= 32 &&
+      kind == AccessKind::Read && bits_of(address.base.type) >= 32 &&
       std::ranges::all_of(values, [](const Slot& each) { return bits_of(each.type) == 32 * each.rows(); });
   to.emit(is_uniform ? load_uniform : is_of_words ? load_words : load, values, {address.base});
-  describe_access(to, values, address, touch);
+  describe_access(to, values, address, kind);
 }
 
-void emit_store(Lowering& to, const Slots& values, const Address& address, Touch touch) {
+void emit_store(Lowering& to, const Slots& values, const Address& address, AccessKind kind) {
   Slots inputs{address.base};
   inputs.insert(inputs.end(), values.begin(), values.end());
   to.emit(store, {}, inputs).has_effect = true;
-  describe_access(to, values, address, touch);
+  describe_access(to, values, address, kind);
 }
 
 void lower_memory(Lowering& to) {
-  if (to.op() == Op::St) {
-    const Touch touch = to.has(Mod::Ordered)    ? Touch::Atomic
-                        : to.has(Mod::Volatile) ? Touch::VolatileWrite
-                                                : Touch::Write;
-    const Address address = to.address(0, to.signature().space());
-    emit_store(to, to.ins(1), address, touch);
+  const isa::Effects& effects = to.effects();
+  if (effects.kind == Effect::Store) {
+    const AccessKind kind = effects.is_strong()     ? AccessKind::Atomic
+                            : effects.is_volatile() ? AccessKind::VolatileWrite
+                                                    : AccessKind::Write;
+    const Address address = to.address();
+    emit_store(to, to.ins(Role::Value), address, kind);
   } else {
-    const bool is_strong = to.has(Mod::Ordered) || to.polls();
+    const bool is_strong = effects.is_strong() || to.polls();
     to.draft.program.acquires |= is_strong;
-    emit_load(to, to.outs(), to.address(1, to.signature().space()), is_strong ? Touch::StrongRead : Touch::Read);
+    emit_load(to, to.outs(), to.address(), is_strong ? AccessKind::StrongRead : AccessKind::Read);
   }
-  if (to.has(Mod::Ordered) || to.has(Mod::Volatile) || to.has(Mod::Uncached)) {
+  if (effects.is_strong() || effects.is_volatile() || to.has(Mod::Uncached)) {
     to.last().inner = std::exchange(to.last().run, run_visibly);
   }
 }

@@ -14,7 +14,7 @@ void move(Lowering& to) {
   const Slots destinations = to.outs();
   // The index of `array[i]` is part of the first operand's address.
   const bool is_vector = to.signature().operands[1].count > 1;
-  Slots sources = is_vector ? to.ins(1) : Slots{to.in(1)};
+  Slots sources = is_vector ? to.ins(Role::A) : Slots{to.in(Role::A)};
   if (sources.size() > destinations.size()) return assign_words(to, destinations[0], packed(to, sources));
   // The two lists of a vector move may share registers.
   if (is_vector) std::ranges::transform(sources, sources.begin(), [&](const Slot& each) { return to.copied(each); });
@@ -65,11 +65,11 @@ Slot packed(Lowering& to, const Slots& parts) {
 
 void lower_move(Lowering& to) {
   if (to.op() == Op::Mov) return move(to);
-  if (to.op() == Op::Selp) return to.finish(select(to, to.in(3), to.in(1), to.in(2)));
+  if (to.op() == Op::Selp) return to.finish(select(to, to.in(Role::C), to.in(Role::A), to.in(Role::B)));
   if (to.op() == Op::Isspacep)
-    return to.finish(to.compute(is_in_space, Type::Pred, {to.in(to.operands(1).front(), Type::U64)}));
-  if (to.signature().space() == Space::Global) return to.finish(to.in(1));
-  to.finish(add(to, to.in(1), to.constant(to.op() == Op::Cvta ? kGenericWindows : -kGenericWindows, Type::U64)));
+    return to.finish(to.compute(is_in_space, Type::Pred, {to.in(to.operands(Role::A).front(), Type::U64)}));
+  if (to.signature().space() == Space::Global) return to.finish(to.in(Role::A));
+  to.finish(add(to, to.in(Role::A), to.constant(to.op() == Op::Cvta ? kGenericWindows : -kGenericWindows, Type::U64)));
 }
 
 }  // namespace ptxkit::emulator

@@ -43,13 +43,14 @@ std::vector<bool> find_polling_loads(const isa::Module& module, const isa::Funct
                                      const isa::ControlFlow& flow, const isa::Loops& loops) {
   const std::span<const Instruction> body = module.body(function);
   const auto is_candidate = [](const Instruction& each) {
-    return each.op == Op::Ld && (each.signature->has(isa::Mod::Volatile) || each.signature->has(isa::Mod::Uncached));
+    return each.effects().is_plain(isa::Effect::Load) &&
+           (each.effects().is_volatile() || each.signature->has(isa::Mod::Uncached));
   };
   std::vector<bool> polls(body.size());
   if (std::ranges::none_of(body, is_candidate)) return polls;
 
   const auto address_of = [&](const Instruction& load) {
-    const Operand& base = module.operands_at(load, 1).front();
+    const Operand& base = module.operand_of(load, isa::Role::Address);
     return std::tuple(base.kind, base.id, base.value);
   };
   const std::vector<bool> steers = find_steering(module, function);

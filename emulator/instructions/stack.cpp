@@ -37,12 +37,11 @@ void restore(Warp& warp, const Step& step, Mask lanes) {
 void lower_stack(Lowering& to) {
   if (to.op() == Op::StackSave) return to.finish({kLocalTop, 0, Type::U32});
   const bool allocates = to.op() == Op::Alloca;
-  Step& step = allocates ? to.emit(allocate, to.outs(), {to.in(1)}) : to.emit(restore, {}, {to.in(0)});
+  Step& step =
+      allocates ? to.emit(allocate, to.outs(), {to.in(Role::ByteCount)}) : to.emit(restore, {}, {to.in(Role::A)});
   step.required = 1;
   step.has_effect = true;
-  step.immediate = to.operand_count() > 2
-                       ? std::max<s64>(static_cast<s64>(to.literal(2).value_or(0)), kDefaultAlignment)
-                       : kDefaultAlignment;
+  step.immediate = std::max<s64>(static_cast<s64>(to.literal(Role::Alignment).value_or(0)), kDefaultAlignment);
 }
 
 }  // namespace ptxkit::emulator

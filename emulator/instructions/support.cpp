@@ -7,7 +7,7 @@
 namespace ptxkit::emulator {
 namespace {
 
-Family family_by_opcode(const isa::Signature& signature) {
+Family family_of_arithmetic(const isa::Signature& signature) {
   const bool is_float = is_float_format(element_of(signature.type()));
   // clang-format off
   switch (signature.op) {
@@ -31,34 +31,10 @@ Family family_by_opcode(const isa::Signature& signature) {
       return lower_bits;
     case Set: case Setp: case Slct:
       return lower_compare;
-    case Mov: case Selp: case Cvta: case CvtaTo: case Isspacep:
+    case Mov: case Selp: case Cvta: case CvtaTo:
       return lower_move;
     case Cvt: case CvtPack:
       return lower_convert;
-    case Ld: case Ldu: case St:
-      return lower_memory;
-    case Atom: case Red:
-      return lower_atomic;
-    case Alloca: case StackSave: case StackRestore:
-      return lower_stack;
-    case Call: case Ret:
-      return lower_call;
-    case Bra: case BrxIdx: case Exit: case Trap: case Brkpt: case Nanosleep: case Fence: case FenceProxy: case Prefetch:
-    case CreatePolicy: case Discard: case PmEvent: case GridDepControl:
-      return lower_control;
-    case Shfl: case Vote: case Match: case Redux: case Activemask: case Elect: case BarWarp:
-      return lower_warp_wide;
-    case BarSync: case BarArrive: case BarRed:
-      return lower_barrier;
-    case Ldmatrix: case Stmatrix: case Movmatrix: case WmmaLoadA: case WmmaLoadB: case WmmaLoadC: case WmmaStoreD:
-      return lower_fragment_move;
-    case Mma: case WmmaMma:
-      return lower_matrix_product;
-    case CpAsync: case CpAsyncCommit: case CpAsyncWait: case CpAsyncWaitAll:
-      return lower_async_copy;
-    case CpAsyncArrive: case MbarrierInit: case MbarrierInval: case MbarrierArrive: case MbarrierArriveDrop:
-    case MbarrierWait: case MbarrierWaitParity: case MbarrierPendingCount:
-      return lower_mbarrier;
     case Vadd: case Vsub: case Vabsdiff: case Vmin: case Vmax: case Vavrg: case Vset: case Vshl: case Vshr: case Vmad:
       return lower_video;
     default:
@@ -67,16 +43,55 @@ Family family_by_opcode(const isa::Signature& signature) {
   // clang-format on
 }
 
-bool is_known_type(Type type) {
-  const bool is_small_integer = type >= Type::B1 && type <= Type::S4;
-  return class_of(type) != TypeClass::Format || is_small_integer || is_float_format(type) || element_of(type) != type;
+Family family_of_query(Op op) {
+  switch (op) {
+    case Op::Isspacep: return lower_move;
+    case Op::StackSave: return lower_stack;
+    case Op::Activemask: return lower_warp_wide;
+    case Op::CreatePolicy: return lower_control;
+    case Op::MbarrierPendingCount: return lower_mbarrier;
+    default: return nullptr;
+  }
 }
 
-// The instructions that have no effect here, whatever their modifiers.
-bool is_only_advice(Op op) {
-  using enum Op;
-  return op == Fence || op == FenceProxy || op == Prefetch || op == CreatePolicy || op == Discard ||
-         op == GridDepControl;
+Family family_by_effect(const isa::Signature& signature) {
+  using isa::Participants;
+  const isa::Effects& effects = signature.effects;
+  const Participants by = effects.participants;
+  if (by == Participants::Warpgroup || by == Participants::Cluster) return nullptr;
+  // These have nothing to do here, whatever their modifiers.
+  if (effects.kind == Effect::Hint || effects.kind == Effect::Fence || by == Participants::Grid ||
+      signature.op == Op::Discard)
+    return lower_control;
+  if (signature.op == Op::Other) return nullptr;
+  switch (effects.kind) {
+    case Effect::Compute: return family_of_arithmetic(signature);
+    case Effect::Query: return family_of_query(signature.op);
+    case Effect::Allocate: return lower_stack;
+    case Effect::Load:
+    case Effect::Store: return by == Participants::Warp ? lower_fragment_move : lower_memory;
+    case Effect::Atomic: return lower_atomic;
+    case Effect::Copy:
+    case Effect::Commit:
+    case Effect::Wait: return effects.completion == isa::Completion::CopyGroup ? lower_async_copy : nullptr;
+    case Effect::Exchange: return by == Participants::Warp ? lower_fragment_move : lower_warp_wide;
+    case Effect::MatrixMultiply: return lower_matrix_product;
+    case Effect::Barrier:
+    case Effect::BarrierArrive: return by == Participants::Block ? lower_barrier : lower_warp_wide;
+    case Effect::MbarrierSetUp:
+    case Effect::MbarrierArrive:
+    case Effect::MbarrierWait: return lower_mbarrier;
+    case Effect::Branch:
+    case Effect::Exit: return lower_control;
+    case Effect::Call:
+    case Effect::Return: return lower_call;
+    default: return nullptr;
+  }
+}
+
+bool is_known_type(Type type) {
+  const bool is_small_integer = bits_of(type) < 8 && type != Type::E2M1;
+  return class_of(type) != TypeClass::Format || is_small_integer || is_float_format(type) || element_of(type) != type;
 }
 
 using Modifiers = decltype(isa::Signature::modifiers);
@@ -136,13 +151,13 @@ Modifiers heeded_by(const isa::Signature& signature) {
 // The first modifier that would be ignored, though it may change a result.
 std::string unheeded_modifier(const isa::Signature& signature) {
   // These say how threads meet, or how memory is cached and ordered.
-  static const Modifiers kHarmless = set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Volatile, Mod::Ordered, Mod::Scope,
-                                             Mod::Uncached, Mod::CachePolicy, Mod::Hint});
+  static const Modifiers kHarmless =
+      set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Mmio, Mod::Uncached, Mod::CachePolicy, Mod::Hint});
 #define PTXKIT_SPELLING(name, spelling) spelling,
   static constexpr std::array kSpellings{PTXKIT_MODIFIERS(PTXKIT_SPELLING)};
 #undef PTXKIT_SPELLING
   const Modifiers rest = signature.modifiers & ~kHarmless & ~heeded_by(signature);
-  if (rest.none() || is_only_advice(signature.op)) return {};
+  if (rest.none() || family_by_effect(signature) == lower_control) return {};
   for (std::size_t at = 0; at < kSpellings.size(); ++at) {
     if (rest[at]) return fmt::format("the modifier .{} here", split(kSpellings[at], "|").front());
   }
@@ -153,20 +168,22 @@ std::string unheeded_modifier(const isa::Signature& signature) {
 
 std::string unsupported_reason(const isa::Signature& signature) {
   const Op op = signature.op;
-  if (family_by_opcode(signature) == nullptr) return "this instruction";
+  if (family_by_effect(signature) == nullptr) return "this instruction";
   for (const Type type : signature.types) {
     if (!is_known_type(type)) return fmt::format("the type .{}", name_of(type));
   }
+  if (signature.has(Role::Mbarrier) && signature.has(Role::ByteCount)) return "a count of bytes";
+  if (op == Op::Set && signature.types[1] == Type::None) return "a comparison of packed integers";
   if (signature.has(Mod::Sparse)) return "a sparse matrix";
   if (op == Op::Atom && signature.type() == Type::B128) return "a 128-bit atomic";
-  if (family_by_opcode(signature) == lower_floating && signature.types[1] != Type::None) return "mixed precision";
+  if (family_by_effect(signature) == lower_floating && signature.types[1] != Type::None) return "mixed precision";
   if (op == Op::Redux && signature.type() == Type::F32) return "the type .f32";
   if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16) return "this shape";
   return unheeded_modifier(signature);
 }
 
 Family family_of(const isa::Signature& signature) {
-  return unsupported_reason(signature).empty() ? family_by_opcode(signature) : nullptr;
+  return unsupported_reason(signature).empty() ? family_by_effect(signature) : nullptr;
 }
 
 }  // namespace ptxkit::emulator

@@ -89,25 +89,23 @@ u64 multiply_add(const Step& step, u64 a, u64 b, u64 c, u64) {
 void lower_video(Lowering& to) {
   const char suffix = to.signature().form->name.back();
   Parts parts{.lanes = suffix == '2' ? 2U : suffix == '4' ? 4U : 1U};
-  const auto selection = [&](u8 position, u32 of_two, u32 of_four) {
-    const Operand& operand = to.operands(position).front();
+  const auto selection = [&](Role role, u32 of_two, u32 of_four) {
+    const Operand& operand = to.operands(role).front();
     if (operand.has(Operand::kSelected)) return std::bit_cast<Selection>(operand.value);
     return Selection{static_cast<u16>(32 / parts.lanes), static_cast<u16>(parts.lanes),
                      parts.lanes == 1   ? 0
                      : parts.lanes == 2 ? of_two
                                         : of_four};
   };
-  const auto is_negated = [&](u8 position) {
-    return position < to.operand_count() && to.operands(position).front().has(Operand::kNegated);
-  };
-  parts.result = selection(0, 0x10, 0x3210);
-  parts.sources = {selection(1, 0x10, 0x3210), selection(2, 0x32, 0x7654)};
-  parts.negates_product = is_negated(1) != is_negated(2);
-  parts.negates_addend = is_negated(3);
+  const auto is_negated = [&](Role role) { return to.has(role) && to.operands(role).front().has(Operand::kNegated); };
+  parts.result = selection(Role::Destination, 0x10, 0x3210);
+  parts.sources = {selection(Role::A, 0x10, 0x3210), selection(Role::B, 0x32, 0x7654)};
+  parts.negates_product = is_negated(Role::A) != is_negated(Role::B);
+  parts.negates_addend = is_negated(Role::C);
 
-  const Slot addend = to.operand_count() == 4 ? to.in(3) : to.constant(0);
+  const Slot addend = to.in_or(Role::C, 0);
   const Slot result = to.compute(to.op() == Op::Vmad ? multiply_add : run_parts, Type::B32,
-                                 {to.in(1).as(Type::U32), to.in(2).as(Type::U32), addend});
+                                 {to.in(Role::A).as(Type::U32), to.in(Role::B).as(Type::U32), addend});
   to.attach(parts);
   to.finish(result);
 }

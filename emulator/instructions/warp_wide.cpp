@@ -98,28 +98,29 @@ void read_active_mask(Warp& warp, const Step& step, Mask lanes) { give_all(warp,
 
 // Without .sync, an instruction works on whichever lanes are there.
 void emit_for_members(Lowering& to, Handler run, const Slots& outputs, Slots inputs, Taint taint) {
-  const bool has_members = to.has(Mod::Sync);
-  if (has_members) inputs.push_back(to.in(to.operand_count() - 1));
+  const bool has_members = to.has(Role::MemberMask);
+  if (has_members) inputs.push_back(to.in(Role::MemberMask));
   Step& step = to.emit(run, outputs, inputs);
   step.flow = has_members ? Flow::Members : Flow::Next;
   step.taint = taint;
 }
 
 Slot shuffle_sources(Lowering& to) {
-  const std::optional<u64> b = to.literal(2);
-  const std::optional<u64> c = to.literal(3);
+  const std::optional<u64> b = to.literal(Role::B);
+  const std::optional<u64> c = to.literal(Role::C);
   if (b && c) return to.constant(row_of([&](int lane) { return source_lane(to.signature(), lane, *b, *c); }));
   const Scalar source = [](const Step& step, u64 lane, u64 b, u64 c, u64) {
     return source_lane(*step.signature, static_cast<int>(lane), b, c);
   };
-  return to.compute(source, Type::U32, {to.constant(row_of([](unsigned lane) { return lane; })), to.in(2), to.in(3)});
+  return to.compute(source, Type::U32,
+                    {to.constant(row_of([](unsigned lane) { return lane; })), to.in(Role::B), to.in(Role::C)});
 }
 
 void lower_shuffle(Lowering& to) {
   const Slots results = to.outs();
   const Slot sources = shuffle_sources(to);
-  emit_for_members(to, shuffle, {results[0]}, {to.in(1), sources}, Taint::Own);
-  if (results.size() == 1 || !to.is_read(to.operands(0)[1])) return;
+  emit_for_members(to, shuffle, {results[0]}, {to.in(Role::A), sources}, Taint::Own);
+  if (results.size() == 1 || !to.is_read(to.operands(Role::Destination)[1])) return;
   const Scalar is_in_range = [](const Step&, u64 source, u64, u64, u64) { return source / kInRange; };
   to.assign(results[1], to.compute(is_in_range, Type::Pred, {sources}));
 }
@@ -133,9 +134,9 @@ void synchronize_lanes(Warp& warp, const Step&, Mask lanes) {
 void lower_warp_wide(Lowering& to) {
   switch (to.op()) {
     case Op::Shfl: return lower_shuffle(to);
-    case Op::Vote: return emit_for_members(to, vote, to.outs(), {to.in(1)}, Taint::Own);
-    case Op::Match: return emit_for_members(to, match, to.outs(), {to.in(1)}, Taint::Members);
-    case Op::Redux: return emit_for_members(to, reduce, to.outs(), {to.in(1)}, Taint::Members);
+    case Op::Vote: return emit_for_members(to, vote, to.outs(), {to.in(Role::A)}, Taint::Own);
+    case Op::Match: return emit_for_members(to, match, to.outs(), {to.in(Role::A)}, Taint::Members);
+    case Op::Redux: return emit_for_members(to, reduce, to.outs(), {to.in(Role::A)}, Taint::Members);
     case Op::Elect: return emit_for_members(to, elect, to.outs(), {}, Taint::Any);
     case Op::BarWarp: return emit_for_members(to, synchronize_lanes, {}, {}, Taint::Any);
     default: to.emit(read_active_mask, to.outs(), {});

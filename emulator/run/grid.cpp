@@ -30,8 +30,8 @@ u64 most_resident_blocks(const LaunchShape& shape) {
   return kResidentMultiprocessors * (kThreadsOfAMultiprocessor / round_up(volume(shape.block), kLanes));
 }
 
-// What the workers share. Each limit is the whole crew's, so that their number does not change the outcome.
-struct Crew {
+// What the workers share. Each limit is the whole grid's, so that their number does not change the outcome.
+struct GridState {
   Launch& launch;
   u64 blocks;
   std::atomic<u64> next_block = 0;
@@ -64,7 +64,7 @@ struct Crew {
 
 class Worker {
  public:
-  explicit Worker(Crew& crew) : crew_(crew), launch_(crew.launch) {}
+  explicit Worker(GridState& state) : grid_(state), launch_(state.launch) {}
 
   void run() {
     std::fenv_t callers;
@@ -74,12 +74,12 @@ class Worker {
       while (!running_.empty() || admit()) sweep();
     } catch (const Cancelled&) {
     } catch (...) {
-      const std::scoped_lock lock(crew_.mutex);
-      if (current_ < crew_.reported_block) {
-        crew_.reported_block = current_;
+      const std::scoped_lock lock(grid_.mutex);
+      if (current_ < grid_.reported_block) {
+        grid_.reported_block = current_;
         // When all are stuck, each worker goes on to report that, so that the report is the first block's.
-        if (!crew_.is_stuck) launch_.first_faulty_block = current_;
-        crew_.result.fault = std::current_exception();
+        if (!grid_.is_stuck) launch_.first_faulty_block = current_;
+        grid_.result.fault = std::current_exception();
       }
     }
     std::fesetenv(&callers);
@@ -88,8 +88,8 @@ class Worker {
 
  private:
   bool admit() {
-    const u64 number = crew_.next_block++;
-    if (number >= crew_.blocks || number > launch_.first_faulty_block) return false;
+    const u64 number = grid_.next_block++;
+    if (number >= grid_.blocks || number > launch_.first_faulty_block) return false;
     current_ = number;
     if (idle_.empty()) idle_.emplace_back(launch_);
     running_.splice(running_.end(), idle_, idle_.begin());
@@ -101,15 +101,15 @@ class Worker {
   bool admit_more() {
     const u64 bytes_each = bytes_ / running_.size();
     const u64 before = running_.size();
-    while (running_.size() < 2 * before && crew_.spare_places > 0 &&
-           crew_.resident_bytes + bytes_each <= kMaxResidentBytes && admit()) {
-      --crew_.spare_places;
+    while (running_.size() < 2 * before && grid_.spare_places > 0 &&
+           grid_.resident_bytes + bytes_each <= kMaxResidentBytes && admit()) {
+      --grid_.spare_places;
       set_bytes(bytes_ + bytes_each);
     }
     return running_.size() > before;
   }
 
-  void set_bytes(u64 bytes) { crew_.resident_bytes += bytes - std::exchange(bytes_, bytes); }
+  void set_bytes(u64 bytes) { grid_.resident_bytes += bytes - std::exchange(bytes_, bytes); }
 
   void sweep() {
     bool has_finished_any = false;
@@ -133,28 +133,28 @@ class Worker {
   // Past the limit, the output of the first blocks is what stays.
   void keep_output(Block& block) {
     if (block.output.empty()) return;
-    crew_.output_bytes += block.output.size();
-    crew_.outputs[block.number] = std::exchange(block.output, {});
-    while (crew_.output_bytes - crew_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
-      crew_.output_bytes -= crew_.outputs.extract(crew_.outputs.rbegin()->first).mapped().size();
+    grid_.output_bytes += block.output.size();
+    grid_.outputs[block.number] = std::exchange(block.output, {});
+    while (grid_.output_bytes - grid_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
+      grid_.output_bytes -= grid_.outputs.extract(grid_.outputs.rbegin()->first).mapped().size();
   }
 
   void report_done(Block& block) {
-    const std::scoped_lock lock(crew_.mutex);
-    if (running_.size() > 1) ++crew_.spare_places;
+    const std::scoped_lock lock(grid_.mutex);
+    if (running_.size() > 1) ++grid_.spare_places;
     set_bytes(bytes_ - bytes_ / running_.size());
-    crew_.polling_effort = 0;
-    crew_.start_epoch();
+    grid_.polling_effort = 0;
+    grid_.start_epoch();
     keep_output(block);
-    ++crew_.blocks_done;
-    if (launch_.options.on_progress) launch_.options.on_progress(crew_.blocks_done, crew_.blocks);
+    ++grid_.blocks_done;
+    if (launch_.options.on_progress) launch_.options.on_progress(grid_.blocks_done, grid_.blocks);
   }
 
   // A lap ends when the slowest worker has swept once. Returns whether this is the worker's first sweep in it.
   bool join_lap() {
-    const std::scoped_lock lock(crew_.mutex);
-    if (std::exchange(lap_, crew_.lap) == crew_.lap) return false;
-    if (++crew_.arrived >= crew_.workers) crew_.start_lap();
+    const std::scoped_lock lock(grid_.mutex);
+    if (std::exchange(lap_, grid_.lap) == grid_.lap) return false;
+    if (++grid_.arrived >= grid_.workers) grid_.start_lap();
     return true;
   }
 
@@ -190,30 +190,30 @@ class Worker {
     }
     const bool wants_more = is_unchanged || (has_polled_global && ++polling_sweeps_ % kSweepsBeforeMoreBlocks == 0);
 
-    std::unique_lock lock(crew_.mutex);
+    std::unique_lock lock(grid_.mutex);
     current_ = running_.front().number;
-    if (crew_.is_stuck) fail_stuck();
+    if (grid_.is_stuck) fail_stuck();
     if (launch_.first_faulty_block != UINT64_MAX) throw Cancelled{};
-    crew_.polling_effort += effort;
-    if (crew_.polling_effort / kEffortsOfAGrid > launch_.max_effort) {
+    grid_.polling_effort += effort;
+    if (grid_.polling_effort / kEffortsOfAGrid > launch_.max_effort) {
       const Warp& warp = *std::ranges::find_if(running_.front().warps, [](const Warp& each) { return each.live != 0; });
       fail_effort_limit(warp, first_lane(warp.live), "blocks that wait for each other");
     }
     set_bytes(bytes);
     if ((wants_more && admit_more()) || !is_unchanged) {
-      crew_.start_epoch();
-    } else if (seen_epoch_ == crew_.epoch && std::exchange(stuck_epoch_, crew_.epoch) != crew_.epoch) {
-      crew_.is_stuck = ++crew_.stuck == crew_.workers;
+      grid_.start_epoch();
+    } else if (seen_epoch_ == grid_.epoch && std::exchange(stuck_epoch_, grid_.epoch) != grid_.epoch) {
+      grid_.is_stuck = ++grid_.stuck == grid_.workers;
     }
-    seen_epoch_ = crew_.epoch;
+    seen_epoch_ = grid_.epoch;
     lock.unlock();
     if (is_unchanged) std::this_thread::yield();
   }
 
   [[noreturn]] void fail_stuck() {
-    if (crew_.next_block >= crew_.blocks) fail_deadlock(running_.front());
+    if (grid_.next_block >= grid_.blocks) fail_deadlock(running_.front());
     const u64 most = most_resident_blocks(launch_.shape);
-    const bool is_full = crew_.next_block - crew_.blocks_done >= most;
+    const bool is_full = grid_.next_block - grid_.blocks_done >= most;
     fail_waiting(running_.front(),
                  {kLimitExceeded,
                   "all blocks that have started wait, and no more can start: " +
@@ -223,26 +223,26 @@ class Worker {
   }
 
   void retire() {
-    const std::scoped_lock lock(crew_.mutex);
-    --crew_.workers;
-    ++crew_.spare_places;
-    crew_.start_epoch();
-    crew_.start_lap();
+    const std::scoped_lock lock(grid_.mutex);
+    --grid_.workers;
+    ++grid_.spare_places;
+    grid_.start_epoch();
+    grid_.start_lap();
     for (Block& block : running_) keep_output(block);
     idle_.splice(idle_.end(), running_);
     for (const Block& block : idle_) {
-      crew_.result.counts.resize(block.counts.size());
-      for (std::size_t step = 0; step < block.counts.size(); ++step) crew_.result.counts[step] += block.counts[step];
-      for (const auto& [address, counts] : block.buffer_counts) crew_.result.buffer_counts[address] += counts;
+      grid_.result.counts.resize(block.counts.size());
+      for (std::size_t step = 0; step < block.counts.size(); ++step) grid_.result.counts[step] += block.counts[step];
+      for (const auto& [address, counts] : block.buffer_counts) grid_.result.buffer_counts[address] += counts;
     }
   }
 
-  Crew& crew_;
+  GridState& grid_;
   Launch& launch_;
   std::list<Block> running_;
   std::list<Block> idle_;
   u64 current_ = 0;  // The block that a fault would belong to.
-  u64 bytes_ = 0;    // Its part of the crew's resident bytes.
+  u64 bytes_ = 0;    // Its part of the state's resident bytes.
   u64 polling_sweeps_ = 0;
   u64 lap_ = UINT64_MAX;
   u64 seen_epoch_ = UINT64_MAX;
@@ -252,21 +252,21 @@ class Worker {
 }  // namespace
 
 GridResult run_grid(Launch& launch) {
-  Crew crew{launch, volume(launch.shape.grid)};
+  GridState state{launch, volume(launch.shape.grid)};
   const unsigned cores = launch.options.threads != 0 ? launch.options.threads : core_count();
   const u64 places = most_resident_blocks(launch.shape);
-  const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min({crew.blocks, places, u64{1024}})));
-  crew.workers = workers;
-  crew.spare_places = places - workers;
-  run_workers(workers, [&] { Worker(crew).run(); });
-  for (const auto& [block, text] : crew.outputs) {
-    if (block <= launch.first_faulty_block) crew.result.output += text;
+  const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min({state.blocks, places, u64{1024}})));
+  state.workers = workers;
+  state.spare_places = places - workers;
+  run_workers(workers, [&] { Worker(state).run(); });
+  for (const auto& [block, text] : state.outputs) {
+    if (block <= launch.first_faulty_block) state.result.output += text;
   }
-  if (crew.result.output.size() >= Block::kMaxOutputBytes) {
-    crew.result.output.resize(Block::kMaxOutputBytes);
-    crew.result.output += "\n[the kernel printed more than is kept]\n";
+  if (state.result.output.size() >= Block::kMaxOutputBytes) {
+    state.result.output.resize(Block::kMaxOutputBytes);
+    state.result.output += "\n[the kernel printed more than is kept]\n";
   }
-  return std::move(crew.result);
+  return std::move(state.result);
 }
 
 }  // namespace ptxkit::emulator

@@ -10,7 +10,9 @@ void repeat_each(std::vector<Item>& items, unsigned shift) {
   items = std::move(repeated);
 }
 
-bool is_strong(Touch touch) { return touch >= Touch::StrongRead; }
+bool is_strong(AccessKind kind) {
+  return kind == AccessKind::StrongRead || kind == AccessKind::Atomic || kind == AccessKind::Swap;
+}
 
 }  // namespace
 
@@ -47,11 +49,11 @@ std::optional<Race> RaceDetector::unordered(const Record& record, unsigned warp,
 }
 
 // Any one of several threads that wrote the same bytes will do.
-std::optional<Race> RaceDetector::against_write(std::size_t cell, unsigned thread, Touch touch) const {
+std::optional<Race> RaceDetector::against_write(std::size_t cell, unsigned thread, AccessKind kind) const {
   const Cell& state = cells_[cell];
-  const Race race{thread % kLanes, state.writer, state.write_step, true, state.write == Touch::AsyncWrite};
+  const Race race{thread % kLanes, state.writer, state.write_step, true, state.write == AccessKind::AsyncWrite};
   if (race.is_pending) return race;
-  if (is_strong(touch) && state.write == Touch::VolatileWrite) return std::nullopt;
+  if (is_strong(kind) && state.write == AccessKind::VolatileWrite) return std::nullopt;
   if (order.is_before(state.write_time, state.writer, thread)) return std::nullopt;
   for (const unsigned warp : Each{state.extra_warps}) {
     const Record& same = extras_[warp * cells_.size() + cell].same_writes;
@@ -108,10 +110,10 @@ std::optional<Race> RaceDetector::read(const SharedAccess& access) {
     const std::size_t first = access.offsets[lane] >> shift;
     for (std::size_t cell = first; cell < first + span; ++cell) {
       Cell& state = cells_[cell];
-      if (state.write_time > floor || state.write == Touch::AsyncWrite) {
-        if (auto race = against_write(cell, thread, access.touch)) return race;
+      if (state.write_time > floor || state.write == AccessKind::AsyncWrite) {
+        if (auto race = against_write(cell, thread, access.kind)) return race;
       }
-      if (access.touch == Touch::StrongRead) continue;
+      if (access.kind == AccessKind::StrongRead) continue;
       if (state.has_atomics) {
         if (auto race = against_extras(cell, thread, &Extras::atomics)) return race;
       }
@@ -134,19 +136,20 @@ void RaceDetector::start_write(u32 size) {
   tick();
 }
 
-std::optional<Race> RaceDetector::write_cell(std::size_t cell, unsigned thread, u32 step, Touch touch, bool changes) {
+std::optional<Race> RaceDetector::write_cell(std::size_t cell, unsigned thread, u32 step, AccessKind kind,
+                                             bool changes) {
   Cell& state = cells_[cell];
-  std::optional<Race> race = against_write(cell, thread, touch);
-  if (is_strong(touch)) {
-    if (race || touch == Touch::Swap) return race;
+  std::optional<Race> race = against_write(cell, thread, kind);
+  if (is_strong(kind)) {
+    if (race || kind == AccessKind::Swap) return race;
     state.has_atomics = true;
     add_extra(cell, thread, step, &Extras::atomics);
     return against_reads(cell, thread, order.now());
   }
-  const bool is_pending = state.write == Touch::AsyncWrite;
-  if (is_pending && touch == Touch::AsyncWrite && !changes) return std::nullopt;
+  const bool is_pending = state.write == AccessKind::AsyncWrite;
+  if (is_pending && kind == AccessKind::AsyncWrite && !changes) return std::nullopt;
   const bool is_unordered = !order.is_before(state.write_time, state.writer, thread);
-  if (!is_pending && is_unordered && !changes && touch != Touch::AsyncWrite) {
+  if (!is_pending && is_unordered && !changes && kind != AccessKind::AsyncWrite) {
     // Reads since the first such write see these bytes whichever write comes last.
     add_extra(cell, thread, step, &Extras::same_writes);
     return against_reads(cell, thread, state.write_time);
@@ -154,13 +157,13 @@ std::optional<Race> RaceDetector::write_cell(std::size_t cell, unsigned thread, 
   if (race && (is_pending || changes)) return race;
   if (changes && is_unordered) return Race{thread % kLanes, state.writer, state.write_step, true};
   race = changes ? against_extras(cell, thread, &Extras::same_writes) : std::nullopt;
-  if (!race && state.has_atomics && touch != Touch::VolatileWrite)
+  if (!race && state.has_atomics && kind != AccessKind::VolatileWrite)
     race = against_extras(cell, thread, &Extras::atomics);
   if (!race) race = against_reads(cell, thread, order.now());
   state.write_time = order.now();
   state.write_step = step;
   state.writer = static_cast<u16>(thread);
-  state.write = touch;
+  state.write = kind;
   state.has_atomics = false;
   if (changes) state.extra_warps = 0;
   return race;
@@ -172,9 +175,9 @@ std::optional<Race> RaceDetector::write(const SharedAccess& access, unsigned lan
   const u32 cell_bytes = 1U << cell_shift_;
   for (u32 at = 0; at < access.size; at += cell_bytes, ++cell) {
     Cell& state = cells_[cell];
-    if (is_quiet(state) && !is_strong(access.touch)) {
-      state = {order.now(), access.step, static_cast<u16>(thread), access.touch};
-    } else if (auto race = write_cell(cell, thread, access.step, access.touch,
+    if (is_quiet(state) && !is_strong(access.kind)) {
+      state = {order.now(), access.step, static_cast<u16>(thread), access.kind};
+    } else if (auto race = write_cell(cell, thread, access.step, access.kind,
                                       (changed_bytes >> at & low_bits(cell_bytes)) != 0)) {
       return race;
     }
@@ -189,13 +192,13 @@ void RaceDetector::complete(const SharedAccess& access) {
     const std::size_t first = access.offsets[lane] >> cell_shift_;
     for (std::size_t cell = first; cell < first + (access.size >> cell_shift_); ++cell) {
       Cell& state = cells_[cell];
-      if (state.write != Touch::AsyncWrite) {
+      if (state.write != AccessKind::AsyncWrite) {
         add_extra(cell, thread, access.step, &Extras::same_writes);
         continue;
       }
       state.write_time = order.now();
       state.writer = static_cast<u16>(thread);
-      state.write = Touch::Write;
+      state.write = AccessKind::Write;
     }
   }
 }

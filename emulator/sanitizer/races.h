@@ -8,7 +8,7 @@
 
 namespace ptxkit::emulator {
 
-enum class Touch : u8 {
+enum class AccessKind : u8 {
   Read,
   Write,
   AsyncWrite,     ///< Of cp.async. It counts as done at its wait.
@@ -20,7 +20,7 @@ enum class Touch : u8 {
 
 /// One request by a warp.
 struct SharedAccess {
-  Touch touch;
+  AccessKind kind;
   unsigned warp;
   Mask lanes;
   u32 step;
@@ -79,7 +79,7 @@ class RaceDetector {
     u32 write_time = 0;
     u32 write_step = 0;
     u16 writer = 0;
-    Touch write = Touch::Write;
+    AccessKind write = AccessKind::Write;
     bool has_atomics = false;
     u32 read_time = 0;
     Mask reading_warps = 0;
@@ -87,16 +87,17 @@ class RaceDetector {
   };
 
   [[nodiscard]] bool is_quiet(const Cell& cell) const {
-    return std::max(cell.write_time, cell.read_time) <= order.floor() && cell.write != Touch::AsyncWrite &&
+    return std::max(cell.write_time, cell.read_time) <= order.floor() && cell.write != AccessKind::AsyncWrite &&
            cell.extra_warps == 0;
   }
   void refine(u32 size);
   void tick();
   [[nodiscard]] std::optional<Race> unordered(const Record& record, unsigned warp, unsigned thread, bool writes) const;
-  [[nodiscard]] std::optional<Race> against_write(std::size_t cell, unsigned thread, Touch touch) const;
+  [[nodiscard]] std::optional<Race> against_write(std::size_t cell, unsigned thread, AccessKind kind) const;
   [[nodiscard]] std::optional<Race> against_extras(std::size_t cell, unsigned thread, Record Extras::*kind) const;
   [[nodiscard]] std::optional<Race> against_reads(std::size_t cell, unsigned thread, u32 up_to) const;
-  [[nodiscard]] std::optional<Race> write_cell(std::size_t cell, unsigned thread, u32 step, Touch touch, bool changes);
+  [[nodiscard]] std::optional<Race> write_cell(std::size_t cell, unsigned thread, u32 step, AccessKind kind,
+                                               bool changes);
   void add_extra(std::size_t cell, unsigned thread, u32 step, Record Extras::*kind);
 
   unsigned cell_shift_ = 4;

@@ -8,7 +8,7 @@
 namespace ptxkit::emulator {
 namespace {
 
-constexpr bool writes(Touch touch) { return touch != Touch::Read && touch != Touch::StrongRead; }
+constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::StrongRead; }
 
 struct Spread {
   u32 lowest = UINT32_MAX;
@@ -137,9 +137,9 @@ Region region_at(Warp& warp, unsigned lane, Space& space, u64& address, u32 size
   return region;
 }
 
-Request::Request(Warp& warp, Space space, Touch touch, Mask lanes, u32 size, const Addresses& addresses,
+Request::Request(Warp& warp, Space space, AccessKind kind, Mask lanes, u32 size, const Addresses& addresses,
                  const Row* sizes)
-    : warp_(warp), addresses_(addresses), sizes_(sizes), touch_(touch), lanes_(lanes), size_(size) {
+    : warp_(warp), addresses_(addresses), sizes_(sizes), kind_(kind), lanes_(lanes), size_(size) {
   if (lanes == 0 || (sizes == nullptr && locate_together(space))) return;
   for (const unsigned lane : Each{lanes}) locate(space, lane);
 }
@@ -151,7 +151,7 @@ bool Request::locate_together(Space space) {
   u64 address = (addresses_[first_lane(lanes_)] & ~low_bits(32)) | spread.lowest;
   const Region region = region_at(warp_, first_lane(lanes_), space, address, size_);
   if (space == Space::Local || !region.holds(address, u64{spread.highest - spread.lowest} + size_)) return false;
-  if (writes(touch_) && space != Space::Shared && space != Space::Global) return false;
+  if (writes(kind_) && space != Space::Shared && space != Space::Global) return false;
 
   point_into(data_, region.data + (address - region.begin), offsets_, spread.lowest);
   has_known_ = region.known != nullptr;
@@ -167,10 +167,10 @@ void Request::locate(Space space, unsigned lane) {
   Space found = space;
   u64 address = addresses_[lane];
   const Region region = region_at(warp_, lane, found, address, size_at(lane));
-  const bool is_allowed = found == Space::Shared || found == Space::Global || !writes(touch_) ||
-                          (found == Space::Local && touch_ != Touch::AsyncWrite);
+  const bool is_allowed = found == Space::Shared || found == Space::Global || !writes(kind_) ||
+                          (found == Space::Local && kind_ != AccessKind::AsyncWrite);
   if (!region.holds(address, size_at(lane)) || address % size_ != 0 || !is_allowed) {
-    fail_access(warp_, lane, space, touch_, addresses_[lane],
+    fail_access(warp_, lane, space, kind_, addresses_[lane],
                 region.holds(address, size_at(lane)) ? size_ : size_at(lane));
   }
   data_[lane] = region.data + (address - region.begin);
@@ -266,8 +266,8 @@ void Request::count(unsigned lanes_in_phase) const {
   if (warp_.block.counts.empty()) return;
   Counts& counts = warp_.block.counts[warp_.step_index];
   if (shared_ != 0) counts += count_shared(offsets_, shared_, size_, lanes_in_phase);
-  const bool is_both = touch_ == Touch::Swap ||
-                       (touch_ == Touch::Atomic && warp_.block.program.steps[warp_.step_index].op() != isa::Op::St);
+  const bool is_both = kind_ == AccessKind::Swap ||
+                       (kind_ == AccessKind::Atomic && warp_.block.program.steps[warp_.step_index].op() != isa::Op::St);
   const Row sizes = row_of([&](unsigned lane) { return size_at(lane); });
   for (Mask rest = global_; rest != 0;) {
     const Region buffer = warp_.block.launch.global.near(addresses_[first_lane(rest)]);
@@ -275,8 +275,8 @@ void Request::count(unsigned lanes_in_phase) const {
     for (const unsigned lane : Each{rest}) lanes |= Mask{buffer.holds(addresses_[lane], 1)} << lane;
     rest &= ~lanes;
     const Traffic traffic = count_global(addresses_, sizes, lanes);
-    const Counts moved{.global_loads = !writes(touch_) || is_both ? traffic : Traffic{},
-                       .global_stores = writes(touch_) ? traffic : Traffic{}};
+    const Counts moved{.global_loads = !writes(kind_) || is_both ? traffic : Traffic{},
+                       .global_stores = writes(kind_) ? traffic : Traffic{}};
     counts += moved;
     warp_.block.buffer_counts[buffer.begin] += moved;
   }

@@ -20,7 +20,7 @@ struct Payload {
 class Request {
  public:
   /// Each lane accesses `size` bytes, aligned to that size. If `sizes` is given, it has only so many of them.
-  Request(Warp& warp, Space space, Touch touch, Mask lanes, u32 size, const Addresses& addresses,
+  Request(Warp& warp, Space space, AccessKind kind, Mask lanes, u32 size, const Addresses& addresses,
           const Row* sizes = nullptr);
 
   void load(Payload& payload);
@@ -49,13 +49,13 @@ class Request {
   void pass_order(void (Ordering::*pass)(unsigned, Mask, Ordering::Channel, u64)) const;
   [[nodiscard]] u32 size_at(unsigned lane) const { return sizes_ == nullptr ? size_ : (*sizes_)[lane]; }
   [[nodiscard]] SharedAccess shared_access() const {
-    return {touch_, warp_.index, shared_, warp_.step_index, size_, offsets_};
+    return {kind_, warp_.index, shared_, warp_.step_index, size_, offsets_};
   }
 
   Warp& warp_;
   const Addresses& addresses_;
   const Row* sizes_;
-  Touch touch_;
+  AccessKind kind_;
   Mask lanes_;
   u32 size_;
   Mask shared_ = 0;
@@ -72,6 +72,6 @@ void compute_addresses(const Warp& warp, const Slot& base, s64 offset, Addresses
 /// What lies at an address of a space, which for Generic is found by the address. `address` becomes the space's own.
 Region region_at(Warp& warp, unsigned lane, Space& space, u64& address, u32 size);
 
-[[noreturn]] void fail_access(Warp& warp, unsigned lane, Space space, Touch touch, u64 address, u32 size);
+[[noreturn]] void fail_access(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 address, u32 size);
 
 }  // namespace ptxkit::emulator

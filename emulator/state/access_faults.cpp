@@ -72,11 +72,11 @@ std::string confusion(Space space, u64 address) {
 
 }  // namespace
 
-void fail_access(Warp& warp, unsigned lane, Space space, Touch touch, u64 address, u32 size) {
+void fail_access(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 address, u32 size) {
   Space found = space;
   u64 within = address;
   const Region region = region_at(warp, lane, found, within, size);
-  const std::string_view verb = touch == Touch::Read || touch == Touch::StrongRead ? "reads" : "writes";
+  const std::string_view verb = kind == AccessKind::Read || kind == AccessKind::StrongRead ? "reads" : "writes";
   const std::optional<Neighbour> near = neighbour(warp, lane, found, within);
   const std::string what =
       near ? fmt::format("{} {} at offset {} of {}", verb, counted(size, "byte"),

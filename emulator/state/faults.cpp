@@ -96,7 +96,7 @@ void fail_race(const Warp& warp, const SharedAccess& access, const Race& race) {
   const auto variable =
       std::ranges::find_if(block.shared.placements(), [&](const Placement& each) { return offset < each.end; });
   const std::string what = fmt::format(
-      "{} byte {} of {}", access.touch == Touch::Read || access.touch == Touch::StrongRead ? "reads" : "writes",
+      "{} byte {} of {}", access.kind == AccessKind::Read || access.kind == AccessKind::StrongRead ? "reads" : "writes",
       offset - variable->begin, name_placed(*block.program.module, variable->variable));
   const std::string other = "thread " + name_position(block.thread_position(race.other_thread));
   if (race.is_pending) {

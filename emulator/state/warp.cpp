@@ -154,7 +154,7 @@ void Block::reset(u64 new_number) {
   }
   for (Warp& warp : warps) {
     for (const AsyncCopy& copy : warp.copies) {
-      if (races) races->complete({Touch::AsyncWrite, warp.index, copy.lanes, copy.step, copy.size, copy.offsets});
+      if (races) races->complete({AccessKind::AsyncWrite, warp.index, copy.lanes, copy.step, copy.size, copy.offsets});
     }
     warp.copies.clear();
     warp.reset();

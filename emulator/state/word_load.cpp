@@ -50,7 +50,7 @@ PTXKIT_VECTORIZED bool try_word_load(Warp& warp, const Step& step, Space space, 
   if (space == Space::Shared && warp.block.races) {
     warp.run.effort += kRaceEffort;
     const Row offsets = row_of([&](unsigned lane) { return address + distances[lane]; });
-    const SharedAccess access{Touch::Read, warp.index, kAllLanes, warp.step_index, size, offsets};
+    const SharedAccess access{AccessKind::Read, warp.index, kAllLanes, warp.step_index, size, offsets};
     if (const auto race = warp.block.races->read(access)) fail_race(warp, access, *race);
   }
   const u8* data = region.data + (address - region.begin);

@@ -6,8 +6,6 @@
 namespace ptxkit::isa {
 namespace {
 
-using Role = Variable::Role;
-
 bool has_generic_address(Space space) {
   return space == Space::Global || space == Space::Shared || space == Space::Local;
 }
@@ -111,12 +109,13 @@ void Checker::variable_address(const Expr& name, const Scopes::Found& found, con
   }
 
   if (variable.space == Space::Param) {
-    const bool is_input = variable.role == Role::KernelParameter || variable.role == Role::Parameter;
+    const bool is_input =
+        variable.role == Variable::Role::KernelParameter || variable.role == Variable::Role::Parameter;
     if (is_access && writes(rule.access) && is_input) throw problem("is an input parameter, which is read-only");
-    if (is_access && reads(rule.access) && variable.role == Role::Result)
+    if (is_access && reads(rule.access) && variable.role == Variable::Role::Result)
       throw problem("is a result, which is write-only");
-    if (variable.role == Role::Plain && !is_access) throw problem("is passed to a call, and has no address");
-    if (variable.role == Role::Plain && is_guarded_)
+    if (variable.role == Variable::Role::Plain && !is_access) throw problem("is passed to a call, and has no address");
+    if (variable.role == Variable::Role::Plain && is_guarded_)
       throw problem("is passed to a call, so its access cannot be guarded");
   }
   mention(emit(OperandKind::Variable, id, 0, name.span));

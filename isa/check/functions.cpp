@@ -7,8 +7,6 @@
 namespace ptxkit::isa {
 namespace {
 
-using Role = Variable::Role;
-
 Gate gate_of(StatementKind directive) {
   switch (directive) {
     case StatementKind::MaxNReg:
@@ -75,9 +73,9 @@ void Checker::function(std::uint32_t declaration) {
     const auto first_instruction = static_cast<std::uint32_t>(module_.instructions.size());
     const auto first_reference = static_cast<std::uint32_t>(module_.references.size());
     scopes_.open();
-    const Range results = declare_formals(written.results, Role::Result);
-    const Range parameters =
-        declare_formals(written.parameters, written.is_entry ? Role::KernelParameter : Role::Parameter);
+    const Range results = declare_formals(written.results, Variable::Role::Result);
+    const Range parameters = declare_formals(
+        written.parameters, written.is_entry ? Variable::Role::KernelParameter : Variable::Role::Parameter);
     body(written);
     scopes_.close();
     // Each function numbers its registers afresh.
@@ -153,8 +151,8 @@ void Checker::check_same_interface(const syntax::Function& first, const syntax::
       throw differs(second.name, first.name, fmt::format("the number of {}s", noun));
     }
     for (std::uint32_t at = 0; at < (first.*list).count; ++at) {
-      const Variable a = describe((first.*list).first + at, Role::Parameter);
-      const Variable b = describe((second.*list).first + at, Role::Parameter);
+      const Variable a = describe((first.*list).first + at, Variable::Role::Parameter);
+      const Variable b = describe((second.*list).first + at, Variable::Role::Parameter);
       if (a.space == b.space && a.type == b.type && a.size == b.size && a.alignment == b.alignment) continue;
       throw differs(module_.syntax_of(b).span, module_.syntax_of(a).span, fmt::format("the type of this {}", noun));
     }
@@ -167,7 +165,7 @@ void Checker::check_same_interface(const syntax::Function& first, const syntax::
 
 void Checker::check_formals(const syntax::Function& function) {
   for (const syntax::Variable& result : slice(tree_.variables, function.results)) {
-    attempt([&] { check_parameter(result, Role::Result); });
+    attempt([&] { check_parameter(result, Variable::Role::Result); });
   }
   if (function.results.count > 1 && tree_.variables[function.results.first].space == Space::Param) {
     report(Problem(function.name, "a function with several results must return them in .reg"));
@@ -175,7 +173,7 @@ void Checker::check_formals(const syntax::Function& function) {
   const std::span<const syntax::Variable> parameters = slice(tree_.variables, function.parameters);
   for (const syntax::Variable& parameter : parameters) {
     attempt([&] {
-      check_parameter(parameter, function.is_entry ? Role::KernelParameter : Role::Parameter);
+      check_parameter(parameter, function.is_entry ? Variable::Role::KernelParameter : Variable::Role::Parameter);
       const bool is_unsized = parameter.dimensions.count > 0 && tree_.exprs[parameter.dimensions.first].value() == 0;
       if (is_unsized && &parameter != &parameters.back()) {
         throw Problem(parameter.name, "only the last parameter can be an array without a size");
@@ -184,7 +182,7 @@ void Checker::check_formals(const syntax::Function& function) {
   }
 }
 
-Range Checker::declare_formals(Range formals, Role role) {
+Range Checker::declare_formals(Range formals, Variable::Role role) {
   const auto first = static_cast<std::uint32_t>(module_.operands.size());
   for (std::uint32_t at = formals.first; at < formals.end(); ++at) {
     attempt([&] {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "check/checker.h"
+#include "table/does.h"
 
 namespace ptxkit::isa {
 namespace {
@@ -37,7 +38,7 @@ Problem wrong_count(const Statement& statement, std::span<const Signature* const
 }
 
 const Signature& invalid_signature() {
-  static const Signature signature;
+  static const Signature signature{.effects = does::kAnything};
   return signature;
 }
 
@@ -61,6 +62,7 @@ void Checker::instruction(const Statement& statement) {
     }
     result.signature = signature;
     result.op = signature->op;
+    result.effect = signature->effects.kind;
     result.has_guard = statement.has_guard;
     result.operands.count = static_cast<std::uint32_t>(module_.operands.size()) - first;
   } catch (const Problem& problem) {
@@ -187,8 +189,7 @@ void Checker::check_operand_relations(const Statement& statement, const Signatur
     }
   }
 
-  if (signature.op == Op::CpAsync && all.size() > 3 && all[3].kind == OperandKind::Constant &&
-      signature.operands[3].type != Type::U64 &&
+  if (signature.has(Role::SourceByteCount) && all[3].kind == OperandKind::Constant &&
       static_cast<std::uint64_t>(all[3].value) > static_cast<std::uint64_t>(all[2].value)) {
     throw Problem(all[3].span, "the source size cannot exceed the {} bytes that are copied", all[2].value);
   }

@@ -6,8 +6,6 @@
 namespace ptxkit::isa {
 namespace {
 
-using Role = Variable::Role;
-
 // Larger than any GPU's memory, and small enough that sums of sizes cannot overflow.
 constexpr std::uint64_t kMaxVariableBytes = std::uint64_t{1} << 40;
 
@@ -15,7 +13,7 @@ bool is_opaque(Type type) { return class_of(type) == TypeClass::Opaque; }
 
 }  // namespace
 
-void Checker::variable(std::uint32_t declaration, Role role) {
+void Checker::variable(std::uint32_t declaration, Variable::Role role) {
   const syntax::Variable& written = tree_.variables[declaration];
   Symbol symbol{.kind = written.space == Space::Reg ? Symbol::Kind::Register : Symbol::Kind::Variable,
                 .type = written.space == Space::Tex ? Type::TexRef : written.type,
@@ -25,7 +23,7 @@ void Checker::variable(std::uint32_t declaration, Role role) {
                 .declaration = declaration,
                 .count = written.name_count};
   // The name is declared even if its declaration is faulty, so that its uses are no further errors.
-  if (role == Role::Plain) {
+  if (role == Variable::Role::Plain) {
     attempt([&] {
       check_form(written, role);
       check_placement(written, role);
@@ -39,7 +37,7 @@ void Checker::variable(std::uint32_t declaration, Role role) {
 
   // Before PTX 1.4, a kernel declared its parameters in its body.
   const bool is_old_parameter = written.space == Space::Param && platform_.version < Version{1, 4};
-  Variable variable = describe(declaration, is_old_parameter ? Role::KernelParameter : role);
+  Variable variable = describe(declaration, is_old_parameter ? Variable::Role::KernelParameter : role);
   if (written.initializer != kNone) attempt([&] { initializer(variable); });
   if (variable.size >= kMaxVariableBytes) {
     reporter_.limit_exceeded(written.name, fmt::format("{} is too large; a variable must be smaller than {} TiB",
@@ -52,7 +50,7 @@ void Checker::variable(std::uint32_t declaration, Role role) {
 }
 
 // What holds wherever the declaration stands.
-void Checker::check_form(const syntax::Variable& variable, Role role) const {
+void Checker::check_form(const syntax::Variable& variable, Variable::Role role) const {
   const Span name = variable.name;
   for (const std::uint32_t alignment : {variable.alignment, variable.pointee_alignment}) {
     if (alignment != kNone && !std::has_single_bit(alignment)) {
@@ -72,14 +70,14 @@ void Checker::check_form(const syntax::Variable& variable, Role role) const {
   const std::span<const Expr> sizes = slice(tree_.exprs, variable.dimensions);
   for (const Expr& size : sizes) {
     const bool is_given_elsewhere = variable.linkage == Linkage::Extern || variable.initializer != kNone;
-    if (size.value() != 0 || (&size == sizes.data() && (is_given_elsewhere || role != Role::Plain))) continue;
+    if (size.value() != 0 || (&size == sizes.data() && (is_given_elsewhere || role != Variable::Role::Plain))) continue;
     throw Problem(name, "the array {} needs a size", quote(text(name)))
         .with_help(variable.space == Space::Shared ? "dynamic shared memory is declared '.extern .shared'" : "");
   }
 
   if (is_opaque(variable.type)) {
     require("1.5", name, "an opaque type");
-    if (variable.space != Space::Global && role != Role::KernelParameter) {
+    if (variable.space != Space::Global && role != Variable::Role::KernelParameter) {
       throw Problem(name, ".{} is only for .global variables and kernel parameters", name_of(variable.type));
     }
     if (variable.type == Type::SamplerRef && !platform_.independent_textures) {
@@ -92,7 +90,7 @@ void Checker::check_form(const syntax::Variable& variable, Role role) const {
   }
 }
 
-void Checker::check_placement(const syntax::Variable& variable, Role role) const {
+void Checker::check_placement(const syntax::Variable& variable, Variable::Role role) const {
   const Span name = variable.name;
   const Space space = variable.space;
   const bool is_module_level = function_ == kNone;
@@ -101,7 +99,7 @@ void Checker::check_placement(const syntax::Variable& variable, Role role) const
   if (is_module_level && is_per_call && (space == Space::Param || platform_.version >= Version{3, 0})) {
     throw Problem(name, ".{} variables must be declared inside a function", name_of(space));
   }
-  if (space == Space::Param && role == Role::Plain && variable.vector_size > 1) {
+  if (space == Space::Param && role == Variable::Role::Plain && variable.vector_size > 1) {
     throw Problem(name, "a .param variable cannot be a vector").with_help("declare an aligned array of .b8");
   }
   if (space == Space::Param && platform_.version == Version{1, 4}) {
@@ -125,10 +123,10 @@ void Checker::check_placement(const syntax::Variable& variable, Role role) const
   }
 }
 
-void Checker::check_parameter(const syntax::Variable& variable, Role role) const {
+void Checker::check_parameter(const syntax::Variable& variable, Variable::Role role) const {
   check_form(variable, role);
   const Span name = variable.name;
-  const bool is_kernel = role == Role::KernelParameter;
+  const bool is_kernel = role == Variable::Role::KernelParameter;
   if (variable.space != Space::Param && (is_kernel || variable.space != Space::Reg)) {
     throw Problem(name, "a parameter of a {}", is_kernel ? "kernel must be .param" : "function must be .param or .reg");
   }
@@ -145,12 +143,12 @@ void Checker::check_parameter(const syntax::Variable& variable, Role role) const
     require("2.2", name, ".ptr");
   }
   if (variable.dimensions.count > 0 && tree_.exprs[variable.dimensions.first].value() == 0) {
-    if (role != Role::Parameter) throw Problem(name, "the array {} needs a size", quote(text(name)));
+    if (role != Variable::Role::Parameter) throw Problem(name, "the array {} needs a size", quote(text(name)));
     require("6.0/30", name, "a parameter without a size");
   }
 }
 
-Variable Checker::describe(std::uint32_t declaration, Role role) const {
+Variable Checker::describe(std::uint32_t declaration, Variable::Role role) const {
   const syntax::Variable& written = tree_.variables[declaration];
   const std::uint32_t element = bytes_of(written.type) * written.vector_size;
   Variable variable{.declaration = declaration,
@@ -210,7 +208,7 @@ void Checker::allocate_register(const Scopes::Found& found) {
 std::uint32_t Checker::variable_id(const Scopes::Found& found) {
   if (*found.id == kNone) {
     *found.id = static_cast<std::uint32_t>(module_.variables.size());
-    Variable& variable = module_.variables.emplace_back(describe(found.symbol->declaration, Role::Plain));
+    Variable& variable = module_.variables.emplace_back(describe(found.symbol->declaration, Variable::Role::Plain));
     if (!is_in_function(*found.symbol)) variable.owner = kNone;
   }
   return *found.id;

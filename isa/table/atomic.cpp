@@ -12,7 +12,6 @@ namespace {
 #define SCALAR "{global@/11|shared@1.2/12|shared::cta@7.8/30|$cluster} {$hint} {noftz} "
 #define VECTOR "{global} {$hint} {noftz} add|min|max v2|v4|v8 f32|$half|$bhalf"
 #define NUMBER "b32|b64|$int32|$int64|f32@2.0/20|f64@5.0/60|f16@6.3/70|f16x2@6.2/60|$bhalf@7.8/90"
-#define CACHE_POLICY " u64?L2::cache_hint"
 #define OPERATION_TYPES "$bool->b32|b64 inc|dec->u32 $half|$bhalf->noftz noftz->$half|$bhalf|f32 noftz&f32@9.4/90 "
 
 constexpr std::string_view kScalarConditions = OPERATION_TYPES
@@ -30,29 +29,29 @@ constexpr std::string_view kVectorConditions = "f32->add noftz&f32@9.4 $half|$bh
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
-    {"atom", ATOM SCALAR "$reduce " NUMBER,     "=T/sink [rw] T" CACHE_POLICY, "1.1", kScalarConditions},
-    {"red",  RED SCALAR "$reduce " NUMBER,      "[rw] T" CACHE_POLICY,         "1.2", kScalarConditions},
-    {"atom", ATOM "{global|$shared} {$hint} exch b32|b64|b128@8.3/90", "=T/sink [rw] T" CACHE_POLICY, "1.1/11",
+    {"atom", does::kAtomic, ATOM SCALAR "$reduce " NUMBER,     "=T/sink [rw] T/value" CACHE_POLICY, "1.1", kScalarConditions},
+    {"red",  does::kAtomic, RED SCALAR "$reduce " NUMBER,      "[rw] T/value" CACHE_POLICY,         "1.2", kScalarConditions},
+    {"atom", does::kAtomic, ATOM "{global|$shared} {$hint} exch b32|b64|b128@8.3/90", "=T/sink [rw] T/value" CACHE_POLICY, "1.1/11",
              "b128&sys@8.4 $hint->global|generic"},
-    {"atom", ATOM "{global|$shared} cas b16@6.3/70|b32|b64|b128@8.3/90", "=T/sink [rw] T T", "1.1/11", "b128&sys@8.4"},
-    {"atom", ATOM VECTOR,                       "=T*v/sink [rw] T*v" CACHE_POLICY, "8.1/90", kVectorConditions},
-    {"red",  RED VECTOR,                        "[rw] T*v" CACHE_POLICY,           "8.1/90", kVectorConditions},
+    {"atom", does::kAtomic, ATOM "{global|$shared} cas b16@6.3/70|b32|b64|b128@8.3/90", "=T/sink [rw] T/value T/new", "1.1/11", "b128&sys@8.4"},
+    {"atom", does::kAtomic, ATOM VECTOR,                       "=T*v/sink [rw] T*v/value" CACHE_POLICY, "8.1/90", kVectorConditions},
+    {"red",  does::kAtomic, RED VECTOR,                        "[rw] T*v/value" CACHE_POLICY,           "8.1/90", kVectorConditions},
 
-    {"red.async", "relaxed cluster {shared::cluster} $complete_tx $reduce b32|$int32|u64", "[rw] T [rw]", "8.1/90",
+    {"red.async", does::kAsyncAtomic, "relaxed cluster {shared::cluster} $complete_tx $reduce b32|$int32|u64", "[rw] T/value [rw]/mbarrier", "8.1/90",
                   "$bool->b32 b32->$bool inc|dec->u32 u64->add"},
-    {"red.async", "{mmio} release gpu|sys {global} add $int32|$int64", "[rw] T", "8.7/100", "mmio->sys"},
-    {"st.async",  "{weak|cluster@8.7} {shared::cluster} $complete_tx {v2|v4} $size32|$size64|b128@9.2",
-                  "[w] T*v [rw]?", "8.1/90", "v4!$size64 b128->scalar"},
-    {"st.async",  "{mmio} {release} gpu|sys {global} $size8|$scalar", "[w] T", "8.7/100", "mmio->sys mmio->release"},
+    {"red.async", does::kAsyncAtomic, "{mmio} release gpu|sys {global} add $int32|$int64", "[rw] T/value", "8.7/100", "mmio->sys"},
+    {"st.async",  does::kAsyncStore,  "{weak|cluster@8.7} {shared::cluster} $complete_tx {v2|v4} $size32|$size64|b128@9.2",
+                  "[w] T*v/value [rw]/mbarrier?", "8.1/90", "v4!$size64 b128->scalar"},
+    {"st.async",  does::kAsyncStore,  "{mmio} {release} gpu|sys {global} $size8|$scalar", "[w] T/value", "8.7/100", "mmio->sys mmio->release"},
 
-    {"multimem.ld_reduce", "{weak|relaxed|acquire} {$scope} {global} $bool|add|min|max {acc::f32@8.2|acc::f16@8.6} "
+    {"multimem.ld_reduce", does::kLoad,         "{weak|relaxed|acquire} {$scope} {global} $bool|add|min|max {acc::f32@8.2|acc::f16@8.6} "
                            MULTIMEM_TYPE "|" FP8_LANES, "=T*v [r]", "8.1/90",
                            MULTIMEM_CONDITIONS MULTIMEM_OPERATIONS "acc::f32|acc::f16->add acc::f32->$half|$bhalf acc::f16->" FP8_LANES},
-    {"multimem.st.async",  "release gpu|sys {global} $size8|$scalar", "[w] T/wider", "9.3/100"},
-    {"multimem.red.async", "release gpu|sys {global} add $int32|u64", "[rw] T",      "9.3/100"},
-    {"multimem.st",  "{weak|relaxed|release} {$scope} {global} " MULTIMEM_TYPE "|" FP8_LANES, "[w] T*v", "8.1/90",
+    {"multimem.st.async",  does::kAsyncStore,   "release gpu|sys {global} $size8|$scalar", "[w] T/value/wider", "9.3/100"},
+    {"multimem.red.async", does::kAsyncAtomic,  "release gpu|sys {global} add $int32|u64", "[rw] T/value",      "9.3/100"},
+    {"multimem.st",  does::kStore,        "{weak|relaxed|release} {$scope} {global} " MULTIMEM_TYPE "|" FP8_LANES, "[w] T*v/value", "8.1/90",
                      MULTIMEM_CONDITIONS},
-    {"multimem.red", "{relaxed|release} {$scope} {global} $bool|add|min|max " MULTIMEM_TYPE, "[rw] T*v", "8.1/90",
+    {"multimem.red", does::kSystemAtomic, "{relaxed|release} {$scope} {global} $bool|add|min|max " MULTIMEM_TYPE, "[rw] T*v/value", "8.1/90",
                      MULTIMEM_CONDITIONS MULTIMEM_OPERATIONS "$half|$bhalf->add"},
 });
 // clang-format on

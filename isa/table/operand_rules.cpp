@@ -10,8 +10,9 @@
 namespace ptxkit::isa {
 namespace {
 
-template <typename Value>
-using Named = std::pair<std::string_view, Value>;
+#define PTXKIT_NAMED(name, spelling) {spelling, Role::name},
+constexpr auto kRoles = std::to_array<Named<Role>>({PTXKIT_ROLES(PTXKIT_NAMED)});
+#undef PTXKIT_NAMED
 
 constexpr auto kFlags = std::to_array<Named<OperandRule::Flag>>({
     {"wider", OperandRule::kWider},
@@ -33,7 +34,7 @@ constexpr auto kSelectors = std::to_array<Named<OperandRule::Selector>>({
     {"half_mask", OperandRule::Selector::HalfMask},
     {"halves", OperandRule::Selector::Halves},
     {"byte_mask", OperandRule::Selector::ByteMask},
-    {"bytes", OperandRule::Selector::Bytes},
+    {"byte_parts", OperandRule::Selector::Bytes},
 });
 
 constexpr auto kShapes = std::to_array<Named<OperandShape>>({
@@ -46,12 +47,6 @@ constexpr auto kShapes = std::to_array<Named<OperandShape>>({
     {"label", OperandShape::Label},
     {"targets", OperandShape::BranchTargets},
 });
-
-template <typename Value, std::size_t kSize>
-const Value* find_named(const std::array<Named<Value>, kSize>& table, std::string_view name) {
-  const auto* found = std::ranges::find(table, name, &Named<Value>::first);
-  return found == table.end() ? nullptr : &found->second;
-}
 
 // Cuts `text` at the first `mark`, and returns what stood after it.
 std::optional<std::string_view> cut(std::string_view& text, char mark) {
@@ -85,6 +80,10 @@ Type read_type(std::string_view text, const Signature& signature) {
 }
 
 void read_address(OperandRule& rule, std::string_view text, const Signature& signature) {
+  if (std::optional<std::string_view> size = cut(text, ':')) {
+    rule.alignment = number(cut(*size, '%').value_or(*size));
+    rule.bytes = number(*size);
+  }
   const auto has = [&](char letter) { return text.find(letter) != std::string_view::npos; };
   rule.shape = OperandShape::Address;
   // ptxas expands these instructions into others, and widens their addresses on the way.
@@ -95,6 +94,8 @@ void read_address(OperandRule& rule, std::string_view text, const Signature& sig
     if (signature.form->name.starts_with(family)) rule.flags |= OperandRule::kWidened;
   }
   rule.space = signature.spaces[has('2') ? 1 : 0];
+  rule.window = signature.windows[has('2') ? 1 : 0];
+  if (has('2')) rule.role = Role::SourceAddress;
   rule.access = has('r') ? (has('w') ? Access::ReadWrite : Access::Read) : has('w') ? Access::Write : Access::None;
 }
 
@@ -126,6 +127,8 @@ OperandRule read_operand(std::string_view text, const Signature& signature) {
   for (const std::string_view name : split(cut(text, '/').value_or(""), "/")) {
     if (const auto* flag = find_named(kFlags, name)) {
       rule.flags |= *flag;
+    } else if (const auto* role = find_named(kRoles, name)) {
+      rule.role = *role;
     } else if (const auto* selector = find_named(kSelectors, name)) {
       rule.selector = *selector;
     } else {

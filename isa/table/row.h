@@ -1,5 +1,7 @@
 // The notation of the instruction table. Words are written without their dots, and separated by spaces.
 //
+// effects     One of does.h. A row that has none only computes.
+//
 // modifiers   One slot a word. Types, state spaces and layouts must be written in the order of their slots.
 //   a|b         one of these                 {a|b}     at most one of these
 //   $set        a list from sets.cpp         a@7.8/90  a choice with a Gate (see target.h)
@@ -12,7 +14,10 @@
 //   #T          a constant                   T:4|8, T:0..7, T:0..64%8, T:1..64^ (powers of two)  its values
 //   =T|p, =T&p  with a second result, a predicate: optional, required
 //   T/flag      see kFlags in operand_rules.cpp
+//   T/role      see PTXKIT_ROLES in effects.h. Without one, the first result is the destination, [r2] the source, any
+//               other address the address, and the sources of an instruction that has no address are a, b and c.
 //   [r] [w] [rw] [-]   an address in the instruction's state space, and what is done there; [r2] in its second
+//   [r]:16%128  at least 16 bytes, aligned to 128; [r]:16 is aligned to 16. A single thread's value needs none of this.
 //   [tmem] [map] [fabric] [texture] [surface] [handle] label targets _
 //   ,a          stands in the brackets before it: after a map, or after a fabric address's offset
 //   a?          optional                     a?b|c     there exactly when modifier b or c is
@@ -25,22 +30,42 @@
 //   a|b->c|d    needs one of                 a!c|d     excludes            a&b@8.4  has a Gate
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "ptxkit/isa/table.h"
+#include "table/does.h"
 
 namespace ptxkit::isa {
 
 struct Row {
+  /// What data cannot say. It completes the signature's operands, and returns a complaint or nothing.
+  using Refine = std::string (*)(Signature& signature);
+
+  constexpr Row(std::string_view names, Effects effects, std::string_view modifiers, std::string_view operands,
+                std::string_view gate = {}, std::string_view conditions = {}, Refine refine = nullptr)
+      : names(names),
+        effects(effects),
+        modifiers(modifiers),
+        operands(operands),
+        gate(gate),
+        conditions(conditions),
+        refine(refine) {}
+  /// For an instruction that only computes.
+  constexpr Row(std::string_view names, const char* modifiers, std::string_view operands, std::string_view gate = {},
+                std::string_view conditions = {}, Refine refine = nullptr)
+      : Row(names, Effects{}, modifiers, operands, gate, conditions, refine) {}
+
   std::string_view names;  ///< "add|sub"
+  Effects effects;
   std::string_view modifiers;
   std::string_view operands;
   std::string_view gate;
   std::string_view conditions;
-  /// What data cannot say. It completes the signature's operands, and returns a complaint or nothing.
-  std::string (*refine)(Signature& signature) = nullptr;
+  Refine refine;
 };
 
 using Rows = std::span<const Row>;
@@ -72,6 +97,20 @@ bool has_word(const Signature& signature, std::string_view alternatives);
 /// The operand lists that a row allows for these modifiers: one for each choice of its optional operands.
 std::vector<std::vector<OperandRule>> operand_lists(const Row& row, const Signature& signature);
 
+/// Applies a modifier to the effects. Returns whether that is all that it means.
+bool read_effect(std::string_view word, Effects& effects);
+/// The last step in making a signature.
+void assign_roles(Signature& signature);
+
+template <typename Value>
+using Named = std::pair<std::string_view, Value>;
+
+template <typename Value, std::size_t kSize>
+const Value* find_named(const std::array<Named<Value>, kSize>& table, std::string_view name) {
+  const auto* found = std::ranges::find(table, name, &Named<Value>::first);
+  return found == table.end() ? nullptr : &found->second;
+}
+
 /// The bits of OperandRule::register_types.
 std::uint64_t register_types_for(Type type, std::uint32_t flags);
 
@@ -81,7 +120,8 @@ std::string count_coordinates(Signature& signature);
 // What several families share. They are macros so that they can be joined to string literals.
 #define TENSOR_MEMORY_GPUS "/100f,110f"
 #define BLACKWELL_GPUS "/100f,110f,120f"
-#define MULTICAST_MASK " u16?multicast::cluster|multicast::cluster::16b u32?multicast::cluster::32b"
+#define CACHE_POLICY " u64/policy?L2::cache_hint"
+#define MULTICAST_MASK " u16/multicast?multicast::cluster|multicast::cluster::16b u32/multicast?multicast::cluster::32b"
 #define SHAPE_OVERRIDES \
   " ,u16*n?$override_shape ,u32*n/reg?override::global_dim_stride ,u16/reg?override::global_dim_stride"
 #define OVERRIDE_CONDITIONS \

@@ -42,24 +42,24 @@ constexpr std::string_view kTexel = "v2->f16x2 f16x2->v2";
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
-    {"tex",       GEOMETRY "|2dms@3.2/30|a2dms@3.2/30" TEXEL, FETCH OFFSET_AND_DEPTH, "",       kTexel, size_coordinates},
-    {"tex.base",  GEOMETRY "|2dms@3.2/30|a2dms@3.2/30" TEXEL, FETCH OFFSET_AND_DEPTH, "3.1/20", kTexel, size_coordinates},
-    {"tex.level", GEOMETRY TEXEL, FETCH "U " OFFSET_AND_DEPTH,           "3.1/20", kTexel, size_coordinates},
-    {"tex.grad",  GEOMETRY TEXEL, FETCH "f32*n f32*n " OFFSET_AND_DEPTH, "3.1/20", kTexel, size_coordinates},
-    {"tld4",      "r|g|b|a 2d|a2d@4.3/30|cube@4.3/30|acube@4.3/30 v4 $int32|f32 f32", FETCH OFFSET_AND_DEPTH, "2.2/20", "",
+    {"tex",       does::kTextureLoad, GEOMETRY "|2dms@3.2/30|a2dms@3.2/30" TEXEL, FETCH OFFSET_AND_DEPTH, "",       kTexel, size_coordinates},
+    {"tex.base",  does::kTextureLoad, GEOMETRY "|2dms@3.2/30|a2dms@3.2/30" TEXEL, FETCH OFFSET_AND_DEPTH, "3.1/20", kTexel, size_coordinates},
+    {"tex.level", does::kTextureLoad, GEOMETRY TEXEL, FETCH "U " OFFSET_AND_DEPTH,           "3.1/20", kTexel, size_coordinates},
+    {"tex.grad",  does::kTextureLoad, GEOMETRY TEXEL, FETCH "f32*n f32*n " OFFSET_AND_DEPTH, "3.1/20", kTexel, size_coordinates},
+    {"tld4",      does::kTextureLoad, "r|g|b|a 2d|a2d@4.3/30|cube@4.3/30|acube@4.3/30 v4 $int32|f32 f32", FETCH OFFSET_AND_DEPTH, "2.2/20", "",
                   size_coordinates},
-    {"txq",       SIZES "|" FORMAT "|normalized_coords|num_mipmap_levels@4.1/20|num_samples@4.1/30|"
+    {"txq",       does::kQuery,       SIZES "|" FORMAT "|normalized_coords|num_mipmap_levels@4.1/20|num_samples@4.1/30|"
                   "force_unnormalized_coords@2.2|filter_mode|addr_mode_0|addr_mode_1|addr_mode_2 b32", "=T [handle]", "1.5"},
-    {"txq.level", SIZES " b32",                                 "=T [handle] s32",  "4.3/30"},
-    {"istypep",   "texref|samplerref|surfref",                  "=pred u64/var",    "4.0/30"},
+    {"txq.level", does::kQuery,       SIZES " b32",                                 "=T [handle] s32",  "4.3/30"},
+    {"istypep",   does::kQuery,       "texref|samplerref|surfref",                  "=pred u64/var",    "4.0/30"},
 
-    {"suld.b",    SURFACE " {ca@2.0/20|cg@2.0/20|cs@2.0/20|cv@2.0/20}", "=T*v/wider [surface]", "1.5", "v4!b64", size_coordinates},
-    {"sust.b",    SURFACE " {$store_cache@2.0/20}",             "[surface] T*v/wider", "1.5", "v4!b64", size_coordinates},
-    {"sust.p",    "1d|2d|3d {v2|v4} b32 $clamp",                "[surface] T*v/wider",  "2.0/20", "", size_coordinates},
-    {"sured.b",   "add|min|max|and|or 1d|2d|3d b32|$int32|$int64 $clamp", "[surface] T/wider", "2.0/20",
+    {"suld.b",    does::kSurfaceLoad,   SURFACE " {ca@2.0/20|cg@2.0/20|cs@2.0/20|cv@2.0/20}", "=T*v/wider [surface]", "1.5", "v4!b64", size_coordinates},
+    {"sust.b",    does::kSurfaceStore,  SURFACE " {$store_cache@2.0/20}",             "[surface] T*v/value/wider", "1.5", "v4!b64", size_coordinates},
+    {"sust.p",    does::kSurfaceStore,  "1d|2d|3d {v2|v4} b32 $clamp",                "[surface] T*v/value/wider",  "2.0/20", "", size_coordinates},
+    {"sured.b",   does::kSurfaceAtomic, "add|min|max|and|or 1d|2d|3d b32|$int32|$int64 $clamp", "[surface] T/value/wider", "2.0/20",
                   "and|or->b32 b32->and|or add!s64 min|max&$int64@8.1/50", size_coordinates},
-    {"sured.p",   "add|min|max|and|or 1d|2d|3d b32|b64@8.1/50 $clamp", "[surface] T/wider", "2.0/20", "b64->min|max", size_coordinates},
-    {"suq",       SIZES "|" FORMAT "|memory_layout@4.2 b32",    "=T [handle]",      "1.5"},
+    {"sured.p",   does::kSurfaceAtomic, "add|min|max|and|or 1d|2d|3d b32|b64@8.1/50 $clamp", "[surface] T/value/wider", "2.0/20", "b64->min|max", size_coordinates},
+    {"suq",       does::kQuery,         SIZES "|" FORMAT "|memory_layout@4.2 b32",    "=T [handle]",      "1.5"},
 });
 // clang-format on
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kPlain = "=T T/part T/part T?add|min|max";
 constexpr std::string_view kMerging = "=T/part T/part T/part T";
 constexpr std::string_view kHalves = "=T/half_mask T/halves/reg T/halves/reg T/reg";
-constexpr std::string_view kBytes = "=T/byte_mask T/bytes/reg T/bytes/reg T/reg";
+constexpr std::string_view kBytes = "=T/byte_mask T/byte_parts/reg T/byte_parts/reg T/reg";
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({

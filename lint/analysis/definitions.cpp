@@ -28,7 +28,7 @@ const isa::Operand& Definitions::source_of(const isa::Operand& operand) const {
     }
     const isa::Instruction& writer = body_[of(*source).front()];
     if (writer.op != isa::Op::Mov || writer.operands.count != 2) break;
-    source = sources_[copy] = &module_.operands_of(writer)[1];
+    source = sources_[copy] = &module_.operand_of(writer, isa::Role::A);
     copies.push_back(copy);
   }
   for (const RegisterId copy : copies) sources_[copy] = source;
@@ -59,10 +59,10 @@ bool Definitions::gather(const isa::Operand& operand, InstructionId at, Inputs& 
   inputs.is_cut_off = inputs.traced.size() == Inputs::kMostTraced;
   if (inputs.is_cut_off) return false;
   inputs.traced.push_back(writer);
-  if (is_arithmetic(body_[writer].op))
+  if (body_[writer].only_computes())
     return std::ranges::all_of(operands, [&](const isa::Operand& each) { return gather(each, writer, inputs); });
-  if (body_[writer].op != isa::Op::Ld) return false;
-  const isa::Operand& address = module_.operands_at(body_[writer], 1).front();
+  if (!body_[writer].effects().is_plain(isa::Effect::Load)) return false;
+  const isa::Operand& address = module_.operand_of(body_[writer], isa::Role::Address);
   inputs.found.emplace_back(address.kind, address.id, address.value);
   return true;
 }

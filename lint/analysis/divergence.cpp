@@ -5,8 +5,6 @@
 namespace ptxkit::lint {
 namespace {
 
-using isa::Op;
-
 // Past the first number of partial arrivals, each new one replaces one that can show nothing more. Past the second,
 // any.
 constexpr std::size_t kFewArrivals = 8;
@@ -56,7 +54,7 @@ class DivergenceAnalysis {
         non_member != kNone && conditions_[condition].last_fact == kNever &&
         (non_member < kWarpSize || walk_.threads.shape_source != Threads::ShapeSource::Guessed))
       found_.push_back({Divergence::Kind::NotInMask, collective.step, {}, non_member});
-    if (walk_.instruction_at(collective.step).op == Op::WgmmaMma && knows_lanes &&
+    if (walk_.instruction_at(collective.step).effects().participants == isa::Participants::Warpgroup && knows_lanes &&
         conditions_[condition].last_fact == kNever)
       check_warpgroups(collective.step, arrived);
     const bool repeats = !open_.empty() &&
@@ -113,7 +111,7 @@ class DivergenceAnalysis {
           user = user == kNone || user == instruction ? instruction : kSeveral;
         }
       }
-      if (std::ranges::count(walk_.body, Op::Call, &isa::Instruction::op) > 0) sole_users_->fill({});
+      if (std::ranges::any_of(walk_.body, &isa::Effects::is_opaque, &isa::Instruction::effects)) sole_users_->fill({});
     }
     const bool is_alone =
         (*sole_users_)[collective.barrier->offset % sole_users_->size()] == walk_.steps[collective.step].instruction();
@@ -189,9 +187,9 @@ class DivergenceAnalysis {
   }
 
   void check_pending(StepId step, const Collective* here) {
-    const Op op = walk_.instruction_at(step).op;
-    if (op == Op::Call) return open_.clear();
-    if (here == nullptr && op != Op::St && op != Op::Atom && op != Op::Red) return;
+    const isa::Effects& effects = walk_.instruction_at(step).effects();
+    if (effects.is_opaque()) return open_.clear();
+    if (here == nullptr && !effects.is_plain(isa::Effect::Store) && !effects.is_plain(isa::Effect::Atomic)) return;
     const ConditionId now = walk_.steps[step].condition;
     std::erase_if(open_, [&](PartialArrival& open) {
       if (here == nullptr && std::exchange(open.harmless_under, now) == now) return false;

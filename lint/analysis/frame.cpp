@@ -7,7 +7,6 @@
 namespace ptxkit::lint {
 namespace {
 
-using isa::Op;
 using isa::Operand;
 using isa::OperandKind;
 
@@ -36,14 +35,15 @@ void inspect(const isa::Module& module, const UnrolledValues& values, const isa:
       return FrameCause{kind, &instruction, operand.span, value.variable};
     };
     if (!operand.has(Operand::kAddress)) {
-      if (value.variable != kNone && reads(operand.access) && !is_arithmetic(instruction.op))
+      if (value.variable != kNone && reads(operand.access) && !instruction.only_computes())
         found.direct = cause(Escape);
       continue;
     }
-    const bool is_generic =
-        instruction.op >= Op::Ld && instruction.op <= Op::Red && signature.space() == Space::Generic;
+    const bool is_generic = signature.effects.is_plain_access() && signature.space() == Space::Generic;
     if (value.variable == kNone) {
-      if (!found.indirect && instruction.op == Op::CpAsync) found.indirect = cause(AsyncCopy);
+      if (!found.indirect && signature.effects.completion == isa::Completion::CopyGroup &&
+          instruction.effect == isa::Effect::Copy)
+        found.indirect = cause(AsyncCopy);
       if (!found.indirect && is_generic && !value.is_elsewhere) found.indirect = cause(GenericAccess);
       continue;
     }
@@ -52,11 +52,11 @@ void inspect(const isa::Module& module, const UnrolledValues& values, const isa:
       value.is_dynamic = values.of(*(&operand + 1)).is_dynamic;
     const std::uint64_t size = module.variables[value.variable].size;
     const auto bits = bits_of(signature.type());
-    const bool has_obstacle = signature.has(isa::Mod::Volatile) || is_generic || bits < 16 || bits > 32;
+    const bool has_obstacle = signature.effects.is_volatile() || is_generic || bits < 16 || bits > 32;
     if (value.is_dynamic && (has_obstacle || size > kMostSelectedBytes)) {
       found.direct = cause(RunTimeIndex);
     } else if (has_obstacle) {
-      found.direct = cause(signature.has(isa::Mod::Volatile) ? Volatile : is_generic ? GenericAccess : Width);
+      found.direct = cause(signature.effects.is_volatile() ? Volatile : is_generic ? GenericAccess : Width);
     } else if (value.is_dynamic) {
       found.selects += size * 8 / bits * (values.is_in_rolled_loop() ? kWeightInLoop : 1);
       if (!found.indexed) found.indexed = cause(RunTimeIndex);

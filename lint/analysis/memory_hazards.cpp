@@ -8,8 +8,8 @@
 namespace ptxkit::lint {
 namespace {
 
-using isa::Mod;
-using isa::Op;
+using isa::Completion;
+using isa::Effect;
 using Distance = Overlaps::Distance;
 
 // The work is quadratic in the different footprints that are pending together. This allows for thousands whose
@@ -20,11 +20,10 @@ constexpr std::int64_t kMostWork = 1 << 29;
 constexpr std::size_t kWorkPerPair = 16;
 constexpr std::size_t kWorkPerFact = 4;
 
-bool is_bulk_copy(Op op) { return op == Op::CpBulk || op == Op::CpBulkTensor; }
-
-bool fences_shared_copies(const isa::Signature& fence) {
-  return fence.space() != Space::Global &&
-         std::ranges::any_of(fence.words, [](std::string_view word) { return word.starts_with("async"); });
+// A bulk copy or a wgmma.
+bool uses_async_proxy(const isa::Effects& effects) {
+  return effects.proxy == isa::Proxy::Async && effects.completion != Completion::TensorMemoryCommit &&
+         (effects.kind == Effect::Copy || effects.kind == Effect::MatrixMultiply);
 }
 
 class MemoryHazards {
@@ -36,10 +35,13 @@ class MemoryHazards {
         budget_(std::min(kFreeWork + kWorkPerAccess * std::ssize(walk.accesses), kMostWork)),
         overlaps_(module, walk, budget_) {
     for (const isa::Instruction& instruction : walk.body) {
-      const Op op = instruction.op;
-      has_atomic_flags_ |= op == Op::Atom || (op == Op::Ld && is_atomic(instruction));
-      has_asynchronous_reads_ |= is_bulk_copy(op) || op == Op::WgmmaMma;
-      ever_waits_ |= op == Op::CpAsyncWait || op == Op::CpAsyncWaitAll || op == Op::CpAsyncArrive || op == Op::Call;
+      if (instruction.only_computes()) continue;
+      const isa::Effects& effects = instruction.effects();
+      has_atomic_flags_ |=
+          instruction.signature->has(isa::Role::Destination) && effects.is_plain_access() && is_atomic(instruction);
+      has_asynchronous_reads_ |= uses_async_proxy(effects);
+      ever_waits_ |= effects.is_opaque() || (effects.completion == Completion::CopyGroup &&
+                                             (effects.kind == Effect::Wait || effects.kind == Effect::MbarrierArrive));
     }
   }
 
@@ -52,7 +54,7 @@ class MemoryHazards {
       if (step.kind == Step::Kind::BackEdge) {
         for (PendingList* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_}) list->drop_at_back_edge(step);
       }
-      if (!step.is_instruction() || is_arithmetic(walk_.body[step.instruction()].op)) continue;
+      if (!step.is_instruction() || walk_.body[step.instruction()].only_computes()) continue;
       while (access != walk_.accesses.end() && access->step < step_) ++access;
       for (; access != walk_.accesses.end() && access->step == step_; ++access) {
         if (access->address.space == Space::Shared && access->address.variable != kNone && access->bytes > 0)
@@ -172,27 +174,31 @@ class MemoryHazards {
 
   void visit(const MemoryAccess& access) {
     const isa::Instruction& instruction = walk_.instruction_at(step_);
-    const Op op = instruction.op;
+    const isa::Effects& effects = instruction.effects();
+    const bool is_copy = effects.completion == Completion::CopyGroup;
+    // What goes on at an mbarrier, and in other blocks, is not followed.
+    if (instruction.role_of(*access.operand) == isa::Role::Mbarrier) return;
+    if (effects.is_asynchronous() ? !is_copy && !uses_async_proxy(effects) : effects.proxy != isa::Proxy::Generic)
+      return;
     const Pending now{step_, condition_, &access};
 
     for (PendingList* list : {&copies_, &bulk_loads_, &bulk_stores_})
       check_asynchronous(*list, access, Hazard::Kind::PendingCopy);
     check_asynchronous(wgmmas_, access, Hazard::Kind::PendingWgmma);
-    if (is_bulk_copy(op) || op == Op::WgmmaMma) {
+    if (uses_async_proxy(effects)) {
       if (access.mode == isa::Access::Read) check_asynchronous(unfenced_, access, Hazard::Kind::UnfencedMemory);
-      const bool has_mbarrier = instruction.signature->space() == Space::Shared;
-      if (op == Op::WgmmaMma || !has_mbarrier || writes(access.mode))
-        (op == Op::WgmmaMma ? wgmmas_ : has_mbarrier ? bulk_loads_ : bulk_stores_).add(now);
+      if (effects.completion != Completion::Mbarrier || writes(access.mode))
+        pending_until(effects.completion)->add(now);
       return;
     }
-    if (op == Op::CpAsync) copies_.add(now);
-    if (op != Op::CpAsync && writes(access.mode) && has_asynchronous_reads_) unfenced_.add(now);
+    if (is_copy) copies_.add(now);
+    if (!is_copy && writes(access.mode) && has_asynchronous_reads_) unfenced_.add(now);
     if (!may_race(now)) return;
 
     check_races(writes_, access);
     if (!writes(access.mode)) return reads_.add(now);
     check_races(reads_, access);
-    if (op == Op::CpAsync) return;
+    if (is_copy) return;
     if (!is_atomic(instruction)) {
       if (const auto threads = race_between(now, access)) report(Hazard::Kind::Race, now, access, *threads);
     }
@@ -201,8 +207,8 @@ class MemoryHazards {
 
   // Lanes that have just met are trusted to stay in step, though only bar.warp.sync promises it.
   void visit_collective(const Collective& collective) {
-    const Op op = walk_.instruction_at(step_).op;
-    const bool is_whole_block = collective.barrier && !collective.members && op != Op::BarArrive;
+    const bool is_whole_block =
+        collective.barrier && !collective.members && walk_.instruction_at(step_).effect != Effect::BarrierArrive;
     if (is_whole_block) {
       reads_.end_all(condition_);
       writes_.end_all(condition_);
@@ -219,41 +225,60 @@ class MemoryHazards {
     writes_.clear();
   }
 
-  std::vector<Pending> wait(PendingList& list, const isa::Instruction& instruction) {
-    return list.wait(step_, instruction.op == Op::CpAsyncWaitAll ? -1 : module_.operands_of(instruction).front().value);
+  // Null for what is not followed.
+  PendingList* pending_until(Completion completion) {
+    switch (completion) {
+      case Completion::CopyGroup: return &copies_;
+      case Completion::BulkGroup: return &bulk_stores_;
+      case Completion::Mbarrier: return &bulk_loads_;
+      case Completion::WgmmaGroup: return &wgmmas_;
+      default: return nullptr;
+    }
+  }
+
+  void wait(PendingList& list, const isa::Instruction& instruction) {
+    const std::span<const isa::Operand> left = module_.operands_of(instruction, isa::Role::PendingGroups);
+    for (const Pending& done : list.wait(step_, left.empty() ? -1 : left.front().value)) {
+      // Other threads still need a barrier to see what cp.async wrote.
+      if (&list == &copies_ && may_race(done)) writes_.add({done.step, done.condition, done.access});
+    }
   }
 
   void synchronize(const isa::Instruction& instruction) {
-    switch (instruction.op) {
-      case Op::CpAsyncCommit: return copies_.commit(step_);
-      case Op::CpBulkCommit: return bulk_stores_.commit(step_);
-      case Op::WgmmaCommit: return wgmmas_.commit(step_);
-      case Op::CpAsyncWait:
-      case Op::CpAsyncWaitAll:
-        // Other threads still need a barrier to see it.
-        for (const Pending& done : wait(copies_, instruction)) {
-          if (may_race(done)) writes_.add({done.step, done.condition, done.access});
-        }
+    const isa::Effects& effects = instruction.effects();
+    PendingList* const group = pending_until(effects.completion);
+    switch (effects.kind) {
+      case Effect::Commit:
+        if (group != nullptr) group->commit(step_);
         return;
-      case Op::CpBulkWait: wait(bulk_stores_, instruction); return;
-      case Op::WgmmaWait: wait(wgmmas_, instruction); return;
-      case Op::CpAsyncArrive: return copies_.clear();
-      case Op::FenceProxy:
-        if (fences_shared_copies(*instruction.signature)) unfenced_.end_all(condition_);
+      case Effect::Wait:
+        if (group != nullptr) wait(*group, instruction);
         return;
-      case Op::MbarrierWait:
-      case Op::MbarrierWaitParity:
-      case Op::ClusterWait:
+      case Effect::Fence:
+        if (effects.proxy == isa::Proxy::Async && instruction.signature->space() != Space::Global)
+          unfenced_.end_all(condition_);
+        if (effects.proxy == isa::Proxy::Generic && effects.is_strong() && has_atomic_flags_) forget_accesses();
+        return;
+      case Effect::MbarrierArrive: return group != nullptr ? group->clear() : forget_accesses();
+      case Effect::BarrierWait:
+        if (effects.participants == isa::Participants::Grid) return;
+        [[fallthrough]];
+      case Effect::MbarrierWait:
         // Other warps, which are walked before or after, may have done their waits before they arrived.
         bulk_loads_.clear();
         return forget_accesses();
-      case Op::Call:
+      case Effect::Call:
+      case Effect::Anything:
         for (PendingList* list : {&copies_, &bulk_loads_, &bulk_stores_, &wgmmas_, &unfenced_}) list->clear();
         return forget_accesses();
-      default:
-        if ((instruction.op == Op::Fence && has_atomic_flags_) ||
-            (instruction.op != Op::Fence && instruction.signature->has(Mod::Ordered)))
-          forget_accesses();
+      case Effect::Load:
+      case Effect::Store:
+        if (effects.is_strong()) forget_accesses();
+        return;
+      case Effect::Atomic:
+        if (effects.acquires() || effects.releases()) forget_accesses();
+        return;
+      default: return;
     }
   }
 

@@ -76,8 +76,7 @@ std::optional<std::uint32_t> first_thread_out_of_bounds(const isa::Module& modul
 }
 
 bool is_atomic(const isa::Instruction& instruction) {
-  return instruction.op == isa::Op::Atom || instruction.op == isa::Op::Red ||
-         instruction.signature->has(isa::Mod::Volatile) || instruction.signature->has(isa::Mod::Ordered);
+  return instruction.effects().is_strong() || instruction.effects().is_volatile();
 }
 
 const Overlaps::Known& Overlaps::known(const MemoryAccess& access) {

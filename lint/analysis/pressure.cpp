@@ -22,14 +22,15 @@ bool is_not_floating(Type type) { return is_integer_or_bits(type) || type == Typ
 
 // Whether ptxas can make the result again from its operands, or else keep it in one of the warp's uniform registers.
 bool is_cheap(const isa::Module& module, const isa::Instruction& instruction) {
-  if (instruction.op == Op::Ld) {
-    const Operand& address = module.operands_at(instruction, 1).front();
+  const isa::Effects& effects = instruction.effects();
+  if (effects.is_plain(isa::Effect::Load)) {
+    const Operand& address = module.operand_of(instruction, isa::Role::Address);
     return instruction.signature->space() == Space::Const ||
            (address.kind == OperandKind::Variable &&
             module.variables[address.id].role == isa::Variable::Role::KernelParameter);
   }
-  if (instruction.op == Op::Mov || instruction.op == Op::Selp) return true;
-  return is_arithmetic(instruction.op) && instruction.op != Op::Div && instruction.op != Op::Rem &&
+  if (effects.only_moves) return true;
+  return instruction.only_computes() && !effects.calls_routine &&
          std::ranges::all_of(instruction.signature->types, is_not_floating);
 }
 
@@ -38,24 +39,16 @@ bool is_cheap(const isa::Module& module, const isa::Instruction& instruction) {
 std::uint32_t registers_needed(const isa::Module& module, const isa::Instruction& instruction, InstructionId at,
                                std::uint32_t live) {
   constexpr std::uint32_t kAroundLoop = 2, kForDivision = 6, kForWideDivision = 10;
-  const bool is_volatile = instruction.signature->has(isa::Mod::Volatile);
-  switch (instruction.op) {
-    case Op::Div:
-    case Op::Rem:
-    case Op::Rcp:
-    case Op::Sqrt:
-      if (instruction.signature->has(isa::Mod::Approx)) break;
-      return live + (bits_of(instruction.signature->type()) == 64 ? kForWideDivision : kForDivision);
-    case Op::Bra:
-      if (module.operands_of(instruction).front().id <= at) return live + kAroundLoop;
-      [[fallthrough]];
-    case Op::St:
-    case Op::Shfl:
-    case Op::BarSync: return live - live / 16;
-    default: break;
-  }
+  const isa::Effects& effects = instruction.effects();
+  if (effects.calls_routine && !instruction.signature->has(isa::Mod::Approx))
+    return live + (bits_of(instruction.signature->type()) == 64 ? kForWideDivision : kForDivision);
+  if (instruction.op == Op::Bra && module.operand_of(instruction, isa::Role::Target).id <= at)
+    return live + kAroundLoop;
+  const bool keeps_order = effects.kind == isa::Effect::Branch || effects.is_plain(isa::Effect::Store) ||
+                           effects.is_volatile() || effects.kind == isa::Effect::Exchange ||
+                           effects.kind == isa::Effect::Barrier;
   // Between the instructions that keep their order, ptxas moves the others so that fewer values are live.
-  return is_volatile ? live - live / 16 : live / 2;
+  return keeps_order ? live - live / 16 : live / 2;
 }
 
 class Liveness {
@@ -268,7 +261,7 @@ std::uint32_t raised_register_budget(const isa::Module& module, const isa::Funct
   std::uint32_t budget = register_budget(function);
   for (const isa::Instruction& instruction : module.body(function)) {
     if (instruction.op == Op::SetMaxNReg)
-      budget = std::max<std::uint32_t>(budget, module.operands_of(instruction).front().value);
+      budget = std::max<std::uint32_t>(budget, module.operand_of(instruction, isa::Role::Count).value);
   }
   return budget;
 }

@@ -7,8 +7,10 @@
 namespace ptxkit::lint {
 namespace {
 
+using isa::Effect;
 using isa::Op;
 using isa::Operand;
+using isa::Role;
 
 constexpr std::int64_t kWorkPerStep = 4096;
 
@@ -44,18 +46,16 @@ class RegisterHazards {
 
   void visit(const isa::Instruction& instruction, ConditionId condition) {
     const std::span<const Operand> operands = module_.operands_of(instruction);
-    switch (instruction.op) {
-      case Op::WgmmaMma: return start_wgmma(operands, condition);
-      case Op::Call: wgmmas_.clear(); [[fallthrough]];
-      case Op::WgmmaFence: last_fence_ = step_; return;
-      case Op::WgmmaCommit: return wgmmas_.commit(step_);
-      case Op::WgmmaWait: wgmmas_.wait(step_, operands.front().value); return;
-      default: break;
+    if (instruction.effects().completion == isa::Completion::WgmmaGroup) return visit_wgmma(instruction, condition);
+    if (instruction.effects().is_opaque()) {
+      wgmmas_.clear();
+      last_fence_ = step_;
+      return;
     }
     // Compilers copy accumulators freely, and ptxas gives both names one register.
-    if (instruction.op == Op::Mov && operands.size() == 2 && operands[0].writes_register() &&
-        operands[1].reads_register()) {
-      uses_[register_of(operands[0])] = uses_[register_of(operands[1])];
+    if (instruction.op == Op::Mov && operands.size() == 2 && operands.front().writes_register() &&
+        operands.back().reads_register()) {
+      uses_[register_of(operands.front())] = uses_[register_of(operands.back())];
       return;
     }
     for (const Operand& operand : operands) {
@@ -82,17 +82,26 @@ class RegisterHazards {
                         .last_wait = pending->last_wait});
   }
 
-  void start_wgmma(std::span<const Operand> operands, ConditionId condition) {
-    const bool has_a_in_registers = std::ranges::count(operands, 1, &Operand::position) > 1;
-    for (const Operand& operand : operands) {
-      if (operand.kind != isa::OperandKind::Register || operand.position > (has_a_in_registers ? 1 : 0)) continue;
+  void visit_wgmma(const isa::Instruction& instruction, ConditionId condition) {
+    switch (instruction.effect) {
+      case Effect::Fence: last_fence_ = step_; return;
+      case Effect::Commit: return wgmmas_.commit(step_);
+      case Effect::Wait: wgmmas_.wait(step_, module_.operand_of(instruction, Role::PendingGroups).value); return;
+      default: return start_wgmma(instruction, condition);
+    }
+  }
+
+  void start_wgmma(const isa::Instruction& instruction, ConditionId condition) {
+    for (const Operand& operand : module_.operands_of(instruction)) {
+      const Role role = instruction.role_of(operand);
+      if (operand.kind != isa::OperandKind::Register || (role != Role::Destination && role != Role::A)) continue;
       Use& use = uses_[register_of(operand)];
       if (use.written != kNone && (last_fence_ == kNone || use.written > last_fence_)) {
         const ConditionId written = walk_.steps[use.written].condition;
         if (walk_.conditions.relate(written, condition).can_both_hold())
           hazards_.push_back({Hazard::Kind::UnfencedRegister, use.written, step_, &operand, written});
       }
-      use = {StepId(), step_, operand.position == 0};
+      use = {StepId(), step_, role == Role::Destination};
     }
     wgmmas_.add({step_, condition});
   }
@@ -111,7 +120,7 @@ class RegisterHazards {
 
 std::vector<Hazard> find_register_hazards(const isa::Module& module, const isa::Function& function, Walk& walk) {
   const auto is_wgmma = [&](const Collective& collective) {
-    return walk.instruction_at(collective.step).op == Op::WgmmaMma;
+    return walk.instruction_at(collective.step).effects().completion == isa::Completion::WgmmaGroup;
   };
   return std::ranges::any_of(walk.collectives, is_wgmma) ? RegisterHazards(module, function, walk).run()
                                                          : std::vector<Hazard>();

@@ -21,25 +21,7 @@ constexpr std::int64_t kPathsPerStep = 2;
 
 // Compilers feed these undefined values on purpose, as parts that are not kept.
 bool may_drop_input(const isa::Instruction& instruction) {
-  switch (instruction.op) {
-    case Op::Selp:
-    case Op::Slct:
-    case Op::Prmt:
-    case Op::Bfi:
-    case Op::And:
-    case Op::Or:
-    case Op::Lop3:
-    case Op::ShfL:
-    case Op::ShfR:
-    case Op::CvtPack:
-    case Op::Call:
-    case Op::Other: return true;
-    case Op::Mov:
-    case Op::Cvt:
-    case Op::Setp:
-      return instruction.operands.count - (instruction.has_guard ? 1 : 0) > (instruction.op == Op::Setp ? 3 : 2);
-    default: return false;
-  }
+  return instruction.effects().may_drop_input || instruction.op == Op::Other;
 }
 
 class UninitializedAnalysis {
@@ -202,14 +184,14 @@ class UninitializedAnalysis {
   }
 
   static std::optional<UninitializedUse::Sink> sink_of(const isa::Instruction& instruction, const Operand& operand) {
-    const Op op = instruction.op;
     if (operand.has(Operand::kAddress) || operand.has(Operand::kIndex)) return UninitializedUse::Sink::Address;
     // Arguments and spilled structs have padding.
-    const bool stores = (op == Op::St && instruction.signature->space() != Space::Param &&
-                         instruction.signature->space() != Space::Local) ||
-                        op == Op::Atom || op == Op::Red || op == Op::Stmatrix || op == Op::WmmaStoreD;
-    if (operand.position == Operand::kGuard || op == Op::BrxIdx)
-      return is_arithmetic(op) ? std::nullopt : std::optional(UninitializedUse::Sink::Guard);
+    const Space space = instruction.signature->space();
+    const isa::Role role = instruction.role_of(operand);
+    const bool stores =
+        (role == isa::Role::Value || role == isa::Role::NewValue) && space != Space::Param && space != Space::Local;
+    if (operand.position == Operand::kGuard || instruction.effect == isa::Effect::Branch)
+      return instruction.only_computes() ? std::nullopt : std::optional(UninitializedUse::Sink::Guard);
     return stores ? std::optional(UninitializedUse::Sink::Store) : std::nullopt;
   }
 
@@ -254,7 +236,7 @@ class UninitializedAnalysis {
         write(states_[register_of(operand)], condition);
       }
     }
-    if (instruction.op == Op::Ret) check_results(condition);
+    if (instruction.effect == isa::Effect::Return) check_results(condition);
   }
 
   void check_results(ConditionId condition) {

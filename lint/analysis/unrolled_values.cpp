@@ -13,7 +13,9 @@ using isa::OperandKind;
 // Loops within more than these are taken for straight code, which bounds the work.
 constexpr std::size_t kDeepestLoop = 16;
 
-bool keeps_pointer(Op op) { return is_arithmetic(op) && op != Op::Setp && op != Op::Set; }
+bool keeps_pointer(const isa::Instruction& instruction) {
+  return instruction.only_computes() && instruction.op != Op::Setp && instruction.op != Op::Set;
+}
 
 // The pragma counts anywhere in the loop's first block.
 bool says_nounroll(const syntax::Tree& tree, const isa::Instruction& first, const isa::Instruction& last) {
@@ -51,7 +53,7 @@ void UnrolledValues::find_loops(const isa::ControlFlow& flow, Cutoffs& cutoffs) 
   for (auto at = static_cast<std::uint32_t>(body_.size()); at-- > 0;) {
     std::erase_if(open, [&](std::uint32_t first) { return first > at; });
     if (body_[at].op != Op::Bra) continue;
-    const std::uint32_t first = module_.operands_of(body_[at]).front().id;
+    const std::uint32_t first = module_.operand_of(body_[at], isa::Role::Target).id;
     if (first > at) continue;
     if (open.size() == kDeepestLoop) {
       cutoffs.record(Cutoff::LoopNest, InstructionId(at));
@@ -92,12 +94,12 @@ void UnrolledValues::propagate_back_edge(const Loop& loop) {
 bool UnrolledValues::transfer(InstructionId joins_at) {
   const isa::Instruction& instruction = body_[at_];
   const std::span<const Operand> operands = module_.operands_of(instruction);
-  Fact result{.is_dynamic = !is_arithmetic(instruction.op),
+  Fact result{.is_dynamic = !instruction.only_computes(),
               .is_elsewhere = instruction.op == Op::Cvta && instruction.signature->space() != Space::Local};
   for (const Operand& operand : operands) {
     if (!reads(operand.access)) continue;
     const Fact source = of(operand);
-    result = result | (keeps_pointer(instruction.op) ? source : Fact{.is_dynamic = source.is_dynamic});
+    result = result | (keeps_pointer(instruction) ? source : Fact{.is_dynamic = source.is_dynamic});
     // A register that is written again in a loop that stays one differs from trip to trip, unless it is only reset.
     result.is_dynamic |= is_in_rolled_loop() && operand.reads_register() && operands.front().writes_register() &&
                          write_counts_[register_of(operands.front())] > 1;

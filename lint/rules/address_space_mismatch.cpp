@@ -15,11 +15,14 @@ void check_address_space_mismatch(FunctionContext& context) {
   for (const MemoryAccess& access : walk.accesses) {
     const Value& address = access.address;
     if (!address.is_address() || address.space == Space::Param) continue;
-    const isa::Op op = walk.instruction_at(access.step).op;
+    const isa::Instruction& instruction = walk.instruction_at(access.step);
+    const isa::Op op = instruction.op;
     // A matrix descriptor keeps only the low bits, which both kinds of address have in common.
-    if (op == isa::Op::WgmmaMma) continue;
+    if (instruction.effect == isa::Effect::MatrixMultiply) continue;
     // What works on shared memory alone takes either kind of address.
-    if (access.space == Space::Generic && op >= isa::Op::CpAsyncArrive) continue;
+    if (access.space == Space::Generic &&
+        (instruction.role_of(*access.operand) == isa::Role::Mbarrier || op == isa::Op::Other))
+      continue;
     const bool is_generic = address.has(Value::kGeneric);
     const bool needs_generic = op == isa::Op::CvtaTo || access.space == Space::Generic;
     const bool has_right_space = access.space == Space::Generic || access.space == address.space;
@@ -28,8 +31,7 @@ void check_address_space_mismatch(FunctionContext& context) {
 
     const bool is_conversion = op == isa::Op::Cvta || op == isa::Op::CvtaTo;
     Finding finding{.span = access.operand->span,
-                    .message = fmt::format("{} needs {}, but this is {}",
-                                           quote(walk.instruction_at(access.step).signature->mnemonic),
+                    .message = fmt::format("{} needs {}, but this is {}", quote(instruction.signature->mnemonic),
                                            describe(access.space, needs_generic), describe(address.space, is_generic)),
                     .help = !has_right_space ? "it would reach other memory, or none"
                             : is_conversion  ? "it is converted already; drop this cvta"

@@ -15,20 +15,8 @@ using isa::OperandKind;
 bool computes_in_f64(const Instruction& instruction) {
   const isa::Signature& signature = *instruction.signature;
   if (signature.types[0] != Type::F64 && signature.types[1] != Type::F64) return false;
-  switch (instruction.op) {
-    case Op::Mov:
-    case Op::Selp:
-    case Op::Slct:
-    case Op::Ld:
-    case Op::Ldu:
-    case Op::St:
-    case Op::RemoteSt:
-    case Op::WmmaLoadA:
-    case Op::WmmaLoadB:
-    case Op::WmmaLoadC:
-    case Op::WmmaStoreD: return false;
-    default: return true;
-  }
+  return !signature.effects.only_moves && instruction.effect != isa::Effect::Load &&
+         instruction.effect != isa::Effect::Store;
 }
 
 bool widens(const Instruction& instruction) {
@@ -40,13 +28,13 @@ std::optional<Finding::Evidence> literal_or_parameter(FunctionContext& context, 
   const isa::Module& module = context.module;
   for (const Operand& operand : module.operands_of(instruction)) {
     if (!reads(operand.access) || operand.position == Operand::kGuard || operand.has(Operand::kAddress)) continue;
-    if (instruction.signature->operands[operand.position].type != Type::F64) continue;
+    if (instruction.rule_of(operand).type != Type::F64) continue;
     const Operand& source = context.definitions().source_of(operand);
     if (source.kind == OperandKind::Constant) return {{source.span, "an f64 literal"}};
     if (source.kind != OperandKind::Register || context.definitions().of(source).size() != 1) continue;
     const Instruction& writer = context.body[context.definitions().of(source).front()];
     const Operand& address = module.operands_of(writer).back();
-    const bool is_parameter = writer.op == Op::Ld && address.kind == OperandKind::Variable &&
+    const bool is_parameter = writer.effect == isa::Effect::Load && address.kind == OperandKind::Variable &&
                               module.variables[address.id].role != isa::Variable::Role::Plain;
     if (is_parameter) return {{address.span, "an f64 parameter"}};
   }
@@ -99,7 +87,7 @@ void check_double_precision_use(FunctionContext& context) {
   const auto origin = arithmetic == work.end() ? std::nullopt : literal_or_parameter(context, **arithmetic);
   std::string entrance;
   if (widens(first)) {
-    finding.span = context.module.operands_at(first, 1).front().span;
+    finding.span = context.module.operand_of(first, isa::Role::A).span;
     entrance = fmt::format("; it starts where this .{} is widened", name_of(first.signature->types[1]));
     if (origin) finding.notes.push_back({origin->span, origin->message + " may be the reason"});
   } else if (origin) {

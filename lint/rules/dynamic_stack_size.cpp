@@ -54,7 +54,7 @@ void check_calls(FunctionContext& context, FunctionId id) {
 void check_allocas(FunctionContext& context, FunctionId id) {
   for (const isa::Instruction& instruction : context.body) {
     if (instruction.op != isa::Op::Alloca) continue;
-    const isa::Operand& size = context.module.operands_at(instruction, 1).front();
+    const isa::Operand& size = context.module.operand_of(instruction, isa::Role::ByteCount);
     if (context.definitions().source_of(size).kind == isa::OperandKind::Constant || context.file.is_allowed(size.span))
       continue;
     return context.report(

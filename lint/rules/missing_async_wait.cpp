@@ -5,12 +5,13 @@ namespace ptxkit::lint {
 namespace {
 
 std::string advice_for(const isa::Instruction& started) {
-  if (started.op == isa::Op::WgmmaMma) return "commit it, and wait for its group with wgmma.wait_group";
-  if (started.op == isa::Op::CpAsync)
-    return "a barrier does not wait for it; use cp.async.wait_all, or commit it and wait for its group";
-  return started.signature->space() == Space::Shared
-             ? "wait on its mbarrier first"
-             : "commit it, and wait for its group with cp.async.bulk.wait_group.read";
+  switch (started.effects().completion) {
+    case isa::Completion::WgmmaGroup: return "commit it, and wait for its group with wgmma.wait_group";
+    case isa::Completion::CopyGroup:
+      return "a barrier does not wait for it; use cp.async.wait_all, or commit it and wait for its group";
+    case isa::Completion::Mbarrier: return "wait on its mbarrier first";
+    default: return "commit it, and wait for its group with cp.async.bulk.wait_group.read";
+  }
 }
 
 void check_missing_async_wait(FunctionContext& context) {

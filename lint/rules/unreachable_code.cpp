@@ -7,9 +7,8 @@ namespace {
 // Compilers close blocks with these, wherever they stand. A trap is lost only if something other than a trap comes
 // first.
 bool is_filler(std::span<const isa::Instruction> body, InstructionId at) {
-  const isa::Op op = body[at].op;
-  if (op == isa::Op::Trap) return body[at - 1].op == isa::Op::Trap || body[at - 1].op == isa::Op::Call;
-  return op == isa::Op::Ret || op == isa::Op::Exit || op == isa::Op::Bra;
+  if (body[at].op == isa::Op::Trap) return body[at - 1].op == isa::Op::Trap || body[at - 1].effect == isa::Effect::Call;
+  return body[at].effects().transfers_control() && body[at].effect != isa::Effect::Call;
 }
 
 void check_unreachable_code(FunctionContext& context) {

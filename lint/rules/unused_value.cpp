@@ -9,9 +9,11 @@ namespace {
 // Whether leaving it out would change nothing but its registers.
 bool has_no_other_effect(const isa::Instruction& instruction) {
   const isa::Signature& signature = *instruction.signature;
-  if (instruction.op == isa::Op::Ld)
-    return !signature.has(isa::Mod::Volatile) && !signature.has(isa::Mod::Ordered) && signature.space() != Space::Param;
-  return (is_arithmetic(instruction.op) && !signature.has(isa::Mod::Cc)) || instruction.op == isa::Op::Mma;
+  const isa::Effects& effects = signature.effects;
+  if (effects.is_plain(isa::Effect::Load))
+    return effects.order == isa::Order::Weak && signature.space() != Space::Param;
+  if (effects.kind == isa::Effect::MatrixMultiply) return !effects.is_asynchronous();
+  return instruction.only_computes() && !signature.has(isa::Mod::Cc);
 }
 
 void check_unused_value(FunctionContext& context) {

@@ -5,10 +5,25 @@
 
 namespace ptxkit::lint {
 
+using isa::Effect;
 using isa::Mod;
 using isa::Op;
 using isa::Operand;
 using isa::OperandKind;
+using isa::Participants;
+using isa::Role;
+
+namespace {
+
+// The walk follows those by which the threads of a block exchange data or wait for each other.
+bool is_collective(const isa::Effects& effects) {
+  if (effects.is_barrier()) return effects.scope == isa::Scope::Cta;
+  return effects.participants != Participants::Thread &&
+         (effects.kind == Effect::Exchange || effects.kind == Effect::MatrixMultiply || effects.kind == Effect::Load ||
+          effects.kind == Effect::Store);
+}
+
+}  // namespace
 
 Value Executor::special(const Operand& operand) {
   using enum isa::Special;
@@ -26,9 +41,10 @@ Value Executor::special(const Operand& operand) {
   if (which == LaneId && !is_sampled) return tabulate([](std::uint32_t thread) { return thread % kWarpSize; });
   if (which == NTid && axis < 3 && threads.shape_source == Threads::ShapeSource::Reqntid)
     return {.offset = threads.shape[axis]};
-  if (which >= Clock && which <= Pm7Wide) return fresh_symbol();
-  const bool is_uniform =
-      which != Tid && which != LaneId && which != WarpId && (which < LanemaskEq || which > LanemaskGt);
+  using VariesBy = isa::SpecialRegister::VariesBy;
+  const VariesBy varies_by = isa::special_registers()[operand.id].varies_by;
+  if (varies_by == VariesBy::Time) return fresh_symbol();
+  const bool is_uniform = varies_by == VariesBy::Block;
   Value value = Value::unknown(key, is_uniform ? ThreadDependence::Tabulated : ThreadDependence::Unknown);
   if (which == CtaId) value.flags = Value::kFromBlockIndex;
   return value;
@@ -59,8 +75,8 @@ Value Executor::read(const Operand& operand, Type type) {
   }
 }
 
-Value Executor::read_position(std::uint8_t position) {
-  return read(module_.operands_at(*instruction_, position).front(), instruction_->signature->operands[position].type);
+Value Executor::read(Role role) {
+  return read(module_.operand_of(*instruction_, role), instruction_->signature->rule_of(role).type);
 }
 
 Value Executor::read_address(const Operand& operand) {
@@ -143,17 +159,16 @@ ConditionId Executor::under_guard(InstructionId instruction, ConditionId conditi
 
 void Executor::compare() {
   const isa::Signature& signature = *instruction_->signature;
-  const bool has_two = operands_[1].has(Operand::kSecond);
-  const std::span<const Operand> inputs = operands_.subspan(has_two ? 2 : 1);
-  const Value test =
-      arithmetic_.compare(signature, read(inputs[0], signature.type()), read(inputs[1], signature.type()));
-  const Value other = inputs.size() > 2 ? read(inputs[2], Type::Pred) : Value{.offset = 1};
+  const std::span<const Operand> results = module_.operands_of(*instruction_, Role::Destination);
+  const Value test = arithmetic_.compare(signature, read(Role::A), read(Role::B));
+  const Value other = signature.has(Role::C) ? read(Role::C) : Value{.offset = 1};
   const Op op = signature.has(Mod::Or) ? Op::Or : signature.has(Mod::Xor) ? Op::Xor : Op::And;
-  if (operands_[0].writes_register()) registers_.write(register_of(operands_[0]), combine(op, test, other), condition_);
-  if (has_two && operands_[1].writes_register()) {
+  if (results.front().writes_register())
+    registers_.write(register_of(results.front()), combine(op, test, other), condition_);
+  if (results.back().has(Operand::kSecond) && results.back().writes_register()) {
     const bool is_packed =
         !is_scalar_integer(signature.type()) && signature.type() != Type::F32 && signature.type() != Type::F64;
-    registers_.write(register_of(operands_[1]), is_packed ? fresh_symbol() : combine(op, negated(test), other),
+    registers_.write(register_of(results.back()), is_packed ? fresh_symbol() : combine(op, negated(test), other),
                      condition_);
   }
 }
@@ -164,21 +179,20 @@ void Executor::compute() {
   constexpr std::size_t kMostInputs = 4;
   const isa::Signature& signature = *instruction_->signature;
   const Op op = signature.op;
-  const bool has_one_result = operands_.size() > 1 && operands_[0].writes_register() && !operands_[1].writes_register();
-  if (!has_one_result || operands_.size() > kMostInputs + 1 || (op >= Op::Addc && op <= Op::MadcHi))
+  const std::span<const Operand> results = module_.operands_of(*instruction_, Role::Destination);
+  const std::span<const Operand> sources = operands_.subspan(results.size());
+  if (results.size() > 1 || sources.size() > kMostInputs || signature.effects.reads_carry || op == Op::Other)
     return write_all(fresh_symbol());
 
   std::array<Value, kMostInputs> storage;
-  const std::span<Value> inputs = std::span(storage).first(operands_.size() - 1);
-  for (std::size_t at = 0; at < inputs.size(); ++at) {
-    const Operand& operand = operands_[at + 1];
-    inputs[at] = read(operand, signature.operands[operand.position].type);
-  }
+  const std::span<Value> inputs = std::span(storage).first(sources.size());
+  for (std::size_t at = 0; at < inputs.size(); ++at)
+    inputs[at] = read(sources[at], instruction_->rule_of(sources[at]).type);
   const Value result = op == Op::Selp                   ? arithmetic_.select(inputs[2], inputs[0], inputs[1])
                        : signature.type() != Type::Pred ? arithmetic_.evaluate(signature, inputs)
                        : op == Op::Not                  ? negated(inputs[0])
                                                         : combine(op, inputs[0], inputs[1]);
-  registers_.write(register_of(operands_[0]), result, condition_);
+  registers_.write(register_of(results.front()), result, condition_);
 }
 
 void Executor::move() {
@@ -193,10 +207,11 @@ void Executor::move() {
     return;
   }
   // Packing and unpacking. A descriptor's address is in its low word.
-  const Value first = read(*std::ranges::find(operands_, 1, &Operand::position));
-  if (first.has(Value::kDescriptor) && operands_[1].position == 1) return write_all(first);
+  const Operand& source = module_.operand_of(*instruction_, Role::A);
+  const Value first = read(source);
+  if (first.has(Value::kDescriptor) && signature.rule_of(Role::Destination).count == 1) return write_all(first);
   const bool is_indexed = operands_.back().has(Operand::kIndex);
-  write_all(is_indexed ? read_address(operands_[1]) : fresh_symbol());
+  write_all(is_indexed ? read_address(source) : fresh_symbol());
 }
 
 void Executor::forget_writes(Range instructions, ConditionId condition, bool may_stay_uniform) {
@@ -224,33 +239,27 @@ Value Executor::elected() {
 }
 
 void Executor::visit_collective() {
-  const Op op = instruction_->op;
   const isa::Signature& signature = *instruction_->signature;
   Collective collective{walk_.steps.last_id()};
-  const std::uint8_t last = operands_.empty() ? 0 : operands_.back().position;
-  if (op == Op::BarSync || op == Op::BarArrive || op == Op::BarRed) {
-    const std::uint8_t first = op == Op::BarRed ? 1 : 0;
-    collective.barrier = read_position(first);
-    const auto count = module_.operands_at(*instruction_, first + 1);
-    if (!count.empty() && !(op == Op::BarRed && last == first + 1)) collective.members = read(count.front(), Type::U32);
-  } else if (op == Op::BarWarp || op == Op::Elect || (op >= Op::Shfl && op <= Op::Redux)) {
-    if (op != Op::BarWarp && !signature.has(Mod::Sync)) return write_all(fresh_symbol());
-    collective.members = read(operands_.back(), Type::U32);
-  }
-  if (op == Op::WgmmaMma)
-    collective.accumulates = read_position(signature.has(Mod::Sparse) ? 5 : 3) == Value{.offset = 1};
+  if (signature.has(Role::Barrier)) collective.barrier = read(Role::Barrier);
+  if (signature.has(Role::ThreadCount)) collective.members = read(Role::ThreadCount);
+  if (signature.has(Role::MemberMask)) collective.members = read(Role::MemberMask);
+  // With no mask, it works on whichever lanes are there.
+  if (signature.effects.participants == Participants::Lanes && !collective.members) return write_all(fresh_symbol());
+  if (signature.has(Role::Accumulates)) collective.accumulates = read(Role::Accumulates) == Value{.offset = 1};
   walk_.collectives.push_back(collective);
 
   // Compilers broadcast a warp's index to show that it is uniform.
-  const std::size_t source = op == Op::Shfl && operands_[1].has(Operand::kSecond) ? 2 : 1;
-  const Value sent = op == Op::Shfl && signature.has(Mod::Idx) ? read(operands_[source], Type::B32) : fresh_symbol();
+  const Value sent = signature.has(Mod::Idx) ? read(Role::A) : fresh_symbol();
   const bool is_unchanged = sent.dependence == ThreadDependence::Tabulated &&
                             !walk_.threads.differ(sent.table, walk_.threads.all, true) &&
                             (sent.table == 0 || walk_.threads.shape_source != Threads::ShapeSource::Sampled);
-  write_all(op == Op::BarRed ? Value::unknown(fresh_symbol().symbol, ThreadDependence::Tabulated) : fresh_symbol());
-  if (is_unchanged && operands_[0].writes_register()) registers_.write(register_of(operands_[0]), sent, condition_);
-  if (op == Op::Elect && operands_[1].writes_register())
-    registers_.write(register_of(operands_[1]), elected(), condition_);
+  write_all(collective.barrier ? Value::unknown(fresh_symbol().symbol, ThreadDependence::Tabulated) : fresh_symbol());
+  const std::span<const Operand> results = module_.operands_of(*instruction_, Role::Destination);
+  if (is_unchanged && results.front().writes_register())
+    registers_.write(register_of(results.front()), sent, condition_);
+  if (signature.op == Op::Elect && results.back().writes_register())
+    registers_.write(register_of(results.back()), elected(), condition_);
 }
 
 // A call stands for the barrier that its callee starts with.
@@ -272,16 +281,16 @@ void Executor::execute() {
   const auto is_followed = [&](const Operand& operand) {
     return operand.writes_register() && registers_.is_followed(register_of(operand));
   };
-  if (op <= Op::CvtPack && !is_followed(operands_[0]) &&
-      (operands_[1].position > 0 || std::ranges::none_of(operands_, is_followed)))
-    return;
-  if (op == Op::Mov) return move();
-  if (op == Op::Setp) return compare();
-  if (op <= Op::CvtPack) return compute();
   if (op == Op::Cvta || op == Op::CvtaTo || op == Op::Isspacep) return convert_address();
-  if (op == Op::Call) return call();
+  if (instruction_->only_computes()) {
+    // Results come first.
+    const auto sources = std::ranges::find(operands_, isa::Access::Read, &Operand::access);
+    if (std::none_of(operands_.begin(), sources, is_followed)) return;
+    return op == Op::Mov ? move() : op == Op::Setp ? compare() : compute();
+  }
+  if (instruction_->effect == Effect::Call) return call();
   use_memory();
-  if (isa::is_meeting(op)) visit_collective();
+  if (is_collective(instruction_->effects())) visit_collective();
 }
 
 }  // namespace ptxkit::lint

@@ -26,7 +26,7 @@ class Executor {
 
  private:
   Value read(const isa::Operand& operand, Type type = Type::B64);
-  Value read_position(std::uint8_t position);
+  Value read(isa::Role role);
   Value read_address(const isa::Operand& operand);
   Value special(const isa::Operand& operand);
   Value fresh_symbol() { return Value::unknown(mix(13, ++fresh_symbols_)); }
@@ -37,6 +37,8 @@ class Executor {
   void compare();
   void convert_address();
   void use_memory();
+  void size_access(MemoryAccess& access, const isa::OperandRule& rule);
+  Value loaded_value(const MemoryAccess& access, Value unknown);
   void visit_collective();
   void call();
   Value elected();

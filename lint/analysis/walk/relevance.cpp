@@ -7,25 +7,25 @@ namespace {
 
 // How much an instruction's plain operands matter.
 Relevance relevance_of_inputs(const isa::Instruction& instruction, Relevance of_results) {
-  using isa::Op;
-  const Op op = instruction.op;
+  using isa::Effect;
   const isa::Signature& signature = *instruction.signature;
-  if (is_arithmetic(op) || op == Op::Isspacep)
-    return of_results == Relevance::AddressOrControl || op == Op::Mov || is_scalar_integer(signature.type())
+  if (instruction.only_computes() || instruction.op == isa::Op::Isspacep)
+    return of_results == Relevance::AddressOrControl || instruction.op == isa::Op::Mov ||
+                   is_scalar_integer(signature.type())
                ? of_results
                : Relevance::None;
-  if (op == Op::St)
+  if (signature.effects.is_plain(Effect::Store))
     return signature.space() == Space::Shared || signature.space() == Space::Generic ? Relevance::Stored
                                                                                      : Relevance::None;
-  const bool takes_data_only =
-      op == Op::Atom || op == Op::Red || op == Op::Call || (op >= Op::Ldmatrix && op <= Op::WmmaMma);
+  const bool takes_data_only = signature.effects.participants == isa::Participants::Warp ||
+                               instruction.effect == Effect::Atomic || signature.effects.is_opaque();
   return takes_data_only ? Relevance::None : Relevance::AddressOrControl;
 }
 
 // A shuffle's or a product's data is no more relevant than its result.
 bool is_data(const isa::Instruction& instruction, const isa::Operand& operand) {
-  return (instruction.op >= isa::Op::Shfl && instruction.op <= isa::Op::Redux && operand.position == 1) ||
-         (instruction.op == isa::Op::WgmmaMma && operand.position == 0);
+  if (instruction.effect == isa::Effect::MatrixMultiply) return instruction.role_of(operand) == isa::Role::Destination;
+  return instruction.effects().participants == isa::Participants::Lanes && instruction.role_of(operand) == isa::Role::A;
 }
 
 }  // namespace
@@ -46,12 +46,12 @@ IdVector<RegisterId, Relevance> find_relevance(const isa::Module& module, const 
       const std::span<const isa::Operand> operands = module.operands_of(instruction);
       if (!loops_end && instruction.op == isa::Op::Bra && operands.front().id <= at) loops_end = at + 1;
       Relevance of_results = Relevance::None;
-      for (std::size_t each = 0; each < operands.size() && operands[each].position == 0; ++each) {
+      for (std::size_t each = 0; each < operands.size() && operands[each].access != isa::Access::Read; ++each) {
         if (!operands[each].writes_register()) continue;
         of_results = std::max(of_results, relevance[register_of(operands[each])]);
         if (loops_end) last_written_in[register_of(operands[each])] = sweep;
       }
-      if (of_results == Relevance::None && is_arithmetic(instruction.op) && !instruction.has_guard) continue;
+      if (of_results == Relevance::None && instruction.only_computes() && !instruction.has_guard) continue;
       const Relevance of_inputs = relevance_of_inputs(instruction, of_results);
       for (const isa::Operand& operand : operands) {
         if (operand.kind != isa::OperandKind::Register) continue;

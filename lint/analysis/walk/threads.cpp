@@ -21,7 +21,8 @@ struct ThreadUse {
 ThreadUse thread_use_of(const isa::Module& module, const isa::Function& function) {
   ThreadUse use;
   for (const isa::Instruction& instruction : module.body(function)) {
-    if (instruction.op != isa::Op::Mov && instruction.op != isa::Op::Cvt) continue;
+    if (!instruction.only_computes() || !instruction.signature->rule_of(isa::Role::A).has(isa::OperandRule::kSpecial))
+      continue;
     for (const isa::Operand& operand : module.operands_of(instruction)) {
       if (operand.kind != isa::OperandKind::Special) continue;
       const auto which = static_cast<isa::Special>(operand.id);

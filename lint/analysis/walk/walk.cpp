@@ -173,8 +173,7 @@ class Walker {
     std::span<const std::uint32_t> targets = flow_.successors[block];
     const InstructionId at(flow_.blocks[block].end() - 1);
     const isa::Instruction& last = walk_.body[at];
-    if (last.has_guard && last.op >= isa::Op::Bra && last.op <= isa::Op::Trap &&
-        (last.op != isa::Op::Call || never_returns(last))) {
+    if (last.has_guard && leaves_block(module_, last)) {
       const auto [jump, fall] = walk_.conditions.split(path, taken, executor_.under_guard(at, path.condition, false));
       flow_into(BlockId(targets.back()), fall);
       targets = targets.first(targets.size() - 1);
@@ -190,11 +189,6 @@ class Walker {
       path = rest;
     }
     if (!targets.empty()) flow_into(BlockId(targets.front()), path);
-  }
-
-  [[nodiscard]] bool never_returns(const isa::Instruction& call) const {
-    const isa::Operand& callee = module_.operands_at(call, isa::Operand::kCallee).front();
-    return callee.kind == isa::OperandKind::Function && module_.functions[callee.id].never_returns;
   }
 
   const isa::Module& module_;
@@ -216,8 +210,8 @@ class Walker {
 
 LeadingBarriers find_leading_barriers(const isa::Module& module) {
   const auto ends_search = [](const isa::Instruction& each) {
-    return (each.op >= isa::Op::Bra && each.op <= isa::Op::Trap) ||
-           (each.op == isa::Op::BarSync && each.operands.count == 1);
+    return each.effects().transfers_control() ||
+           (each.op == isa::Op::BarSync && !each.has_guard && !each.signature->has(isa::Role::ThreadCount));
   };
   LeadingBarriers barriers(module.functions.size());
   for (const isa::Function& function : module.functions) {
@@ -225,7 +219,7 @@ LeadingBarriers find_leading_barriers(const isa::Module& module) {
     const std::span<const isa::Instruction> body = module.body(function);
     const auto first = std::ranges::find_if(body, ends_search);
     if (first == body.end() || first->op != isa::Op::BarSync) continue;
-    const isa::Operand& number = module.operands_of(*first).front();
+    const isa::Operand& number = module.operand_of(*first, isa::Role::Barrier);
     if (number.kind == isa::OperandKind::Constant) barriers[id_of(module, function)] = number.value;
   }
   return barriers;

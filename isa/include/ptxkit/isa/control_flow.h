@@ -15,4 +15,7 @@ struct ControlFlow {
   Adjacency<> predecessors;
 };
 
+/// Whether control does not go on to the next instruction, unless a guard fails.
+bool leaves_block(const Module& module, const Instruction& instruction);
+
 }  // namespace ptxkit::isa

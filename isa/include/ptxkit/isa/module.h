@@ -66,7 +66,20 @@ struct Instruction {
   Range operands;  ///< The guard, if there is one, comes last.
   std::uint32_t statement = 0;
   Op op = Op::Other;
+  Effect effect = Effect::Anything;  ///< The signature's, like `op`; here for speed.
   bool has_guard = false;
+
+  [[nodiscard]] const Effects& effects() const { return signature->effects; }
+  [[nodiscard]] bool only_computes() const { return effect == Effect::Compute; }
+  /// What one of its operands must be. A guard, and the operands of a call, have no rule.
+  [[nodiscard]] const OperandRule& rule_of(const Operand& operand) const {
+    assert(operand.position < signature->operands.size());
+    return signature->operands[operand.position];
+  }
+  [[nodiscard]] Role role_of(const Operand& operand) const {
+    if (operand.position < signature->operands.size()) return rule_of(operand).role;
+    return operand.position == Operand::kGuard ? Role::Guard : Role::Other;
+  }
 };
 
 /// A scalar register. A vector register is several of these in a row.
@@ -142,6 +155,15 @@ struct Module {
   }
   /// The scalars of one operand.
   [[nodiscard]] std::span<const Operand> operands_at(const Instruction& instruction, std::uint8_t position) const;
+  /// Those of the operand with this role; none if the instruction has no such operand.
+  [[nodiscard]] std::span<const Operand> operands_of(const Instruction& instruction, Role role) const {
+    const Signature& signature = *instruction.signature;
+    return signature.has(role) ? operands_at(instruction, signature.position_of(role)) : std::span<const Operand>{};
+  }
+  /// The first of them, which must be there.
+  [[nodiscard]] const Operand& operand_of(const Instruction& instruction, Role role) const {
+    return operands_at(instruction, instruction.signature->position_of(role)).front();
+  }
   [[nodiscard]] std::span<const Operand> targets_of(const Operand& list) const {
     return slice(operands, target_lists[list.id]);
   }

@@ -1,4 +1,5 @@
-// Names for the opcodes and modifiers that code asks about. The table may hold others: they decode as Other.
+// Names for the opcodes and modifiers that code asks about; their order means nothing.
+// The table may hold others: they decode as Other.
 // An instruction of a newer PTX, which the table lacks, is Unknown.
 #pragma once
 
@@ -20,7 +21,7 @@ namespace ptxkit::isa {
   X(Szext, "szext") X(Bmsk, "bmsk") X(And, "and") X(Or, "or") X(Xor, "xor") X(Not, "not") X(Cnot, "cnot")           \
   X(Lop3, "lop3") X(ShfL, "shf.l") X(ShfR, "shf.r") X(Shl, "shl") X(Shr, "shr") X(Prmt, "prmt")                     \
   X(Set, "set") X(Setp, "setp") X(Selp, "selp") X(Slct, "slct") X(Mov, "mov") X(Cvt, "cvt") X(CvtPack, "cvt.pack")  \
-  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(RemoteSt, "st.async|multimem.st") X(Atom, "atom") X(Red, "red")         \
+  X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(Atom, "atom") X(Red, "red")                                               \
   X(Cvta, "cvta") X(CvtaTo, "cvta.to") X(Isspacep, "isspacep") X(Mapa, "mapa")                                      \
   X(Alloca, "alloca") X(StackSave, "stacksave") X(StackRestore, "stackrestore")                                     \
   X(Bra, "bra") X(BrxIdx, "brx.idx") X(Call, "call") X(Ret, "ret") X(Exit, "exit") X(Trap, "trap")                  \
@@ -39,14 +40,17 @@ namespace ptxkit::isa {
   X(Brkpt, "brkpt") X(PmEvent, "pmevent|pmevent.mask") X(GridDepControl, "griddepcontrol")                          \
   X(CpAsync, "cp.async") X(CpAsyncCommit, "cp.async.commit_group") X(CpAsyncWait, "cp.async.wait_group")            \
   X(CpAsyncWaitAll, "cp.async.wait_all") X(CpAsyncArrive, "cp.async.mbarrier.arrive")                               \
-  X(MbarrierInit, "mbarrier.init") X(MbarrierInval, "mbarrier.inval") X(MbarrierArrive, "mbarrier.arrive")          \
-  X(MbarrierArriveDrop, "mbarrier.arrive_drop") X(MbarrierWait, "mbarrier.test_wait|mbarrier.try_wait")             \
+  X(MbarrierInit, "mbarrier.init") X(MbarrierInval, "mbarrier.inval")                                               \
+  X(MbarrierArrive, "mbarrier.arrive|mbarrier.arrive.expect_tx")                                                    \
+  X(MbarrierArriveDrop, "mbarrier.arrive_drop|mbarrier.arrive_drop.expect_tx")                                      \
+  X(MbarrierWait, "mbarrier.test_wait|mbarrier.try_wait")                                                           \
   X(MbarrierWaitParity, "mbarrier.test_wait.parity|mbarrier.try_wait.parity")                                       \
   X(MbarrierPendingCount, "mbarrier.pending_count")                                                                 \
   X(CpBulk, "cp.async.bulk|cp.reduce.async.bulk") X(CpBulkCommit, "cp.async.bulk.commit_group")                     \
   X(CpBulkTensor, "cp.async.bulk.tensor|cp.reduce.async.bulk.tensor") X(CpBulkWait, "cp.async.bulk.wait_group")     \
   X(WgmmaFence, "wgmma.fence") X(WgmmaCommit, "wgmma.commit_group") X(WgmmaWait, "wgmma.wait_group")                \
-  X(ClusterWait, "barrier.cluster.wait")                                                                            \
+  X(ClusterArrive, "barrier.cluster.arrive") X(ClusterWait, "barrier.cluster.wait")                                 \
+  X(MbarrierExpectTx, "mbarrier.expect_tx") X(MbarrierCompleteTx, "mbarrier.complete_tx")                           \
   X(Vadd, "vadd|vadd2|vadd4") X(Vsub, "vsub|vsub2|vsub4") X(Vabsdiff, "vabsdiff|vabsdiff2|vabsdiff4")               \
   X(Vmin, "vmin|vmin2|vmin4") X(Vmax, "vmax|vmax2|vmax4") X(Vavrg, "vavrg2|vavrg4") X(Vset, "vset|vset2|vset4")     \
   X(Vshl, "vshl") X(Vshr, "vshr") X(Vmad, "vmad")
@@ -70,9 +74,9 @@ namespace ptxkit::isa {
   X(Popc, "popc")                                                                                                   \
   X(Row, "row") X(Col, "col") X(Trans, "trans") X(Sparse, "sp|sp::ordered_metadata") X(Noinc, "noinc")              \
   X(NoComplete, "noComplete")                                                                                       \
-  X(Volatile, "volatile") X(Ordered, "relaxed|acquire|release|acq_rel|sc|mmio") X(Scope, "cta|cluster|gpu|gl|sys")  \
+  X(Mmio, "mmio")                                                                                                   \
   X(Uncached, "cg|cv") X(CachePolicy, "L2::cache_hint")                                                             \
-  X(Hint, "weak|nc|ca|cs|lu|wb|wt|L2::64B|L2::128B|L2::256B|L2::evict_normal|L2::evict_first|L2::evict_last|"       \
+  X(Hint, "nc|ca|cs|lu|wb|wt|L2::64B|L2::128B|L2::256B|L2::evict_normal|L2::evict_first|L2::evict_last|"            \
           "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate")
 // clang-format on
 
@@ -80,12 +84,5 @@ namespace ptxkit::isa {
 enum class Op : std::uint8_t { PTXKIT_OPCODES(PTXKIT_ENUMERATOR) Other, Unknown };
 enum class Mod : std::uint8_t { PTXKIT_MODIFIERS(PTXKIT_ENUMERATOR) Other };
 #undef PTXKIT_ENUMERATOR
-
-/// It computes its results from its operands alone.
-constexpr bool is_arithmetic(Op op) { return op <= Op::CvtPack || op == Op::Cvta || op == Op::CvtaTo; }
-/// Several threads run it together: a barrier, an exchange within a warp, or a matrix operation.
-constexpr bool is_meeting(Op op) {
-  return (op >= Op::Shfl && op <= Op::WgmmaMma && op != Op::Activemask) || op == Op::Elect;
-}
 
 }  // namespace ptxkit::isa

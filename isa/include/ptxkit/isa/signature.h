@@ -3,11 +3,13 @@
 
 #include <array>
 #include <bitset>
+#include <cassert>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "ptxkit/isa/effects.h"
 #include "ptxkit/isa/opcodes.h"
 #include "ptxkit/isa/target.h"
 #include "ptxkit/parser/types.h"
@@ -18,7 +20,7 @@ namespace ptxkit::isa {
 enum class Access : std::uint8_t { None, Read, Write, ReadWrite };
 
 constexpr bool reads(Access access) { return access == Access::Read || access == Access::ReadWrite; }
-constexpr bool writes(Access access) { return access >= Access::Write; }
+constexpr bool writes(Access access) { return access == Access::Write || access == Access::ReadWrite; }
 
 enum class OperandShape : std::uint8_t {
   Value,         ///< A register, a constant or a vector of them.
@@ -61,9 +63,13 @@ struct OperandRule {
   enum class Selector : std::uint8_t { None, Scalar, HalfMask, Halves, ByteMask, Bytes };
 
   OperandShape shape = OperandShape::Value;
+  Role role = Role::Other;
   Access access = Access::Read;
   Type type = Type::None;
   Space space = Space::Generic;  ///< Of an address, or of a variable whose address is taken.
+  Window window = Window::None;
+  std::uint8_t bytes = 0;      ///< The least that is accessed at an address; 0 if the table does not say.
+  std::uint8_t alignment = 0;  ///< That an address needs; 0 likewise.
   Selector selector = Selector::None;
   std::uint8_t count = 1;      ///< Of a vector's elements or of coordinates.
   std::uint8_t max_count = 0;  ///< If more than `count`, powers of two up to it will do too.
@@ -94,10 +100,12 @@ struct Signature {
   static constexpr std::size_t kMaxTypes = 5;
 
   Op op = Op::Other;
+  Effects effects;
   std::uint8_t vector_size = 1;  ///< `.v4`
   std::uint8_t repeats = 1;      ///< `.x4`
   std::array<Type, kMaxTypes> types{};
   std::array<Space, 2> spaces{};
+  std::array<Window, 2> windows{};
   std::array<Mod, 2> layouts{};  ///< Row or Col.
   MatrixShape shape;
   std::bitset<static_cast<std::size_t>(Mod::Other) + 1> modifiers;
@@ -107,7 +115,18 @@ struct Signature {
   std::string mnemonic;
   std::vector<std::string_view> words;  ///< The modifiers as the table spells them, in written order.
   const Form* form = nullptr;
+  std::array<std::uint8_t, static_cast<std::size_t>(Role::Guard)> places{};  ///< By role: its position plus 1, or 0.
 
+  void give(Role role, std::size_t position) {
+    assert(!has(role));
+    places[static_cast<std::size_t>(role)] = position + 1;
+  }
+  [[nodiscard]] bool has(Role role) const { return places[static_cast<std::size_t>(role)] != 0; }
+  [[nodiscard]] std::uint8_t position_of(Role role) const {
+    assert(has(role));
+    return places[static_cast<std::size_t>(role)] - 1;
+  }
+  [[nodiscard]] const OperandRule& rule_of(Role role) const { return operands[position_of(role)]; }
   [[nodiscard]] bool has(Mod modifier) const { return modifiers[static_cast<std::size_t>(modifier)]; }
   [[nodiscard]] Type type() const { return types[0]; }
   [[nodiscard]] Space space() const { return spaces[0]; }

@@ -1,51 +1,51 @@
-#include "instructions/parcel.h"
+#include "instructions/call_values.h"
 
 #include <cstring>
 
 namespace ptxkit::emulator {
 namespace {
 
-Region local_bytes(Warp& warp, const Carrier& carrier, unsigned lane) {
-  return warp.local.at(lane, warp.frame.values[kLocalBase][lane] + carrier.local_offset, carrier.bytes);
+Region local_bytes(Warp& warp, const ValueLocation& location, unsigned lane) {
+  return warp.local.at(lane, warp.frame.values[kLocalBase][lane] + location.local_offset, location.bytes);
 }
 
 }  // namespace
 
-Parcel::Parcel(Warp& warp, std::span<const Carrier> from, Mask lanes) {
-  for (const Carrier& carrier : from) {
-    const u32 bytes = carrier.bytes;
+CallValues::CallValues(Warp& warp, std::span<const ValueLocation> from, Mask lanes) {
+  for (const ValueLocation& location : from) {
+    const u32 bytes = location.bytes;
     Item& item =
         items_.emplace_back(Item{bytes, std::vector<u8>(kLanes * bytes), std::vector<u8>(kLanes * bytes, 0xFF)});
     for (const unsigned lane : Each{bytes == 0 ? 0 : lanes}) {
       u8* const data = &item.data[lane * bytes];
       u8* const known = &item.known[lane * bytes];
-      if (carrier.local_offset != kNone) {
-        const Region region = local_bytes(warp, carrier, lane);
+      if (location.local_offset != kNone) {
+        const Region region = local_bytes(warp, location, lane);
         std::copy_n(region.data, bytes, data);
         if (warp.block.launch.options.sanitize) std::copy_n(region.known, bytes, known);
         continue;
       }
       for (u32 at = 0; at < bytes; ++at) {
-        data[at] = warp.rows(carrier.slot)[at / 4][lane] >> at % 4 * 8;
-        if (warp.is_tainted) known[at] = ~warp.shadow(carrier.slot)[at / 4][lane] >> at % 4 * 8;
+        data[at] = warp.rows(location.slot)[at / 4][lane] >> at % 4 * 8;
+        if (warp.is_tainted) known[at] = ~warp.shadow(location.slot)[at / 4][lane] >> at % 4 * 8;
       }
     }
   }
 }
 
-Parcel::Parcel(const PerLane<u64>& numbers) {
+CallValues::CallValues(const PerLane<u64>& numbers) {
   const auto* bytes = reinterpret_cast<const u8*>(numbers.data());
   items_.push_back({sizeof(u64), {bytes, bytes + sizeof numbers}, std::vector<u8>(sizeof numbers, 0xFF)});
 }
 
-void Parcel::deliver(Warp& warp, std::span<const Carrier> to, Mask lanes) const {
+void CallValues::deliver(Warp& warp, std::span<const ValueLocation> to, Mask lanes) const {
   for (std::size_t index = 0; index < std::min(to.size(), items_.size()); ++index) {
     const Item& item = items_[index];
-    const Carrier& carrier = to[index];
-    const u32 bytes = std::min(item.bytes, carrier.bytes);
-    if (carrier.local_offset != kNone) {
+    const ValueLocation& location = to[index];
+    const u32 bytes = std::min(item.bytes, location.bytes);
+    if (location.local_offset != kNone) {
       for (const unsigned lane : Each{bytes == 0 ? 0 : lanes}) {
-        const Region region = local_bytes(warp, carrier, lane);
+        const Region region = local_bytes(warp, location, lane);
         std::copy_n(&item.data[lane * item.bytes], bytes, region.data);
         std::copy_n(&item.known[lane * item.bytes], bytes, region.known);
       }
@@ -59,13 +59,13 @@ void Parcel::deliver(Warp& warp, std::span<const Carrier> to, Mask lanes) const 
           return value ^ flip;
         });
       };
-      warp.put(warp.target(carrier.slot)[word], words_of(item.data, 0), lanes);
-      warp.mark(carrier.slot.row + word, words_of(item.known, ~0U), lanes, warp.step_index);
+      warp.put(warp.target(location.slot)[word], words_of(item.data, 0), lanes);
+      warp.mark(location.slot.row + word, words_of(item.known, ~0U), lanes, warp.step_index);
     }
   }
 }
 
-std::optional<u64> Parcel::number(std::size_t item, unsigned lane) const {
+std::optional<u64> CallValues::number(std::size_t item, unsigned lane) const {
   const Item& found = items_[item];
   u64 value = 0;
   for (u32 at = 0; at < std::min<u32>(found.bytes, sizeof value); ++at) {

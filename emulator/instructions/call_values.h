@@ -5,15 +5,15 @@
 namespace ptxkit::emulator {
 
 /// The arguments or results of a call, on their way from one frame to another.
-class Parcel {
+class CallValues {
  public:
   /// Takes them from the current frame.
-  Parcel(Warp& warp, std::span<const Carrier> from, Mask lanes);
+  CallValues(Warp& warp, std::span<const ValueLocation> from, Mask lanes);
   /// One number for each lane.
-  explicit Parcel(const PerLane<u64>& numbers);
+  explicit CallValues(const PerLane<u64>& numbers);
 
   /// Puts them into the current frame.
-  void deliver(Warp& warp, std::span<const Carrier> to, Mask lanes) const;
+  void deliver(Warp& warp, std::span<const ValueLocation> to, Mask lanes) const;
 
   /// The first 64 bits of an item, or nothing if some were never written.
   [[nodiscard]] std::optional<u64> number(std::size_t item, unsigned lane) const;
