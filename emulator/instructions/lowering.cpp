@@ -114,7 +114,7 @@ Address Lowering::variable_address(const Operand& operand) {
   }
   Address address{.offset = operand.value, .space = variable.space};
   if (is_in_frame(variable)) {
-    address = {{kLocalBase, 0, Type::U32}, operand.value + placed->second, Space::Local};
+    address = {{kLocalBase, 0, Type::U32}, static_cast<s64>(u64{placed->second} + operand.value), Space::Local};
   } else {
     address.base =
         constant(placed == draft.places.end() ? draft.image.address_of(operand.id) : placed->second, Type::U64);

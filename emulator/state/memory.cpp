@@ -1,6 +1,7 @@
 #include "state/memory.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <cstring>
 #include <utility>
@@ -21,15 +22,17 @@ Bytes zeroed(u64 bytes) { return Bytes(static_cast<u8*>(std::calloc(std::max<u64
 
 }  // namespace
 
+// Unlike calloc, mmap never clears the table's 16 MiB itself.
 GlobalMemory::GlobalMemory(bool tracks_writes)
     : tracks_writes_(tracks_writes),
-      table_bytes_(zeroed(kMaxAllocations * sizeof(void*))),
-      table_(reinterpret_cast<Allocation**>(table_bytes_.get())) {
-  if (table_ == nullptr) throw std::bad_alloc();
+      table_(static_cast<Allocation**>(
+          mmap(nullptr, kTableBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+  if (table_ == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
 }
 
 GlobalMemory::~GlobalMemory() {
   for (u64 id = 1; id <= highest_id_; ++id) delete table_[id];
+  munmap(table_, kTableBytes);
 }
 
 u64 GlobalMemory::allocate(u64 bytes, Contents contents) {

@@ -75,6 +75,7 @@ class GlobalMemory {
  private:
   static constexpr unsigned kIdShift = 36;
   static constexpr u64 kMaxAllocations = u64{1} << 21;
+  static constexpr std::size_t kTableBytes = kMaxAllocations * sizeof(void*);
   /// Of all allocations together. Pages that nothing touches cost the host nothing.
   static constexpr u64 kMaxBytes = u64{1} << (kIdShift - 1);
 
@@ -85,7 +86,6 @@ class GlobalMemory {
   };
 
   bool tracks_writes_;
-  Bytes table_bytes_;
   Allocation** table_;  // It never moves, so that threads may read it while one allocates.
   u64 allocated_bytes_ = 0;
   u64 next_id_ = 1;
