@@ -66,7 +66,7 @@ enum Effort : u8 {
   kVectorEffort = 1,   ///< A few vector instructions.
   kLaneEffort = 32,    ///< A loop over the lanes.
   kRaceEffort = 96,    ///< What looking for races adds to an access.
-  kGreatEffort = 255,  ///< A call, or a matrix product.
+  kGreatEffort = 255,  ///< A call, an atomic update or a matrix product.
 };
 
 struct Step {

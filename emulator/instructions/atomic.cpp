@@ -128,6 +128,7 @@ void lower_atomic(Lowering& to) {
   step.required = 1;
   step.taint = Taint::Own;
   step.has_effect = true;
+  step.effort = kGreatEffort;
   to.attach(Update{address.space, elements, to.is_result_read()});
   to.draft.program.acquires |= to.is_result_read();
 }
