@@ -110,7 +110,7 @@ PTXKIT_VECTORIZED void compute_addresses(const Warp& warp, const Slot& base, s64
   } else {
     const u32 used = low_bits(bits_of(base.type));
 #pragma omp simd
-    for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = static_cast<u32>((rows[0][lane] & used) + offset);
+    for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = (rows[0][lane] & used) + static_cast<u32>(offset);
   }
 }
 

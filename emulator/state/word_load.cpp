@@ -32,7 +32,7 @@ PTXKIT_VECTORIZED bool try_word_load(Warp& warp, const Step& step, Space space, 
     high_differences |= high[lane] ^ high[0];
   }
   u64 address =
-      base.is_wide ? (u64{high[0]} << 32 | lowest) + step.immediate : static_cast<u32>(lowest + step.immediate);
+      base.is_wide ? (u64{high[0]} << 32 | lowest) + step.immediate : lowest + static_cast<u32>(step.immediate);
   if ((base.is_wide && high_differences != 0) || ((address | low_differences) & (size - 1)) != 0) return false;
   const Region region =
       space == Space::Shared ? warp.block.shared.at(address) : region_at(warp, 0, space, address, size);
