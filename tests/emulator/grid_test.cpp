@@ -75,6 +75,11 @@ TEST_CASE("the default step limit weighs instructions, and is shared by threads 
   CHECK(outcome_of(costly_loop("bar.sync 0;", 5000), block, {.max_steps = 300'000}) == "0");
 }
 
+TEST_CASE("a special register that is not modelled is named", "[emulator]") {
+  for (const std::string name : {"%pm3", "%envreg17"})
+    check_contains(outcome_of("mov.b32 %r0, " + name + ";", {.grid = 1, .block = 1}), "the special register " + name);
+}
+
 TEST_CASE("each launch has a number of its own", "[emulator]") {
   const Device device = Device::cpu();
   const auto kernel = device
