@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-ptxkit_program(ptxkit_lint_bench SOURCES lint_bench.cpp LIBRARIES ptxkit::lint CLI11::CLI11)
+ptxkit_program(ptxkit_lint_bench SOURCES lint_bench.cpp LIBRARIES ptxkit::lint_inputs CLI11::CLI11)
 
 ptxkit_program(ptxkit_emulator_bench SOURCES emulator_bench.cpp LIBRARIES ptxkit::loader)
 target_compile_definitions(ptxkit_emulator_bench PRIVATE WORKLOADS_PTX="${CMAKE_CURRENT_SOURCE_DIR}/workloads.ptx")

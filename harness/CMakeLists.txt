@@ -14,5 +14,6 @@ ptxkit_library(harness
     split/part_writer.cpp split/splitter.cpp
     values/data_file.cpp values/npy.cpp values/npy_element.cpp values/numbers.cpp values/parse_value.cpp
     values/value.cpp
-  PUBLIC ptxkit::ptx
+    choose.cpp
+  PUBLIC ptxkit::binaries ptxkit::ptx
   PRIVATE PkgConfig::RE2 pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)

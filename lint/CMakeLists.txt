@@ -20,9 +20,14 @@ ptxkit_library(lint
     rules/unused_suppression.cpp rules/unused_value.cpp rules/verbose.cpp
     rules/ptxas_warning.cpp
     settings/comments.cpp settings/config.cpp settings/level_map.cpp settings/levels.cpp settings/patterns.cpp
-    inputs/batch.cpp inputs/binaries.cpp inputs/configs.cpp inputs/search.cpp
     reports/baseline.cpp reports/baseline_files.cpp reports/baseline_json.cpp reports/baseline_kernels.cpp
-    reports/baseline_policy.cpp reports/entries.cpp reports/formats.cpp reports/github.cpp reports/markdown.cpp reports/sarif.cpp
+    reports/entries.cpp reports/formats.cpp reports/github.cpp reports/markdown.cpp reports/sarif.cpp
   PUBLIC ptxkit::isa
   PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
 target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+
+# Runs over many files and binaries. It stands apart so that the loader, which links the above, needs no libelf.
+ptxkit_library(lint_inputs
+  SOURCES inputs/batch.cpp inputs/build.cpp inputs/configs.cpp inputs/search.cpp reports/baseline_policy.cpp
+  PUBLIC ptxkit::lint
+  PRIVATE ptxkit::binaries)

@@ -6,7 +6,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh g++ cmake ninja-build python3 re2c libfmt-dev catch2 libcli11-dev nlohmann-json3-dev \
-  libtomlplusplus-dev libxxhash-dev zlib1g-dev libre2-dev libpugixml-dev pkg-config git make dpkg-dev file
+  libtomlplusplus-dev libxxhash-dev zlib1g-dev libre2-dev libpugixml-dev libelf-dev libzstd-dev liblz4-dev \
+  pkg-config git make dpkg-dev file
 (($#)) || set -- ptxlint ptxkit
 cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}" ${UNITY:+-DCMAKE_UNITY_BUILD_BATCH_SIZE="$UNITY"}
 cmake --build --preset "${PRESET:-release}" --target "$@"

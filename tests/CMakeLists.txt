@@ -35,6 +35,10 @@ ptxkit_add_test(ptxas.cases ptxkit_tests --needs-ptxas "[ptxas]")
 
 add_subdirectory(emulator)
 
+ptxkit_program(ptxkit_list_modules SOURCES binaries/list_modules.cpp LIBRARIES ptxkit::binaries)
+ptxkit_add_test(binaries ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/binaries/test_modules.py)
+set_tests_properties(binaries PROPERTIES ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
 ptxkit_program(ptxkit_differential
   SOURCES isa/differential/judges.cpp isa/differential/main.cpp
   LIBRARIES ptxkit_generator ptxkit::lint CLI11::CLI11 PkgConfig::RE2)

@@ -6,13 +6,13 @@ if(PROJECT_IS_TOP_LEVEL)
   set(ptxlint ptxlint)
 endif()
 
-ptxkit_program(${ptxlint} SOURCES ptxlint.cpp LIBRARIES ptxkit::lint CLI11::CLI11)
+ptxkit_program(${ptxlint} SOURCES ptxlint.cpp LIBRARIES ptxkit::lint_inputs CLI11::CLI11)
 # Loading shared libraries would take as long as linting a typical file.
 if(PTXKIT_STATIC_PTXLINT)
   target_link_options(${ptxlint} PRIVATE -static)
 endif()
 ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp inspect.cpp launch.cpp
-  LIBRARIES ptxkit::harness CLI11::CLI11 nlohmann_json::nlohmann_json)
+  LIBRARIES ptxkit::harness ptxkit::lint_inputs CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(${ptxlint} PROPERTIES OUTPUT_NAME ptxlint EXPORT_NAME ptxlint)
 add_executable(ptxkit::ptxlint ALIAS ${ptxlint})
 add_executable(ptxkit::ptxkit ALIAS ptxkit)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "progress.h"
+#include "ptxkit/harness/choose.h"
 #include "ptxkit/harness/split.h"
 #include "ptxkit/lint/inputs.h"
 #include "ptxkit/support/log_commands.h"
@@ -18,6 +19,17 @@ struct Status {
   void could_not_run(std::string_view problem) {
     complain("ptxkit", problem);
     raise(kCouldNotRun);
+  }
+  template <typename Work>
+  void attempt(std::string_view input, const Work& work) {
+    try {
+      work();
+    } catch (const LimitExceeded& limit) {
+      complain("ptxkit", fmt::format("{}: {}", input, limit.what()));
+      raise(kFindings);
+    } catch (const std::runtime_error& error) {
+      could_not_run(error.what());
+    }
   }
   std::vector<std::filesystem::path> files_in(std::span<const std::filesystem::path> paths) {
     lint::Inputs inputs = lint::find_inputs(paths);
@@ -77,18 +89,19 @@ int split_command(const SplitRequest& request) {
   Status status;
   const std::vector<std::filesystem::path> files = status.files_in(request.paths);
   harness::Splitter splitter(files, request.out, request.max_entries);
+  const auto report = [&](const harness::Splitter::Result& result) {
+    show_diagnostics(result.diagnostics);
+    for (const std::filesystem::path& path : result.paths) write(stdout, printable_path_line(path.string()) + "\n");
+    if (result.paths.empty()) status.raise(kFindings);
+  };
   for (const std::filesystem::path& file : files) {
-    try {
-      const auto [paths, diagnostics] = splitter.split(file);
-      show_diagnostics(diagnostics);
-      for (const std::filesystem::path& path : paths) write(stdout, printable_path_line(path.string()) + "\n");
-      if (paths.empty()) status.raise(kFindings);
-    } catch (const LimitExceeded& limit) {
-      complain("ptxkit", fmt::format("{}: {}", file.string(), limit.what()));
-      status.raise(kFindings);
-    } catch (const std::runtime_error& error) {
-      status.could_not_run(error.what());
-    }
+    status.attempt(file.string(), [&] {
+      if (!binaries::is_binary(file)) return report(splitter.split(file));
+      const binaries::Binary binary(file);
+      for (const binaries::Module* module : harness::modules_named(binary, request.module))
+        status.attempt(binary.label_of(*module), [&] { report(splitter.split(binary, *module)); });
+      for (const std::string& each : binary.remarks()) remark("ptxkit", each);
+    });
   }
   return status.worst;
 }

@@ -13,6 +13,7 @@ struct TestRequest {
 
 struct SplitRequest {
   std::vector<std::filesystem::path> paths;
+  std::string module;
   std::string out;
   std::size_t max_entries = 1;
 };

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "exit_status.h"
+#include "ptxkit/harness/choose.h"
 #include "ptxkit/lexer/lexer.h"
 #include "ptxkit/lint/lint.h"
 #include "ptxkit/parser/parse.h"
@@ -18,9 +19,10 @@ int show_errors(const std::vector<Diagnostic>& errors) {
 
 }  // namespace
 
-int tokenize_command(const std::string& path, const std::string& format) {
+int tokenize_command(const InspectRequest& request) {
+  const std::string& format = request.format;
   using Json = nlohmann::ordered_json;
-  const SourceFile source = SourceFile::read(path);
+  const SourceFile source = SourceFile::read(request.path);
   Reporter reporter(source);
   const std::vector<Token> tokens = tokenize(reporter).tokens;
   if (format == "json") write(stdout, "[");
@@ -40,13 +42,18 @@ int tokenize_command(const std::string& path, const std::string& format) {
   return show_errors(reporter.take());
 }
 
-int dump_command(const std::string& path, const std::string& format) {
+int dump_command(const InspectRequest& request) {
+  const std::string& format = request.format;
+  SourceFile source = harness::read_module(request.path, {request.module, request.entry});
+  if (format == "source") {
+    write(stdout, source.text());
+    return kClean;
+  }
   if (format == "cfg") {
-    const lint::CheckedFile file(SourceFile::read(path));
+    const lint::CheckedFile file(std::move(source));
     write(stdout, lint::control_flow_graphviz(file.module));
     return show_errors(file.errors);
   }
-  const SourceFile source = SourceFile::read(path);
   Reporter reporter(source);
   const syntax::Tree tree = syntax::parse(reporter);
   write(stdout, format == "ptx"    ? syntax::print_ptx(tree)

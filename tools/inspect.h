@@ -5,8 +5,15 @@
 
 namespace ptxkit::tools {
 
+struct InspectRequest {
+  std::string path;
+  std::string format;
+  std::string module;  ///< These two choose among a binary's modules.
+  std::string entry;
+};
+
 /// Both return the exit status.
-int tokenize_command(const std::string& path, const std::string& format);
-int dump_command(const std::string& path, const std::string& format);
+int tokenize_command(const InspectRequest& request);
+int dump_command(const InspectRequest& request);
 
 }  // namespace ptxkit::tools

@@ -3,6 +3,7 @@
 #include "progress.h"
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/harness/call.h"
+#include "ptxkit/harness/choose.h"
 #include "ptxkit/harness/operations.h"
 #include "ptxkit/loader/internals.h"
 #include "ptxkit/support/text.h"
@@ -72,6 +73,15 @@ void prepare_outputs(const RunRequest& request, std::span<const harness::Value> 
   }
 }
 
+const isa::Function& kernel_meant(const lint::CheckedFile& file, std::string_view entry) {
+  std::vector<std::string_view> symbols;
+  for (const isa::Function& function : file.module.functions) {
+    if (function.is_entry && function.is_defined) symbols.push_back(function.name);
+  }
+  const std::string_view symbol = entry.empty() ? entry : harness::symbol_meant(entry, symbols);
+  return harness::choose_kernel(file, symbol.empty() ? entry : symbol);
+}
+
 }  // namespace
 
 int run_command(const RunRequest& request, const DeviceChoice& choice) {
@@ -86,8 +96,10 @@ int run_command(const RunRequest& request, const DeviceChoice& choice) {
     harness::fill_arguments(call, device.info().is_emulator);
     std::vector<std::size_t> before(call.arguments.size());
     std::ranges::transform(call.arguments, before.begin(), hash_of);
-    const VerifiedModule module = verify_file(request.path);
-    call.kernel = &harness::choose_kernel(detail::Internals::file_of(module), request.entry);
+    SourceFile source = harness::read_module(request.path, {request.module, request.entry, device.info()});
+    const std::string label = source.name();
+    const VerifiedModule module = detail::Internals::verify(std::move(source), {}, label);
+    call.kernel = &kernel_meant(detail::Internals::file_of(module), request.entry);
     if (!request.out.empty()) prepare_outputs(request, call.arguments);
 
     harness::run_call(device, module, call);

@@ -16,6 +16,7 @@ struct DeviceChoice {
 
 struct RunRequest {
   std::string path;
+  std::string module;
   std::string entry;
   std::string grid;
   std::string block;

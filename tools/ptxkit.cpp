@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view kProgram = "ptxkit";
 constexpr const char* kFileHelp = "A PTX file, or - for standard input";
+constexpr const char* kFileOrBinaryHelp = "A PTX file, a CUDA binary, or - for standard input";
 
 // The state of a subcommand, which lives as long as its callback.
 template <typename Arguments, typename Body>
@@ -19,13 +20,26 @@ Arguments& on_call(CLI::App* command, int& status, const Body& body, Arguments i
   return *arguments;
 }
 
-void add_inspection(CLI::App* command, int& status, int (*inspect)(const std::string&, const std::string&),
-                    const std::vector<std::string>& formats) {
-  using Arguments = std::pair<std::string, std::string>;
-  auto& [path, format] = on_call<Arguments>(
-      command, status, [inspect](const Arguments& given) { return std::apply(inspect, given); }, {"", formats.front()});
-  command->add_option("file", path, kFileHelp)->required();
-  command->add_option("--format", format)->check(CLI::IsMember(formats))->capture_default_str();
+void add_module_option(CLI::App* command, std::string& module) {
+  command->add_option("--module", module, "Of a binary: a name such as k.cu@sm_80, a pattern, or #NUMBER")
+      ->type_name("NAME");
+}
+
+InspectRequest& add_inspection(CLI::App* command, int& status, int (*inspect)(const InspectRequest&),
+                               const char* file_help, const std::vector<std::string>& formats) {
+  auto& request = on_call<InspectRequest>(command, status, inspect, {.format = formats.front()});
+  command->add_option("file", request.path, file_help)->required();
+  command->add_option("--format", request.format)->check(CLI::IsMember(formats))->capture_default_str();
+  return request;
+}
+
+void add_dump(CLI::App& app, int& status) {
+  CLI::App* command = app.add_subcommand(
+      "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz");
+  InspectRequest& request =
+      add_inspection(command, status, dump_command, kFileOrBinaryHelp, {"tree", "json", "ptx", "cfg", "source"});
+  add_module_option(command, request.module);
+  command->add_option("--entry", request.entry, "Of a binary: the module that has this kernel")->type_name("NAME");
 }
 
 template <typename Enum>
@@ -66,8 +80,9 @@ void add_run(CLI::App& app, int& status, const std::vector<std::string>& values)
   CLI::App* command = app.add_subcommand("run", "Run a kernel on a GPU or the emulator");
   auto& [request, choice] =
       on_call<Arguments>(command, status, [](const Arguments& given) { return std::apply(run_command, given); });
-  command->add_option("file", request.path, kFileHelp)->required();
-  command->add_option("--entry", request.entry, "The kernel, if the file has several");
+  command->add_option("file", request.path, kFileOrBinaryHelp)->required();
+  command->add_option("--entry", request.entry, "The kernel, mangled or not, if the file has several");
+  add_module_option(command, request.module);
   command->add_option("--grid", request.grid, "Blocks")->type_name("X[,Y,Z]")->required();
   command->add_option("--block", request.block, "Threads in a block")->type_name("X[,Y,Z]")->required();
   command->add_option("--shared", request.shared_bytes, "Dynamic shared memory")->type_name("BYTES");
@@ -123,7 +138,8 @@ void add_test(CLI::App& app, int& status) {
 void add_split(CLI::App& app, int& status) {
   CLI::App* command = app.add_subcommand("split", "Split modules into parts that assemble on their own");
   auto& request = on_call<SplitRequest>(command, status, split_command);
-  command->add_option("files", request.paths, "PTX files, or - for standard input")->required();
+  command->add_option("files", request.paths, "PTX files, CUDA binaries, or - for standard input")->required();
+  add_module_option(command, request.module);
   command->add_option("--out", request.out, "Gets NAME_000.ptx, NAME_001.ptx and so on")->type_name("DIR")->required();
   command->add_option("--max-entries", request.max_entries, "Kernels in one part")
       ->check(CLI::Range(1, INT32_MAX).description(""))
@@ -140,10 +156,9 @@ int run(int count, char** words) {
   app.set_version_flag("--version", "ptxkit " PTXKIT_VERSION);
   app.require_subcommand(1);
   int status = kClean;
-  add_inspection(app.add_subcommand("tokenize", "Print a file's tokens"), status, tokenize_command, {"text", "json"});
-  add_inspection(app.add_subcommand(
-                     "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz"),
-                 status, dump_command, {"tree", "json", "ptx", "cfg"});
+  add_inspection(app.add_subcommand("tokenize", "Print a file's tokens"), status, tokenize_command, kFileHelp,
+                 {"text", "json"});
+  add_dump(app, status);
   add_run(app, status, values);
   add_test(app, status);
   add_operation(app, status);

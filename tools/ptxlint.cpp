@@ -50,7 +50,7 @@ void declare_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--ptxas", arguments.ptxas, "auto uses ptxas when it is found")
       ->type_name("auto|off|PATH")
       ->capture_default_str();
-  app.add_option("--ptxas-timeout", arguments.ptxas_seconds, "How long one run of ptxas or cuobjdump may take")
+  app.add_option("--ptxas-timeout", arguments.ptxas_seconds, "How long one run of ptxas may take")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""))
       ->capture_default_str();
@@ -111,7 +111,7 @@ std::vector<lint::FileResult> lint_inputs(const Arguments& arguments, const lint
   lint::lint_files(inputs.files, options, config, arguments.jobs, [&](lint::FileResult result) {
     if (shows_progress && !results.empty()) write(stderr, "\r\x1b[K");
     add_problem(report, result.problem);
-    if (!result.remark.empty()) remark(kProgram, result.remark);
+    for (const std::string& each : result.remarks) remark(kProgram, each);
     results.push_back(std::move(result));
     if (shows_progress && results.size() < results.back().total)
       write(stderr, fmt::format("{} of {} modules", results.size(), results.back().total));

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "ptxkit/harness/split.h"
 #include "ptxkit/lint/lint.h"
@@ -28,6 +29,17 @@ void update(const fs::path& path, std::string_view text) {
   write_file(path, text, {"PTX", starts_like_ptx});  // claim_names has kept clear of the inputs.
 }
 
+// "libk.k.cu.sm_80" for libk.so.1(k.cu@sm_80). The module's name is the binary's word, so little of it is trusted.
+std::string stem_for(const binaries::Binary& binary, const binaries::Module& module) {
+  constexpr std::size_t kLongestSource = 100;
+  const std::string file = fs::path(binary.name()).filename();
+  std::string source = module.name.substr(0, std::min(module.name.rfind('@'), kLongestSource));
+  if (source.starts_with('#')) source.erase(0, 1);
+  std::ranges::replace_if(
+      source, [](unsigned char each) { return std::isalnum(each) == 0 && each != '.'; }, '_');
+  return fmt::format("{}.{}.{}", file.substr(0, file.find('.', 1)), source, module.arch);
+}
+
 }  // namespace
 
 Splitter::Splitter(const std::vector<fs::path>& inputs, fs::path folder, std::size_t max_kernels)
@@ -49,21 +61,28 @@ std::vector<fs::path> Splitter::claim_names(const std::string& stem, std::size_t
 }
 
 Splitter::Result Splitter::split(const fs::path& input) {
-  const lint::CheckedFile file(SourceFile::read(input));
+  return input == "-" ? split(SourceFile::read(input), "stdin", {})
+                      : split(SourceFile::read(input), input.stem().string(), input);
+}
+
+Splitter::Result Splitter::split(const binaries::Binary& binary, const binaries::Module& module) {
+  return split(SourceFile(binary.label_of(module), binary.text_of(module)), stem_for(binary, module), {});
+}
+
+Splitter::Result Splitter::split(SourceFile source, const std::string& stem, const fs::path& input) {
+  const lint::CheckedFile file(std::move(source));
   if (!file.errors.empty()) return {{}, file.errors};
   isa::Split split = isa::split_module(file.module, max_kernels_);
-  if (split.parts.empty() && input != "-") return {{input}};
+  if (split.parts.empty() && !input.empty()) return {{input}};
 
   fs::create_directories(folder_);
-  Result result{
-      claim_names(input == "-" ? "stdin" : input.stem().string(), std::max<std::size_t>(split.parts.size(), 1)),
-      std::move(split.warnings)};
+  Result result{claim_names(stem, std::max<std::size_t>(split.parts.size(), 1)), std::move(split.warnings)};
   if (split.parts.empty()) {
     update(result.paths.front(), file.source.text());
     return result;
   }
-  const PartWriter writer(file.source,
-                          resolved(fs::absolute(input).parent_path()).lexically_relative(resolved(folder_)));
+  const fs::path source_folder = input.empty() ? fs::current_path() : fs::absolute(input).parent_path();
+  const PartWriter writer(file.source, resolved(source_folder).lexically_relative(resolved(folder_)));
   for (std::size_t at = 0; at < split.parts.size(); ++at) update(result.paths[at], writer.text_of(split.parts[at]));
   writer.warn(split.parts, result.diagnostics);
   return result;

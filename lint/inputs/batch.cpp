@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
-#include "inputs/binaries.h"
+#include "inputs/build.h"
 #include "inputs/configs.h"
+#include "ptxkit/binaries/binary.h"
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/lint/inputs.h"
 #include "ptxkit/support/text.h"
@@ -19,22 +20,26 @@ namespace fs = std::filesystem;
 struct Job {
   FileResult outcome;
   std::optional<Options> options;
-  std::shared_ptr<const Binary> binary;
-  const PackedModule* module = nullptr;
+  std::shared_ptr<const binaries::Binary> binary;
+  const binaries::Module* module = nullptr;
 };
 
 // Turns what `work` throws into the outcome.
 template <typename Work>
 void attempt_for(FileResult& outcome, const Work& work) {
+  const auto exceed = [&](const LimitExceeded& limit) {
+    outcome.result.diagnostics = {
+        {.rule = std::string(kLimitExceeded), .message = limit.reason(), .file = outcome.file}};
+  };
   try {
     work();
+  } catch (const LimitExceeded& limit) {
+    exceed(limit);
   } catch (const Error& error) {
     outcome.result.diagnostics = error.diagnostics();
     if (error.diagnostics().empty()) outcome.problem = error.what();
   } catch (const std::bad_alloc&) {
-    outcome.result.diagnostics = {{.rule = std::string(kLimitExceeded),
-                                   .message = LimitExceeded::out_of_memory().reason(),
-                                   .file = outcome.file}};
+    exceed(LimitExceeded::out_of_memory());
   } catch (const std::exception& error) {
     outcome.problem = fmt::format("cannot lint {}: {}", outcome.file.string(), error.what());
   }
@@ -42,25 +47,23 @@ void attempt_for(FileResult& outcome, const Work& work) {
 
 // A binary has modules for several GPUs, so each is checked only for those that it can run on.
 std::vector<Job> jobs_in_binary(const fs::path& path, const Options& options) {
-  const std::shared_ptr<const Binary> binary = unpack(path, options.ptxas_timeout);
-  const auto runs_on = [](const PackedModule& module, isa::Target gpu) {
-    return !module.target || module.target->runs_on(gpu);
+  const auto binary = std::make_shared<const binaries::Binary>(path);
+  const std::vector<const binaries::Module*> modules = binary->distinct_modules();
+  const auto runs_on = [](const binaries::Module* module, isa::Target gpu) {
+    const std::optional<isa::Target> target = isa::Target::parse_newer(module->arch);
+    return !target || target->runs_on(gpu);
   };
   std::vector<Job> jobs;
   for (const isa::Target gpu : options.gpus) {
-    if (std::ranges::none_of(binary->modules, [&](const PackedModule& module) { return runs_on(module, gpu); }))
+    if (std::ranges::none_of(modules, [&](const binaries::Module* module) { return runs_on(module, gpu); }))
       jobs.push_back({{.problem = fmt::format("{} holds no PTX that runs on {}", path.string(), gpu.name())}});
   }
-  for (const PackedModule& module : binary->modules) {
-    Job job{{.file = path, .kind = FileResult::Kind::Module}, options, binary, &module};
-    job.options->build = module.build;
+  for (const binaries::Module* module : modules) {
+    Job job{{.file = path, .kind = FileResult::Kind::Module}, options, binary, module};
     std::erase_if(job.options->gpus, [&](isa::Target gpu) { return !runs_on(module, gpu); });
     if (options.gpus.empty() || !job.options->gpus.empty()) jobs.push_back(std::move(job));
   }
-  if (const auto& unchecked = binary->members_without_ptx; !unchecked.empty()) {
-    jobs.front().outcome.remark = fmt::format("{} of {}, such as {}, had only machine code and went unchecked",
-                                              counted(unchecked.size(), "member"), path.string(), *unchecked.begin());
-  }
+  jobs.front().outcome.remarks = binary->remarks();
   return jobs;
 }
 
@@ -70,7 +73,7 @@ std::vector<Job> jobs_for(const fs::path& path, Options options, std::optional<f
     if (path.extension() == ".cu" || path.extension() == ".cuh")
       throw Error(
           fmt::format("{} is CUDA source; compile it with nvcc -lineinfo -c, and lint the object", path.string()));
-    const bool holds_modules = is_binary(path);
+    const bool holds_modules = binaries::is_binary(path);
     if (!config) config = find_config(path);
     // Build folders often lie outside the project.
     if (!config && holds_modules) config = find_config(path.filename());
@@ -93,13 +96,14 @@ void lint_into(FileResult& outcome, const CheckedFile& file, const Options& opti
   }
 }
 
-void lint_packed(FileResult& outcome, const PackedModule& module, const Options& options) {
-  CheckedFile file(SourceFile(outcome.file.string(), read_file(module.text)), options.gpus);
+void lint_packed(FileResult& outcome, const binaries::Binary& binary, const binaries::Module& module, Options options) {
+  options.build = build_from(module.ptxas_options);
+  CheckedFile file(SourceFile(outcome.file.string(), binary.text_of(module)), options.gpus);
   // As for ptxas, a kernel's own bounds go before -maxrregcount.
   for (isa::Function& function : file.module.functions) {
     isa::LaunchBounds& bounds = function.bounds;
     if (!bounds.max_registers && !bounds.max_block && !bounds.required_block)
-      bounds.max_registers = module.build.max_registers;
+      bounds.max_registers = options.build.max_registers;
   }
   lint_into(outcome, file, options);
   for (Diagnostic& diagnostic : outcome.result.diagnostics) diagnostic.module = module.name;
@@ -109,7 +113,7 @@ FileResult run_job(Job job) {
   FileResult& outcome = job.outcome;
   if (!job.options) return std::move(outcome);
   attempt_for(outcome, [&] {
-    if (job.module != nullptr) return lint_packed(outcome, *job.module, *job.options);
+    if (job.module != nullptr) return lint_packed(outcome, *job.binary, *job.module, *job.options);
     lint_into(outcome, CheckedFile(SourceFile::read(outcome.file), job.options->gpus), *job.options);
   });
   return std::move(outcome);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ptxkit/binaries/binary.h"
 #include "reports/baseline_files.h"
 
 namespace ptxkit::lint {
@@ -53,7 +54,7 @@ std::string reason_to_refuse(const fs::path& path, std::span<const FileResult> r
 BaselinePolicy::BaselinePolicy(const fs::path& judge, fs::path record, std::span<const fs::path> inputs)
     : record_path_(std::move(record)) {
   // That is what a forgotten name looks like.
-  if (record_path_.extension() == ".ptx" || record_path_ == "-" || is_binary(record_path_))
+  if (record_path_.extension() == ".ptx" || record_path_ == "-" || binaries::is_binary(record_path_))
     throw Error(fmt::format("--write-baseline would overwrite {}; name a .json file", record_path_.string()));
   if (!record_path_.empty()) check_output(record_path_, kBaselineFile, inputs);
   if (!judge.empty()) judge_ = read_baseline(judge);

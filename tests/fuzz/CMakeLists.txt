@@ -22,10 +22,13 @@ if(PTXKIT_FUZZ)
   ptxkit_program(fuzz_emulator SOURCES emulator.cpp entry.cpp mutate.cpp LIBRARIES ptxkit::emulator)
   target_include_directories(fuzz_emulator PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(fuzz_emulator PRIVATE PTXKIT_FUZZ_ONLY_VALID)
+  ptxkit_program(fuzz_binary SOURCES binary.cpp entry.cpp LIBRARIES ptxkit::binaries)
+  target_include_directories(fuzz_binary PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(fuzz_binary PRIVATE PTXKIT_FUZZ_BYTES)
   foreach(name ptx blocks values npy)
     ptxkit_program(fuzz_${name} SOURCES entry.cpp LIBRARIES ptxkit_fuzz_targets)
   endforeach()
-  foreach(name ptx emulator blocks values npy)
+  foreach(name ptx emulator blocks values npy binary)
     target_compile_definitions(fuzz_${name} PRIVATE PTXKIT_FUZZ_TARGET=try_${name})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz_${name})
@@ -33,7 +36,7 @@ if(PTXKIT_FUZZ)
 else()
   target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::harness)
   ptxkit_program(ptxkit_property_tests
-    SOURCES emulator.cpp properties_test.cpp
+    SOURCES binary.cpp emulator.cpp properties_test.cpp
     LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support ptxkit::emulator)
   ptxkit_add_test(properties ptxkit_property_tests)
 

@@ -11,6 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   return 0;
 }
 
+// Where the input is no text, libFuzzer's own mutations are the right ones.
+#ifndef PTXKIT_FUZZ_BYTES
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t capacity,
                                                unsigned seed) {
   ptxkit::fuzz::Random random(seed);
@@ -27,3 +29,4 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
   return ptxkit::fuzz::mutated({text, size}, random).copy(text, capacity);
 #endif
 }
+#endif

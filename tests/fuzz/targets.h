@@ -19,6 +19,8 @@ void try_blocks(std::string_view input);
 void try_values(std::string_view input);
 /// An `.npy` file, gzipped or not.
 void try_npy(std::string_view input);
+/// An ELF file, an archive or a fatbin, and the text of each module.
+void try_binary(std::string_view input);
 
 /// A target throws if a property fails to hold, which ends a fuzzer and fails a test.
 inline void require(bool holds, std::string_view property) {

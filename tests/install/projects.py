@@ -85,6 +85,10 @@ class ProjectTest(ProgramTest):
         """Lints and tests a file, and builds saxpy, which then runs with neither the prefix nor its own source."""
         shutil.copytree(SAXPY, self.folder / "saxpy")
         self.check_lints(self.prefix / "bin/ptxlint")
+        self.assertIn("0 errors", self.call(self.prefix / "bin/ptxlint", ROOT / "tests/fuzz/inputs/binary/archive"))
+        for program in ("ptxlint", "ptxkit"):
+            needed = self.call("readelf", "--dynamic", self.prefix / "bin" / program)
+            self.assertNotRegex(needed, r"lib(elf|zstd|lz4)\.so")
         self.assertIn(" 0 failed", self.call(self.prefix / "bin/ptxkit", "test", "--device", "cpu", "saxpy"))
         self.configure(source=self.folder / "saxpy")
         self.assertIn(f"ptxkit_DIR:PATH={self.prefix}/", (self.build / "CMakeCache.txt").read_text())

@@ -99,4 +99,4 @@ class Cuda(ProjectTest):
 
 
 if __name__ == "__main__":
-    main(needs=["nvcc", "cuobjdump", "make"])
+    main(needs=["nvcc", "make"])

@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PTXKIT_BIN", ROOT / "build/bin"))
-HAS_TOOLKIT = all(map(shutil.which, ("nvcc", "cuobjdump")))
+HAS_TOOLKIT = shutil.which("nvcc") is not None
 
 HEADER = ".version 7.0\n.target sm_75\n.address_size 64\n"
 CLEAN = HEADER + ".visible .entry k()\n{\n    ret;\n}\n"

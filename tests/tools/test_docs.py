@@ -28,7 +28,7 @@ class Manual(ProgramTest):
         name = re.search(r"build/bin/ptxlint (\S+)", (ROOT / "README.md").read_text())[1]
         self.assertIn("warning[double-precision-use]", self.ptxlint(ROOT / name, status=0).stdout)
 
-    @unittest.skipUnless(HAS_TOOLKIT, "needs nvcc and cuobjdump")
+    @unittest.skipUnless(HAS_TOOLKIT, "needs nvcc")
     def test_the_readme_shows_a_real_finding(self):
         self.write("examples/damp.cu", (ROOT / "examples/damp.cu").read_text())
         steps = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", "".join(examples("README.md", "console")), re.MULTILINE)

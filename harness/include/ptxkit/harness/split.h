@@ -5,7 +5,8 @@
 #include <set>
 #include <vector>
 
-#include "ptxkit/diagnostics/diagnostic.h"
+#include "ptxkit/binaries/binary.h"
+#include "ptxkit/diagnostics/source.h"
 
 namespace ptxkit::harness {
 
@@ -22,8 +23,12 @@ class Splitter {
 
   /// Throws an Error if a file cannot be read or written.
   Result split(const std::filesystem::path& input);
+  /// A module that needs no split is written as one part.
+  Result split(const binaries::Binary& binary, const binaries::Module& module);
 
  private:
+  /// `input` is the source's own, if it has one.
+  Result split(SourceFile source, const std::string& stem, const std::filesystem::path& input);
   std::vector<std::filesystem::path> claim_names(const std::string& stem, std::size_t count);
 
   std::filesystem::path folder_;

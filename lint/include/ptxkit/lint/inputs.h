@@ -26,16 +26,13 @@ struct FileResult {
   enum class Kind : std::uint8_t { File, Module, Excluded, Config };
 
   Result result;
-  std::string problem;  ///< Why it could not be linted, if it could not.
-  std::string remark;   ///< What else the user should know.
+  std::string problem;               ///< Why it could not be linted, if it could not.
+  std::vector<std::string> remarks;  ///< What else the user should know.
   std::filesystem::path file;
   Kind kind = Kind::File;
   std::size_t total = 0;               ///< How many files and modules there are.
   std::vector<std::string> functions;  ///< Those that it defines.
 };
-
-/// Whether it is a library, archive, object, executable or fatbin, by its first bytes. A `.ptx` file never is.
-bool is_binary(const std::filesystem::path& path);
 
 /// Lints PTX files and the PTX in binaries on up to `jobs` threads, and calls `deliver` for each, in order, never from
 /// two threads at once. Each is configured by `config`, or else by its nearest ptxlint.toml.

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ptxkit/binaries/binary.h"
+
+namespace ptxkit::binaries {
+
+/// The module's text. It takes no more memory than the payload says that it unpacks to. Throws Unreadable.
+std::string unpack(const Module& module);
+
+}  // namespace ptxkit::binaries
