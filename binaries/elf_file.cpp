@@ -19,10 +19,9 @@ GElf_Shdr header_of(Elf_Scn* section) {
   return header;
 }
 
-bool names_fatbins(std::string_view names, std::size_t offset) {
-  if (offset >= names.size()) throw Unreadable("the name of an ELF section is damaged");
-  const std::string_view name = up_to_nul(names.substr(offset, 32));
-  return name == ".nv_fatbin" || name == "__nv_relfatbin";
+bool is_named(const GElf_Shdr& section, std::string_view name, std::string_view names) {
+  if (section.sh_name >= names.size()) throw Unreadable("the name of an ELF section is damaged");
+  return up_to_nul(names.substr(section.sh_name, name.size() + 1)) == name;
 }
 
 }  // namespace
@@ -48,12 +47,14 @@ ElfFile read_elf(std::string_view bytes) {
   const std::string_view names = contents_of(header_of(elf_getscn(elf.get(), names_index)));
   ElfFile file;
   std::uint64_t total = 0;
-  for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf.get(), each)) != nullptr;) {
-    const GElf_Shdr section = header_of(each);
-    // A file of separate debug information keeps the headers alone.
-    if (section.sh_type == SHT_NOBITS || !names_fatbins(names, section.sh_name)) continue;
-    total += file.fatbin_sections.emplace_back(contents_of(section)).size();
-    if (total > bytes.size()) throw Unreadable("its ELF sections overlap");
+  for (const std::string_view name : {".nv_fatbin", "__nv_relfatbin"}) {
+    for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf.get(), each)) != nullptr;) {
+      const GElf_Shdr section = header_of(each);
+      // A file of separate debug information keeps the headers alone.
+      if (section.sh_type == SHT_NOBITS || !is_named(section, name, names)) continue;
+      total += file.fatbin_sections.emplace_back(contents_of(section)).size();
+      if (total > bytes.size()) throw Unreadable("its ELF sections overlap");
+    }
   }
   return file;
 }

@@ -9,7 +9,8 @@ inline constexpr std::string_view kElfMagic = "\177ELF";
 
 struct ElfFile {
   bool is_cubin = false;
-  /// `.nv_fatbin` and, with -rdc, `__nv_relfatbin`, in the order of the file. Each holds any number of fatbins.
+  /// `.nv_fatbin` and then, with -rdc, `__nv_relfatbin`: the order in which cuobjdump numbers their modules.
+  /// Each holds any number of fatbins.
   std::vector<std::string_view> fatbin_sections;
 };
 

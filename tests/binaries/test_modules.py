@@ -82,10 +82,14 @@ class JudgedByCuobjdump(ProgramTest):
         objects = "k.o an_object_with_a_long_name.o"
         self.build(f"ar rcs libk.a {objects}")
         self.build(f"ar rcsT thin.a {objects}")
-        self.build(f"ld -r {objects} -o both.o")
         self.build(f"nvcc {objects} -o linked")
         self.check("k.o", 1)
-        for name in ("libk.a", "thin.a", "both.o", "linked"):
+        # Here the relocatable code comes first in the file, and last in cuobjdump's order.
+        self.write("whole.cu", "__global__ void whole() {}")
+        self.build("nvcc -c whole.cu")
+        self.build("ld -r k.o whole.o -o mixed.o")
+        self.check("mixed.o", 2)
+        for name in ("libk.a", "thin.a", "linked"):
             self.check(name, 2)
 
     def test_each_compression_and_kind_of_target(self):

@@ -44,7 +44,7 @@ struct Unread {
 };
 
 struct Contents {
-  std::vector<Module> modules;  ///< In the order of the file.
+  std::vector<Module> modules;  ///< By their numbers.
   bool has_device_code = false;
   std::set<std::string_view> members_without_ptx;  ///< Those of an archive that hold only machine code.
   std::map<std::string, Unread> unread;  ///< What is neither PTX nor machine code, by a name such as "LTO-IR".
