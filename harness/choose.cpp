@@ -61,6 +61,12 @@ std::vector<std::string> kernels_defined_in(const SourceFile& source) {
   return names;
 }
 
+// A kernel that is not found may be in what could not be searched.
+Error missing_kernel(const binaries::Binary& binary, std::string message) {
+  for (const std::string& remark : binary.remarks()) message += "; " + remark;
+  return Error(message);
+}
+
 // With no entry, those that define the only kernel.
 Modules modules_defining(const binaries::Binary& binary, const Modules& modules, const std::string& entry) {
   const std::string& file = binary.name();
@@ -74,7 +80,7 @@ Modules modules_defining(const binaries::Binary& binary, const Modules& modules,
   std::vector<std::string_view> symbols;
   symbols.reserve(definers.size());
   for (const auto& each : definers) symbols.push_back(each.first);
-  if (symbols.empty()) throw Error(fmt::format("the PTX in {} has no kernels", file));
+  if (symbols.empty()) throw missing_kernel(binary, fmt::format("the PTX in {} has no kernels", file));
   if (entry.empty() && symbols.size() > 1) {
     throw Error(fmt::format("{} has {}; name the entry to run: {}", file, counted(symbols.size(), "kernel"),
                             first_few(symbols, signature_of_kernel)));
@@ -85,8 +91,8 @@ Modules modules_defining(const binaries::Binary& binary, const Modules& modules,
   std::vector<std::string> names(symbols.size());
   std::ranges::transform(symbols, names.begin(), demangled);
   const std::string near = did_you_mean(entry, std::vector<std::string_view>(names.begin(), names.end()));
-  throw Error(fmt::format("the PTX in {} has no kernel {}; {}", file, quote(entry),
-                          near.empty() ? "it has " + first_few(symbols, signature_of_kernel) : near));
+  throw missing_kernel(binary, fmt::format("the PTX in {} has no kernel {}; {}", file, quote(entry),
+                                           near.empty() ? "it has " + first_few(symbols, signature_of_kernel) : near));
 }
 
 // Greater is better: the newest code that runs on the device, and the most specific. The emulator loads any target, so

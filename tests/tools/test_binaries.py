@@ -251,6 +251,8 @@ class GivenToPtxkit(ProgramTest):
             ("--module", "x"): "has no module 'x'; it has k.cu@sm_75 (#1)",
         }.items():
             self.assertIn(message, self.launch(binary, *arguments, status=2))
+        partly_lto = fatbin(built_for(80)) + fatbin(entry(kind=LTO_IR))
+        self.assertIn("holds LTO-IR, which went unread", self.launch(partly_lto, "--entry", "other", status=2))
 
     def test_an_entry_may_be_demangled(self):
         symbols = ("_Z1fPi", "_Z1fPj", "_ZN2ns1gILi1ELi2EEEvPi", "_Z1hILi1EEvPi", "_Z1hILi2EEvPi")
