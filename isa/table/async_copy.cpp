@@ -8,7 +8,7 @@ namespace {
 
 #define SIZE "u32:0..1048560%16/bytes"
 #define BULK_TYPE "b32|b64|$int32|$int64|f16|bf16|f32|f64"
-#define COPY_ORDER "{weak@9.3|relaxed@9.3} {$scope} {b128} "
+#define COPY_ORDER "{weak@9.3|relaxed@9.3} {$scope} {b128@9.1} "
 #define REDUCE_ORDER "{relaxed@9.3} {$scope} "
 #define ORDER_CONDITIONS "relaxed->$scope $scope->relaxed "
 #define COPY_CONDITIONS ORDER_CONDITIONS "relaxed->b128 weak!b128 "

@@ -41,7 +41,8 @@ constexpr auto kRows = std::to_array<Row>({
                   "$bool->b32 b32->$bool inc|dec->u32 u64->add"},
     {"red.async", does::kAsyncAtomic, "{mmio} release gpu|sys {global} add $int32|$int64", "[rw] T/value", "8.7/100", "mmio->sys"},
     {"st.async",  does::kAsyncStore,  "{weak|cluster@8.7} {shared::cluster} $complete_tx {v2|v4} $size32|$size64|b128@9.2",
-                  "[w] T*v/value [rw]/mbarrier?", "8.1/90", "v4!$size64 b128->scalar"},
+                  "[w] T*v/value [rw]/mbarrier", "8.1/90", "v4!$size64 b128->scalar"},
+    {"st.async",  does::kAsyncStore,  "{weak|cluster@8.7} {shared::cluster} $complete_tx $size32|$size64", "[w] T/value", "8.1/90"},
     {"st.async",  does::kAsyncStore,  "{mmio} {release} gpu|sys {global} $size8|$scalar", "[w] T/value", "8.7/100", "mmio->sys mmio->release"},
 
     {"multimem.ld_reduce", does::kLoad,         "{weak|relaxed|acquire} {$scope} {global} $bool|add|min|max {acc::f32@8.2|acc::f16@8.6} "

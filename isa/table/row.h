@@ -123,7 +123,7 @@ std::string count_coordinates(Signature& signature);
 #define CACHE_POLICY " u64/policy?L2::cache_hint"
 #define MULTICAST_MASK " u16/multicast?multicast::cluster|multicast::cluster::16b u32/multicast?multicast::cluster::32b"
 #define SHAPE_OVERRIDES \
-  " ,u16*n?$override_shape ,u32*n/reg?override::global_dim_stride ,u16/reg?override::global_dim_stride"
+  " ,b16*n?$override_shape ,u32*n/reg?override::global_dim_stride ,u16/reg?override::global_dim_stride"
 #define OVERRIDE_CONDITIONS \
   "$override_shape->override::global_address override::global_dim->1d override::global_dim_stride!1d "
 

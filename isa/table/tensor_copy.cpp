@@ -20,7 +20,7 @@ std::string count_coordinates(Signature& signature) {
     }
   }
   for (OperandRule& rule : signature.address_parts) {
-    if (rule.count == 0) rule.count = rule.type == Type::U16 ? dimensions : dimensions - 1;
+    if (rule.count == 0) rule.count = rule.type == Type::B16 ? dimensions : dimensions - 1;
   }
   return {};
 }

@@ -26,6 +26,8 @@ std::string cuda_name(int version) { return fmt::format("{}.{}", version / 1000,
 
 void check_platform(const lint::CheckedFile& file, const DeviceInfo& device, int driver_version) {
   const isa::Platform& platform = file.module.platform;
+  // Only the driver knows what a newer PTX needs.
+  if (platform.is_newer()) return;
   const std::string heading = fmt::format("cannot load {} on {}", file.source.name(), device.name);
   if (const int least = least_driver_for(platform.version); least > driver_version) {
     throw detail::error_at(

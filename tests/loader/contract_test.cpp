@@ -50,6 +50,15 @@ TEST_CASE_METHOD(DriverWatch, "a module that is too new or for another GPU is re
   (void)device.load(empty_module("sm_80", "8.5"));
 }
 
+TEST_CASE_METHOD(DriverWatch, "a module that is newer than ptxkit is the driver's to judge", "[standin]") {
+  const VerifiedModule newer = verify(".version 12.0\n.target sm_200\n.address_size 64\n.entry k() { twirl; }");
+  try {
+    (void)Device::cuda().load(newer);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the stand-in refuses it only if it has a ptxas.
+  }
+  CHECK(std::ranges::count(standin->calls, "cuModuleLoadDataEx") == 1);
+}
+
 TEST_CASE_METHOD(DriverWatch, "JIT options go in by value, and the log and time come out", "[standin]") {
   const Module module =
       Device::cuda().load(empty_module(), {.max_registers = 40, .optimization_level = 0, .line_info = true});
