@@ -105,7 +105,7 @@ std::shared_ptr<Image> Machine::load(const isa::Module& module, const isa::Funct
 }
 
 u64 Machine::address_of(const Image& image, const isa::Variable& variable) {
-  return image.host_address_of(&variable - image.module.variables.data());
+  return image.host_address_of(VariableId(&variable - image.module.variables.data()));
 }
 
 void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShape& shape,
@@ -113,7 +113,7 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
   if (shape.cluster_blocks > 1) refuse_clusters(image.module, kernel);
   const CpuOptions& options = state_->options;
   std::unique_lock lock(state_->turn);
-  const auto id = static_cast<u32>(&kernel - image.module.functions.data());
+  const FunctionId id = id_of(image.module, kernel);
   if (!image.programs.contains(id)) image.programs.emplace(id, build_program(image, options, id));
   const Program& program = image.programs.at(id);
 

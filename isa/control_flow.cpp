@@ -25,28 +25,28 @@ bool leaves_block(const Module& module, const Instruction& instruction) {
 
 ControlFlow::ControlFlow(const Module& module, const Function& function) : block_of(function.instructions.count + 1) {
   const std::span<const Instruction> body = module.body(function);
-  // block_of first marks the instructions that start a block.
-  block_of.front() = block_of.back() = 1;
+  std::vector<bool> starts_block(block_of.size());
+  starts_block.front() = starts_block.back() = true;
   for (std::size_t at = 0; at < body.size(); ++at) {
-    if (body[at].only_computes() || (!leaves_block(module, body[at]) && jump_targets(module, body[at]).empty()))
-      continue;
-    block_of[at + 1] = 1;
-    for (const Operand& label : jump_targets(module, body[at])) block_of[label.id] = 1;
+    if (body[at].only_computes()) continue;
+    const std::span<const Operand> labels = jump_targets(module, body[at]);
+    if (!labels.empty() || leaves_block(module, body[at])) starts_block[at + 1] = true;
+    for (const Operand& label : labels) starts_block[label.id] = true;
   }
   for (std::uint32_t at = 0; at < block_of.size(); ++at) {
-    if (block_of[at] != 0) blocks.push_back({at, 0});
+    if (starts_block[at]) blocks.push_back({at, 0});
     if (at < body.size()) ++blocks.back().count;
-    block_of[at] = static_cast<std::uint32_t>(blocks.size() - 1);
+    block_of[at] = BlockId(blocks.size() - 1);
   }
 
-  std::vector<Adjacency<>::Entry> edges;
-  for (std::uint32_t block = 0; block + 1 < blocks.size(); ++block) {
+  std::vector<Adjacency<BlockId>::Entry> edges;
+  for (BlockId block(0); block + 1 < blocks.size(); ++block) {
     const Instruction& last = body[blocks[block].end() - 1];
     for (const Operand& label : jump_targets(module, last)) edges.emplace_back(block, block_of[label.id]);
-    if (last.has_guard || !leaves_block(module, last)) edges.emplace_back(block, block + 1);
+    if (last.has_guard || !leaves_block(module, last)) edges.emplace_back(block, block.next());
   }
   successors = {blocks.size(), edges};
-  for (auto& [from, to] : edges) std::swap(from, to);
+  for (auto& edge : edges) edge = {edge.second, BlockId(edge.first)};
   predecessors = {blocks.size(), edges};
 }
 

@@ -6,13 +6,13 @@ namespace {
 
 struct DepthFirst {
   explicit DepthFirst(const ControlFlow& flow) : entered(flow.blocks.size(), kNone), left(flow.blocks.size()) {
-    std::vector<std::pair<std::uint32_t, std::size_t>> stack;
-    const auto enter = [&](std::uint32_t block) {
+    std::vector<std::pair<BlockId, std::size_t>> stack;
+    const auto enter = [&](BlockId block) {
       entered[block] = static_cast<std::uint32_t>(preorder.size());
       preorder.push_back(block);
       stack.emplace_back(block, flow.successors[block].size());
     };
-    enter(0);
+    enter(BlockId(0));
     while (!stack.empty()) {
       auto& [block, remaining] = stack.back();
       if (remaining == 0) {
@@ -27,34 +27,33 @@ struct DepthFirst {
     }
   }
 
-  [[nodiscard]] bool is_below(std::uint32_t block, std::uint32_t ancestor) const {
+  [[nodiscard]] bool is_below(BlockId block, BlockId ancestor) const {
     return entered[block] >= entered[ancestor] && entered[block] < left[ancestor];
   }
 
-  std::vector<std::uint32_t> preorder;
-  std::vector<std::uint32_t> postorder;
+  std::vector<BlockId> preorder;
+  std::vector<BlockId> postorder;
   std::vector<std::uint32_t> entered;
   std::vector<std::uint32_t> left;
 };
 
 // Returns the header of the loop around each block, not counting a header's own. Marks headers in `innermost`.
-std::vector<std::uint32_t> nest(const ControlFlow& flow, const DepthFirst& search,
-                                std::vector<std::uint32_t>& innermost) {
-  std::vector<std::uint32_t> parent(flow.blocks.size(), kNone);
-  std::vector<std::uint32_t> collapsed(flow.blocks.size());
-  std::iota(collapsed.begin(), collapsed.end(), 0);
-  const auto outermost = [&](std::uint32_t block) {
+std::vector<BlockId> nest(const ControlFlow& flow, const DepthFirst& search, std::vector<BlockId>& innermost) {
+  std::vector<BlockId> parent(flow.blocks.size());
+  std::vector<BlockId> collapsed(flow.blocks.size());
+  std::iota(collapsed.begin(), collapsed.end(), BlockId(0));
+  const auto outermost = [&](BlockId block) {
     while (collapsed[block] != block) block = collapsed[block] = collapsed[collapsed[block]];
     return block;
   };
   for (auto header = search.preorder.rbegin(); header != search.preorder.rend(); ++header) {
-    for (std::vector<std::uint32_t> pending{*header}; !pending.empty();) {
-      const std::uint32_t block = pending.back();
+    for (std::vector<BlockId> pending{*header}; !pending.empty();) {
+      const BlockId block = pending.back();
       pending.pop_back();
-      for (const std::uint32_t predecessor : flow.predecessors[block]) {
+      for (const BlockId predecessor : flow.predecessors[block]) {
         if (!search.is_below(predecessor, *header)) continue;
         innermost[*header] = *header;
-        const std::uint32_t member = outermost(predecessor);
+        const BlockId member = outermost(predecessor);
         if (member == *header) continue;
         parent[member] = collapsed[member] = *header;
         pending.push_back(member);
@@ -67,11 +66,11 @@ std::vector<std::uint32_t> nest(const ControlFlow& flow, const DepthFirst& searc
 }  // namespace
 
 Loops::Loops(const ControlFlow& flow)
-    : rank(flow.blocks.size(), kNone), innermost(flow.blocks.size(), kNone), end(flow.blocks.size()) {
+    : rank(flow.blocks.size(), kNone), innermost(flow.blocks.size()), end(flow.blocks.size()) {
   const DepthFirst search(flow);
-  const std::vector<std::uint32_t> parent = nest(flow, search, innermost);
+  const std::vector<BlockId> parent = nest(flow, search, innermost);
   std::vector<std::uint32_t> size(flow.blocks.size(), 1);
-  for (const std::uint32_t block : search.postorder) {
+  for (const BlockId block : search.postorder) {
     if (parent[block] != kNone) size[parent[block]] += size[block];
     if (innermost[block] == kNone) innermost[block] = parent[block];
   }

@@ -13,6 +13,8 @@ namespace ptxkit::emulator {
 class Warp;
 struct Step;
 
+using StepId = Id<struct StepTag>;
+
 /// Where a value lies: in a row of the current frame, or of the program's constants.
 struct Slot {
   u32 row : 31 = 0;
@@ -23,7 +25,10 @@ struct Slot {
   [[nodiscard]] unsigned rows() const { return bits_of(type) > 64 ? 4 : is_wide ? 2 : 1; }
   [[nodiscard]] Slot as(Type other) const { return {row, is_constant, other, is_wide}; }
   /// One of its rows.
-  [[nodiscard]] Slot word(unsigned index) const { return {row + index, is_constant, Type::B32}; }
+  [[nodiscard]] Slot word(unsigned index) const {
+    assert(index < rows());
+    return {row + index, is_constant, Type::B32};
+  }
 };
 
 /// The rows that start every frame. Registers follow, and then the temporaries of one instruction.
@@ -89,10 +94,16 @@ struct Step {
   const void* details = nullptr;  ///< What else the handler needs.
   const isa::Signature* signature = nullptr;
   u32 instruction = kNone;  ///< In the module.
-  u32 function = 0;         ///< In the module.
+  FunctionId function{0};   ///< In the module.
 
-  [[nodiscard]] const Slot& out(unsigned index = 0) const { return slots[index]; }
-  [[nodiscard]] const Slot& in(unsigned index) const { return slots[output_count + index]; }
+  [[nodiscard]] const Slot& out(unsigned index = 0) const {
+    assert(index < output_count);
+    return slots[index];
+  }
+  [[nodiscard]] const Slot& in(unsigned index) const {
+    assert(index < input_count);
+    return slots[output_count + index];
+  }
   [[nodiscard]] std::span<const Slot> outputs() const { return {slots, output_count}; }
   [[nodiscard]] std::span<const Slot> inputs() const { return {slots + output_count, input_count}; }
   [[nodiscard]] bool has(isa::Mod modifier) const { return signature->has(modifier); }
@@ -100,6 +111,7 @@ struct Step {
   [[nodiscard]] Type type(unsigned index = 0) const { return signature->types[index]; }
   template <typename Details>
   [[nodiscard]] const Details& get() const {
+    assert(details != nullptr);
     return *static_cast<const Details*>(details);
   }
 };
@@ -120,17 +132,17 @@ struct CallSite {
 /// A variable's place in the window of its state space, or in a frame's local memory.
 struct Placement {
   /// In place of a variable: the shared memory that a GPU sets aside for the toolkit's libraries.
-  static constexpr u32 kReserved = kNone - 1;
+  static constexpr VariableId kReserved{kNone - 1};
   static constexpr u32 kReservedBytes = 1024;
 
   u32 begin = 0;
   u32 end = 0;
-  u32 variable = kNone;  ///< None for dynamic shared memory.
+  VariableId variable;  ///< None for dynamic shared memory.
 };
 
 /// A function of the program.
 struct Routine {
-  u32 first_step = kNone;  ///< None if the program does not hold it.
+  StepId first_step;  ///< None if the program does not hold it.
   u32 rows = kFirstRegister;
   u32 local_bytes = 0;
   u32 local_alignment = 16;
@@ -142,20 +154,20 @@ struct Routine {
 /// By the module's function. A program holds few of a large module's, and pays only for those.
 class Routines {
  public:
-  Routine& operator[](u32 function) { return held_[function]; }
-  const Routine& operator[](u32 function) const {
+  Routine& operator[](FunctionId function) { return held_[function]; }
+  const Routine& operator[](FunctionId function) const {
     static const Routine absent;
     const auto found = held_.find(function);
     return found == held_.end() ? absent : found->second;
   }
 
  private:
-  std::unordered_map<u32, Routine> held_;
+  std::unordered_map<FunctionId, Routine> held_;
 };
 
 struct Program {
   const isa::Module* module = nullptr;
-  u32 kernel = 0;
+  FunctionId kernel{0};
   std::vector<Step> steps;
   std::vector<u64> effort_before;  ///< For each step and for the end, the sum over the steps before it.
   std::vector<Slot> slots;

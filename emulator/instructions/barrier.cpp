@@ -51,7 +51,7 @@ void check_bypassers(Block& block, Warp& waiter, Mask only_arrived) {
   for (const Warp& warp : block.warps) {
     if (has_lane(only_arrived, warp.index)) continue;
     for (const unsigned lane : Each{warp.all & ~warp.live}) {
-      const u32 store = warp.last_store[lane];
+      const StepId store(warp.last_store[lane]);
       if (store <= waiter.barrier_step ||
           !barrier.get<CodeAfterBarrier>().holds(*program.module, barrier, program.steps[store]))
         continue;

@@ -28,7 +28,7 @@ void enter(Warp& warp, const Step& step, const Routine& callee, Mask lanes) {
   warp.enter_frame(caller);
 }
 
-void call_function(Warp& warp, const Step& step, u32 id, Mask lanes) {
+void call_function(Warp& warp, const Step& step, FunctionId id, Mask lanes) {
   const Program& program = warp.block.program;
   const isa::Function& function = program.module->functions[id];
   const auto& site = step.get<CallSite>();
@@ -38,7 +38,7 @@ void call_function(Warp& warp, const Step& step, u32 id, Mask lanes) {
     if (builtin == nullptr)
       fail(warp, first_lane(lanes), {kUnsupported, fmt::format("calls {}, which nothing defines", name())});
     call_builtin(warp, *builtin, site, lanes);
-    return warp.go_to(warp.step_index + 1, warp.frame_row, lanes);
+    return warp.go_to(warp.step_index.next(), warp.frame_row, lanes);
   }
   const Routine& callee = program.routines[id];
   const bool fits = callee.parameters.size() >= site.arguments.size() && callee.results.size() == site.results.size();
@@ -59,7 +59,7 @@ void call(Warp& warp, const Step& step, Mask lanes) {
         fail(warp, first_lane(group),
              {kOutOfBounds, fmt::format("calls the address {:#x}, where no function is", address)});
       }
-      call_function(warp, step, static_cast<u32>(id), group);
+      call_function(warp, step, FunctionId(id), group);
     });
   });
 }
@@ -77,7 +77,7 @@ void leave(Warp& warp, const Step& step, Mask lanes) {
     const Step& site = program.steps[call_step];
     warp.enter_frame(own_frame - program.routines[site.function].rows);
     results.deliver(warp, site.get<CallSite>().results, group);
-    warp.go_to(call_step + 1, warp.frame_row, group);
+    warp.go_to(StepId(call_step).next(), warp.frame_row, group);
   });
   warp.enter_frame(own_frame);
 }

@@ -14,7 +14,7 @@ void branch_by_index(Warp& warp, const Step& step, Mask lanes) {
       fail(warp, first_lane(group),
            {kOutOfBounds, fmt::format("takes target {} of a list that has {}", index, step.immediate)});
     }
-    warp.go_to(warp.step_index + 1 + index, warp.frame_row, group);
+    warp.go_to(StepId(warp.step_index + 1 + index), warp.frame_row, group);
   });
 }
 

@@ -21,11 +21,11 @@ void for_each_operand(const isa::Module& module, const isa::Function& function, 
 }
 
 // The kernel comes first. Any function whose address is taken may be the target of an indirect call.
-std::vector<u32> reachable_functions(const isa::Module& module, u32 kernel) {
-  std::vector<u32> found{kernel};
+std::vector<FunctionId> reachable_functions(const isa::Module& module, FunctionId kernel) {
+  std::vector<FunctionId> found{kernel};
   std::vector<bool> is_found(module.functions.size());
-  const auto reach = [&](u32 named) {
-    const u32 id = definition_of(module, named);
+  const auto reach = [&](FunctionId named) {
+    const FunctionId id = definition_of(module, named);
     if (is_found[id] || !module.functions[id].is_defined || module.functions[id].is_entry) return;
     is_found[id] = true;
     found.push_back(id);
@@ -36,9 +36,9 @@ std::vector<u32> reachable_functions(const isa::Module& module, u32 kernel) {
       if (instruction.op != Op::Call) continue;
       const Operand& callee = module.operands_at(instruction, Operand::kCallee).front();
       if (callee.kind == OperandKind::Function) {
-        reach(callee.id);
+        reach(function_of(callee));
       } else if (!std::exchange(calls_indirectly, true)) {
-        for (u32 id = 0; id < module.functions.size(); ++id) {
+        for (FunctionId id(0); id < module.functions.size(); ++id) {
           if (module.functions[id].is_address_taken) reach(id);
         }
       }
@@ -55,12 +55,13 @@ bool reads_reserved_offset(const isa::Module& module, const isa::Function& funct
   });
 }
 
-void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functions) {
+void place_shared_variables(ProgramDraft& draft, const std::vector<FunctionId>& functions) {
   const isa::Module& module = draft.image.module;
-  std::set<u32> used;
-  for (const u32 function : functions) {
+  std::set<VariableId> used;
+  for (const FunctionId function : functions) {
     for (const Operand& name : slice(module.references, module.functions[function].references)) {
-      if (name.kind == OperandKind::Variable && module.variables[name.id].space == Space::Shared) used.insert(name.id);
+      if (name.kind == OperandKind::Variable && module.variables[name.id].space == Space::Shared)
+        used.insert(variable_of(name));
     }
   }
   std::vector<Placement>& shared = draft.program.shared;
@@ -70,7 +71,7 @@ void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functio
   }
   u32 dynamic_alignment = 1;
   u64 packed_bytes = 0;
-  for (const u32 id : used) {
+  for (const VariableId id : used) {
     const isa::Variable& variable = module.variables[id];
     if (variable.is_defined) {
       draft.places[id] = Segment::place(shared, kSharedWindow, id, variable.size, variable.alignment);
@@ -79,21 +80,21 @@ void place_shared_variables(ProgramDraft& draft, const std::vector<u32>& functio
       dynamic_alignment = std::max(dynamic_alignment, variable.alignment);
     }
   }
-  const u32 dynamic = Segment::place(shared, kSharedWindow, kNone, 0, dynamic_alignment);
+  const u32 dynamic = Segment::place(shared, kSharedWindow, VariableId(), 0, dynamic_alignment);
   draft.program.static_shared_bytes = round_up(packed_bytes, dynamic_alignment);
-  for (const u32 id : used) draft.places.try_emplace(id, dynamic);
+  for (const VariableId id : used) draft.places.try_emplace(id, dynamic);
 }
 
 void place_parameters(ProgramDraft& draft, const isa::Function& kernel) {
   const isa::Module& module = draft.image.module;
   for (const Operand& name : slice(module.operands, kernel.parameters)) {
     const isa::Variable& variable = module.variables[name.id];
-    draft.places[name.id] =
-        Segment::place(draft.program.parameters, kParamWindow, name.id, variable.size, variable.alignment);
+    draft.places[variable_of(name)] =
+        Segment::place(draft.program.parameters, kParamWindow, variable_of(name), variable.size, variable.alignment);
   }
 }
 
-FunctionDraft lay_out_frame(ProgramDraft& draft, u32 id) {
+FunctionDraft lay_out_frame(ProgramDraft& draft, FunctionId id) {
   const isa::Module& module = draft.image.module;
   const isa::Function& function = module.functions[id];
   Routine& routine = draft.program.routines[id];
@@ -104,14 +105,15 @@ FunctionDraft lay_out_frame(ProgramDraft& draft, u32 id) {
   }
   frame.first_temporary = routine.rows;
 
-  std::set<u32> locals;
+  std::set<VariableId> locals;
   for_each_operand(module, function, [&](const Operand& operand) {
     if (operand.reads_register()) frame.is_read[operand.id] = true;
-    if (operand.kind == OperandKind::Variable && is_in_frame(module.variables[operand.id])) locals.insert(operand.id);
+    if (operand.kind == OperandKind::Variable && is_in_frame(module.variables[operand.id]))
+      locals.insert(variable_of(operand));
   });
   // A frame that is too large overflows the stack when it is entered.
   const auto capped = [](u64 offset) { return static_cast<u32>(std::min<u64>(offset, LocalMemory::kMaxOffset + 1)); };
-  for (const u32 local : locals) {
+  for (const VariableId local : locals) {
     const isa::Variable& variable = module.variables[local];
     const u32 begin = draft.places[local] = capped(round_up(routine.local_bytes, variable.alignment));
     routine.locals.push_back({begin, capped(begin + variable.size), local});
@@ -141,7 +143,7 @@ void lower_instruction(ProgramDraft& draft, FunctionDraft& function, u32 instruc
 
 // The scheduler always runs the lanes at the lowest step. With every block after those that lead to it, and every loop
 // in one piece, lanes therefore wait for each other wherever their paths join.
-void lower_function(ProgramDraft& draft, u32 id) {
+void lower_function(ProgramDraft& draft, FunctionId id) {
   const isa::Module& module = draft.image.module;
   const isa::Function& function = module.functions[id];
   const isa::ControlFlow flow(module, function);
@@ -150,7 +152,7 @@ void lower_function(ProgramDraft& draft, u32 id) {
   frame.polls = find_polling_loads(module, function, flow, loops);
 
   std::vector<Step>& steps = draft.program.steps;
-  const u32 first_step = draft.program.routines[id].first_step = steps.size();
+  const StepId first_step = draft.program.routines[id].first_step = StepId(steps.size());
   std::vector<u32> step_of_block(flow.blocks.size());
   for (const u32 block : loops.order) {
     step_of_block[block] = steps.size();
@@ -174,17 +176,17 @@ void lower_function(ProgramDraft& draft, u32 id) {
 
 }  // namespace
 
-Program build_program(const Image& image, const CpuOptions& options, u32 kernel) {
+Program build_program(const Image& image, const CpuOptions& options, FunctionId kernel) {
   const isa::Module& module = image.module;
   ProgramDraft draft{image, options};
   Program& program = draft.program;
   program.module = &module;
   program.kernel = kernel;
 
-  const std::vector<u32> functions = reachable_functions(module, kernel);
+  const std::vector<FunctionId> functions = reachable_functions(module, kernel);
   place_shared_variables(draft, functions);
   place_parameters(draft, module.functions[kernel]);
-  for (const u32 function : functions) lower_function(draft, function);
+  for (const FunctionId function : functions) lower_function(draft, function);
   program.effort_before.push_back(0);
   for (std::size_t at = 0; at < program.steps.size(); ++at) {
     program.effort_before.push_back(program.effort_before.back() + program.steps[at].effort);

@@ -14,11 +14,11 @@ struct ProgramDraft {
   Program program = {};
   std::vector<u32> first_slots = {};  ///< By step. Steps get their pointers once `slots` has stopped growing.
   std::unordered_map<u64, u32> constant_rows = {};
-  std::unordered_map<u32, u32> places = {};  ///< By variable: its address in its window, or its offset in its frame.
+  std::unordered_map<VariableId, u32> places = {};  ///< A variable's address in its window, or its offset in its frame.
 };
 
 struct FunctionDraft {
-  u32 id = 0;
+  FunctionId id;
   std::vector<u32> rows;  ///< By register.
   u32 first_temporary = 0;
   std::vector<bool> is_read;  ///< By register.
@@ -32,6 +32,6 @@ inline bool is_in_frame(const isa::Variable& variable) {
 }
 
 /// Decodes a kernel and all that it can call.
-Program build_program(const Image& image, const CpuOptions& options, u32 kernel);
+Program build_program(const Image& image, const CpuOptions& options, FunctionId kernel);
 
 }  // namespace ptxkit::emulator

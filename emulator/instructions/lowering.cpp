@@ -68,7 +68,7 @@ Slot Lowering::in(const Operand& operand, Type type) {
   Slot value;
   switch (operand.kind) {
     case OperandKind::Constant: return constant(type == Type::Pred ? u64{operand.value != 0} : operand.value, type);
-    case OperandKind::Function: return constant(draft.image.address_of_function(operand.id), type);
+    case OperandKind::Function: return constant(draft.image.address_of_function(function_of(operand)), type);
     case OperandKind::Variable: return address_value(variable_address(operand), type);
     case OperandKind::Special: value = read_special(*this, operand); break;
     case OperandKind::Register: value = register_slot(operand, register_type(operand)); break;
@@ -108,16 +108,16 @@ Slots Lowering::outs() const {
 
 Address Lowering::variable_address(const Operand& operand) {
   const isa::Variable& variable = module.variables[operand.id];
-  const auto placed = draft.places.find(operand.id);
-  if (placed == draft.places.end() && draft.image.address_of(operand.id) == 0) {
+  const auto placed = draft.places.find(variable_of(operand));
+  if (placed == draft.places.end() && draft.image.address_of(variable_of(operand)) == 0) {
     throw Unsupported{fmt::format("the use of {}, which has no memory here", quote(module.name_of(variable)))};
   }
   Address address{.offset = operand.value, .space = variable.space};
   if (is_in_frame(variable)) {
     address = {{kLocalBase, 0, Type::U32}, static_cast<s64>(u64{placed->second} + operand.value), Space::Local};
   } else {
-    address.base =
-        constant(placed == draft.places.end() ? draft.image.address_of(operand.id) : placed->second, Type::U64);
+    address.base = constant(
+        placed == draft.places.end() ? draft.image.address_of(variable_of(operand)) : placed->second, Type::U64);
   }
   if (instruction_ == nullptr) return address;
   const std::span<const Operand> all = module.operands_of(*instruction_);
@@ -152,7 +152,7 @@ std::vector<ValueLocation> Lowering::locations_of(std::span<const Operand> list)
   std::vector<ValueLocation> all;
   for (const Operand& operand : list) {
     if (operand.kind == OperandKind::Variable) {
-      all.push_back({{}, draft.places.at(operand.id), static_cast<u32>(module.variables[operand.id].size)});
+      all.push_back({{}, draft.places.at(variable_of(operand)), static_cast<u32>(module.variables[operand.id].size)});
       continue;
     }
     const Type type = operand.kind == OperandKind::Register ? register_type(operand) : Type::B64;

@@ -154,7 +154,7 @@ void follow_unwritten(Warp& warp, const Step& step) {
   const auto& product = step.get<Product>();
   const isa::MatrixShape& shape = product.shape;
   std::array<bool, 256> is_spoiled{};
-  u32 origin = 0;
+  StepId origin{0};
   const auto for_each_unwritten = [&](const MatrixOperand& operand, const auto& spoil) {
     const unsigned bits = bits_of(operand.type);
     for_each_element(step, operand, [&](const Slot& slot, unsigned part, const u16* places) {

@@ -53,7 +53,7 @@ void vote(Warp& warp, const Step& step, Mask lanes) {
   };
   if (warp.is_tainted) {
     const u32 open = step.has(Mod::Uni) ? u32{unsure != 0} : result(ayes | unsure) ^ result(ayes & ~unsure);
-    warp.mark(step.out().row, broadcast(open), lanes, unsure == 0 ? 0 : warp.frame.origins[step.in(0).row]);
+    warp.mark(step.out().row, broadcast(open), lanes, unsure == 0 ? StepId(0) : warp.frame.origins[step.in(0).row]);
   }
   give_all(warp, step.out(), result(ayes), lanes);
   note_exchange(warp, lanes);

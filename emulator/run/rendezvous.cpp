@@ -26,7 +26,7 @@ void copy_between(Warp& warp, u32 from_frame, const Slot& from, u32 to_frame, co
     warp.enter_frame(from_frame);
     const Row value = warp.rows(from)[row];
     const Row unwritten = warp.is_tainted ? warp.shadow(from)[row] : Row{};
-    const u32 origin = warp.is_tainted && from.is_constant == 0 ? warp.frame.origins[from.row + row] : 0;
+    const StepId origin = warp.is_tainted && from.is_constant == 0 ? warp.frame.origins[from.row + row] : StepId(0);
     warp.enter_frame(to_frame);
     blend(warp.target(to)[row], value, lanes);
     warp.mark(to.row + row, unwritten, lanes, origin);
@@ -42,6 +42,7 @@ void run_together(Warp& warp, std::span<const Path> parties, Mask lanes) {
   std::vector<Slot> slots(joint.slots, joint.slots + joint.output_count + joint.input_count);
   u32 row = kScratch;
   for (Slot& slot : slots) slot = {std::exchange(row, row + slot.rows()), 0, slot.type, slot.is_wide};
+  assert(row <= kFirstRegister);
   joint.slots = slots.data();
   joint.guard = {};
 
@@ -59,7 +60,7 @@ void run_together(Warp& warp, std::span<const Path> parties, Mask lanes) {
   }
   for (Path& path : warp.paths) path.lanes &= ~lanes;
   std::erase_if(warp.paths, [](const Path& path) { return path.lanes == 0; });
-  for (const Path& party : parties) warp.go_to(party.step + 1, party.frame, party.lanes);
+  for (const Path& party : parties) warp.go_to(party.step.next(), party.frame, party.lanes);
 }
 
 bool try_to_meet(Warp& warp, const Step& step, Mask members) {

@@ -70,7 +70,7 @@ class Follower {
   }
 
   bool branch(const Step& step, Mask taken) {
-    const auto target = static_cast<u32>(step.immediate);
+    const StepId target(step.immediate);
     const bool goes_back = target <= at_;
     if (goes_back) check_limits();
     const bool yields = goes_back && warp_.should_yield();
@@ -78,7 +78,7 @@ class Follower {
       at_ = target;
       return true;
     }
-    warp_.go_to(at_ + 1, frame_, lanes_ & ~taken);
+    warp_.go_to(at_.next(), frame_, lanes_ & ~taken);
     warp_.go_to(target, frame_, taken);
     if (yields) path_at(target).has_yielded = true;
     return false;
@@ -86,7 +86,7 @@ class Follower {
 
   bool transfer(const Step& step, Mask active) {
     check_limits();
-    warp_.go_to(at_ + 1, frame_, lanes_ & ~active);
+    warp_.go_to(at_.next(), frame_, lanes_ & ~active);
     run_step(warp_, step, active, lanes_);
     return false;
   }
@@ -97,7 +97,7 @@ class Follower {
       ++at_;
       return true;
     }
-    warp_.go_to(at_ + 1, frame_, lanes_ & ~waiting);
+    warp_.go_to(at_.next(), frame_, lanes_ & ~waiting);
     if (waiting == 0) return false;
     warp_.go_to(at_, frame_, waiting);
     path_at(at_).is_waiting = true;
@@ -106,7 +106,7 @@ class Follower {
     return false;
   }
 
-  Path& path_at(u32 step) {
+  Path& path_at(StepId step) {
     return *std::ranges::find_if(warp_.paths,
                                  [&](const Path& path) { return path.step == step && path.frame == frame_; });
   }
@@ -120,10 +120,10 @@ class Follower {
 
   Warp& warp_;
   const Step* steps_;
-  u32 at_;
+  StepId at_;
   u32 frame_;
   Mask lanes_;
-  u32 next_path_ = kNone;
+  StepId next_path_;
 };
 
 // Lanes in a call are behind those that wait for it to return.

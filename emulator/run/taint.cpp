@@ -40,13 +40,13 @@ Shadow logic_shadow(const Warp& warp, const Step& step) {
   })};
 }
 
-void mark_outputs(Warp& warp, const Step& step, const Shadow& shadow, Mask lanes, u32 origin) {
+void mark_outputs(Warp& warp, const Step& step, const Shadow& shadow, Mask lanes, StepId origin) {
   for (const Slot& output : step.outputs()) {
     for (unsigned row = 0; row < output.rows(); ++row) warp.mark(output.row + row, shadow[row % 2], lanes, origin);
   }
 }
 
-u32 origin_of(const Warp& warp, const Slot& slot, Mask lanes) {
+StepId origin_of(const Warp& warp, const Slot& slot, Mask lanes) {
   const bool is_in_low_row = (lanes_with(*warp.shadow(slot), ~0U) & lanes) != 0;
   return warp.frame.origins[slot.row + (is_in_low_row ? 0 : 1)];
 }
@@ -54,7 +54,7 @@ u32 origin_of(const Warp& warp, const Slot& slot, Mask lanes) {
 void run_and_follow(Warp& warp, const Step& step, Mask lanes) {
   Mask any = 0;
   Mask spoiled = 0;
-  u32 origin = 0;
+  StepId origin{0};
   for (unsigned at = 0; at < step.input_count; ++at) {
     const Mask unwritten = warp.unwritten_lanes(step.in(at)) & lanes;
     if (unwritten == 0) continue;

@@ -86,7 +86,7 @@ std::optional<Race> RaceDetector::against_reads(std::size_t cell, unsigned threa
   return std::nullopt;
 }
 
-void RaceDetector::add_extra(std::size_t cell, unsigned thread, u32 step, Record Extras::*kind) {
+void RaceDetector::add_extra(std::size_t cell, unsigned thread, StepId step, Record Extras::*kind) {
   extras_.resize(reads_.size());
   cells_[cell].extra_warps |= lane_bit(thread / kLanes);
   Record& record = extras_[thread / kLanes * cells_.size() + cell].*kind;
@@ -136,7 +136,7 @@ void RaceDetector::start_write(u32 size) {
   tick();
 }
 
-std::optional<Race> RaceDetector::write_cell(std::size_t cell, unsigned thread, u32 step, AccessKind kind,
+std::optional<Race> RaceDetector::write_cell(std::size_t cell, unsigned thread, StepId step, AccessKind kind,
                                              bool changes) {
   Cell& state = cells_[cell];
   std::optional<Race> race = against_write(cell, thread, kind);

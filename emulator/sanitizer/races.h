@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "code/program.h"
 #include "sanitizer/ordering.h"
 
 namespace ptxkit::emulator {
@@ -23,7 +24,7 @@ struct SharedAccess {
   AccessKind kind;
   unsigned warp;
   Mask lanes;
-  u32 step;
+  StepId step;
   u32 size;
   const Row& offsets;
 };
@@ -31,7 +32,7 @@ struct SharedAccess {
 struct Race {
   unsigned lane = 0;  ///< Of the request that completes it.
   unsigned other_thread = 0;
-  u32 other_step = 0;
+  StepId other_step{0};
   bool other_writes = false;
   bool is_pending = false;  ///< The other is an asynchronous copy that has not been waited for.
 };
@@ -62,7 +63,7 @@ class RaceDetector {
   /// Accesses to one cell by some lanes of one warp.
   struct Record {
     u32 time = 0;
-    u32 step = 0;
+    StepId step{0};
     Mask lanes = 0;
   };
   /// A warp's last two reads by different lanes. One of them is not by the writer, if any read is.
@@ -77,7 +78,7 @@ class RaceDetector {
   /// The smallest unit that has been accessed.
   struct Cell {
     u32 write_time = 0;
-    u32 write_step = 0;
+    StepId write_step{0};
     u16 writer = 0;
     AccessKind write = AccessKind::Write;
     bool has_atomics = false;
@@ -96,9 +97,9 @@ class RaceDetector {
   [[nodiscard]] std::optional<Race> against_write(std::size_t cell, unsigned thread, AccessKind kind) const;
   [[nodiscard]] std::optional<Race> against_extras(std::size_t cell, unsigned thread, Record Extras::*kind) const;
   [[nodiscard]] std::optional<Race> against_reads(std::size_t cell, unsigned thread, u32 up_to) const;
-  [[nodiscard]] std::optional<Race> write_cell(std::size_t cell, unsigned thread, u32 step, AccessKind kind,
+  [[nodiscard]] std::optional<Race> write_cell(std::size_t cell, unsigned thread, StepId step, AccessKind kind,
                                                bool changes);
-  void add_extra(std::size_t cell, unsigned thread, u32 step, Record Extras::*kind);
+  void add_extra(std::size_t cell, unsigned thread, StepId step, Record Extras::*kind);
 
   unsigned cell_shift_ = 4;
   std::vector<Cell> cells_;

@@ -29,7 +29,7 @@ std::optional<Neighbour> nearest_allocation(const Launch& launch, u64 address) {
   if (region.data == nullptr) return std::nullopt;
   const isa::Module& module = launch.image.module;
   Neighbour found{region.begin == region.end ? "freed or empty memory" : "an allocation", region.begin, region.end};
-  if (const u32 id = launch.image.variable_at(region.begin); id != kNone) found.name = name_placed(module, id);
+  if (const VariableId id = launch.image.variable_at(region.begin); id != kNone) found.name = name_placed(module, id);
   for (const Placement& parameter : launch.parameters.placements()) {
     u64 pointer = 0;
     if (parameter.end - parameter.begin == sizeof pointer) {

@@ -21,11 +21,11 @@ Place place_of(const Program& program, const Step& step) {
 
 }  // namespace
 
-Note note_at(const Program& program, u32 step, std::string message) {
+Note note_at(const Program& program, StepId step, std::string message) {
   return {place_of(program, program.steps[step]), std::move(message)};
 }
 
-std::string name_placed(const isa::Module& module, u32 variable) {
+std::string name_placed(const isa::Module& module, VariableId variable) {
   if (variable == Placement::kReserved) return "reserved shared memory";
   return variable == kNone ? "dynamic shared memory" : quote(demangled(module.name_of(module.variables[variable])));
 }
@@ -131,7 +131,7 @@ void require_written(const Warp& warp, Mask lanes, const Slot& value, std::strin
 }
 
 void fail_waiting(Block& block, Fault fault) {
-  std::map<std::pair<u32, std::string_view>, std::vector<unsigned>> places;
+  std::map<std::pair<StepId, std::string_view>, std::vector<unsigned>> places;
   Warp* first = nullptr;
   unsigned first_waiting_lane = 0;
   for (Warp& warp : block.warps) {
@@ -139,7 +139,7 @@ void fail_waiting(Block& block, Fault fault) {
       const Path& path =
           *std::ranges::find_if(warp.paths, [&](const Path& each) { return has_lane(each.lanes, lane); });
       const bool is_at_barrier = warp.barrier != kNone;
-      const u32 step = is_at_barrier ? warp.barrier_step : path.step;
+      const StepId step = is_at_barrier ? warp.barrier_step : path.step;
       const std::string_view state = is_at_barrier     ? "waiting at this barrier"
                                      : path.is_waiting ? "waiting here for other lanes of the warp"
                                                        : "polling here for a change that cannot come";

@@ -38,9 +38,9 @@ void require_written(const Warp& warp, Mask lanes, const Slot& value, std::strin
 [[noreturn]] void fail_waiting(Block& block, Fault fault);
 [[noreturn]] void fail_deadlock(Block& block);
 
-Note note_at(const Program& program, u32 step, std::string message);
+Note note_at(const Program& program, StepId step, std::string message);
 /// The variable of a Placement.
-std::string name_placed(const isa::Module& module, u32 variable);
+std::string name_placed(const isa::Module& module, VariableId variable);
 /// "threads 0-15, 32"
 std::string name_threads(const std::vector<unsigned>& threads);
 std::string name_threads(const Warp& warp, Mask lanes);

@@ -9,32 +9,33 @@ namespace ptxkit::emulator {
 namespace {
 
 // Through calls, addresses that are taken, and addresses in initialisers.
-std::vector<u32> variables_in_reach(const isa::Module& module, const isa::Function& kernel) {
-  std::set<u32> functions;
-  std::set<u32> variables;
+std::vector<VariableId> variables_in_reach(const isa::Module& module, const isa::Function& kernel) {
+  std::set<FunctionId> functions;
+  std::set<VariableId> variables;
   for (std::vector pending{slice(module.references, kernel.references)}; !pending.empty();) {
     const std::span<const isa::Operand> names = pending.back();
     pending.pop_back();
     for (const isa::Operand& name : names) {
-      if (name.kind == isa::OperandKind::Function && functions.insert(name.id).second)
-        pending.push_back(slice(module.references, module.functions[definition_of(module, name.id)].references));
-      if (name.kind == isa::OperandKind::Variable && variables.insert(name.id).second)
+      if (name.kind == isa::OperandKind::Function && functions.insert(function_of(name)).second)
+        pending.push_back(
+            slice(module.references, module.functions[definition_of(module, function_of(name))].references));
+      if (name.kind == isa::OperandKind::Variable && variables.insert(variable_of(name)).second)
         pending.push_back(slice(module.operands, module.variables[name.id].references));
     }
   }
   return {variables.begin(), variables.end()};
 }
 
-std::vector<u32> all_variables(const isa::Module& module) {
-  std::vector<u32> variables(module.variables.size());
-  std::iota(variables.begin(), variables.end(), 0);
+std::vector<VariableId> all_variables(const isa::Module& module) {
+  std::vector<VariableId> variables(module.variables.size());
+  std::iota(variables.begin(), variables.end(), VariableId(0));
   return variables;
 }
 
 }  // namespace
 
-u32 definition_of(const isa::Module& module, u32 function) {
-  const u32 aliased = module.functions[function].alias_of;
+FunctionId definition_of(const isa::Module& module, FunctionId function) {
+  const FunctionId aliased = module.functions[function].alias_of;
   return aliased == kNone ? function : aliased;
 }
 
@@ -48,9 +49,9 @@ Image::Image(const isa::Module& module, GlobalMemory& memory, const isa::Functio
   }
 }
 
-void Image::initialize(std::span<const u32> variables) {
+void Image::initialize(std::span<const VariableId> variables) {
   std::vector<Placement> placements;
-  for (const u32 id : variables) {
+  for (const VariableId id : variables) {
     const isa::Variable& variable = module.variables[id];
     if (!variable.is_defined) continue;
     if (variable.space == Space::Global) {
@@ -66,11 +67,11 @@ void Image::initialize(std::span<const u32> variables) {
   constants.data = memory_.near(constants_address_).data;
 
   const auto address_in_initializer = [&](const isa::Operand& name) {
-    if (name.kind == isa::OperandKind::Function) return address_of_function(name.id);
+    if (name.kind == isa::OperandKind::Function) return address_of_function(function_of(name));
     const bool is_windowed = name.has(isa::Operand::kGeneric) && module.variables[name.id].space == Space::Const;
-    return address_of(name.id) + (is_windowed ? kGenericWindows : 0);
+    return address_of(variable_of(name)) + (is_windowed ? kGenericWindows : 0);
   };
-  for (const u32 id : variables) {
+  for (const VariableId id : variables) {
     if (address_of(id) == 0) continue;
     const u64 address = host_address_of(id);
     const Region region = memory_.near(address);
@@ -87,22 +88,22 @@ void Image::release() {
   for (const u64 address : allocations_) memory_.release(address);
 }
 
-u64 Image::address_of(u32 variable) const {
+u64 Image::address_of(VariableId variable) const {
   const auto found = addresses_.find(variable);
   return found == addresses_.end() ? 0 : found->second;
 }
 
-u32 Image::variable_at(u64 address) const {
+VariableId Image::variable_at(u64 address) const {
   const auto found = std::ranges::find_if(addresses_, [&](const auto& each) { return each.second == address; });
-  return found == addresses_.end() ? kNone : found->first;
+  return found == addresses_.end() ? VariableId() : found->first;
 }
 
-u64 Image::host_address_of(u32 variable) const {
+u64 Image::host_address_of(VariableId variable) const {
   const bool is_constant = module.variables[variable].space == Space::Const;
   return address_of(variable) + (is_constant ? constants_address_ - kConstWindow : 0);
 }
 
-u64 Image::address_of_function(u32 function) const {
+u64 Image::address_of_function(FunctionId function) const {
   return kFunctionWindow + u64{kFunctionBytes} * definition_of(module, function);
 }
 

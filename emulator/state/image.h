@@ -14,29 +14,29 @@ class Image {
   ~Image() { release(); }
 
   /// In the variable's own space; 0 if nothing defines it.
-  [[nodiscard]] u64 address_of(u32 variable) const;
+  [[nodiscard]] u64 address_of(VariableId variable) const;
   /// The variable that starts there, or kNone.
-  [[nodiscard]] u32 variable_at(u64 address) const;
+  [[nodiscard]] VariableId variable_at(u64 address) const;
   /// In global memory, also for a constant.
-  [[nodiscard]] u64 host_address_of(u32 variable) const;
-  [[nodiscard]] u64 address_of_function(u32 function) const;
+  [[nodiscard]] u64 host_address_of(VariableId variable) const;
+  [[nodiscard]] u64 address_of_function(FunctionId function) const;
 
   const isa::Module& module;
   Segment constants;
-  std::map<u32, Program> programs;  ///< By kernel.
+  std::map<FunctionId, Program> programs;  ///< By kernel.
 
  private:
   u64 allocate(u64 bytes);
-  void initialize(std::span<const u32> variables);
+  void initialize(std::span<const VariableId> variables);
   void release();
 
   GlobalMemory& memory_;
   std::vector<u64> allocations_;
-  std::map<u32, u64> addresses_;
+  std::map<VariableId, u64> addresses_;
   u64 constants_address_ = 0;
 };
 
 /// The function that a name stands for, through `.alias`.
-u32 definition_of(const isa::Module& module, u32 function);
+FunctionId definition_of(const isa::Module& module, FunctionId function);
 
 }  // namespace ptxkit::emulator

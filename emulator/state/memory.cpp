@@ -79,7 +79,7 @@ void GlobalMemory::renew(u64 address, u64 bytes) {
   std::memset(region.known, 0, bytes);
 }
 
-u32 Segment::place(std::vector<Placement>& placements, u32 window, u32 variable, u64 bytes, u32 alignment) {
+u32 Segment::place(std::vector<Placement>& placements, u32 window, VariableId variable, u64 bytes, u32 alignment) {
   const u64 after = round_up(placements.empty() ? window : placements.back().end, kPageBytes) + kPageBytes;
   const u64 begin = round_up(after, alignment);
   const u64 room = window == kSharedWindow ? kMaxSharedLayoutBytes : kWindowBytes;

@@ -98,7 +98,7 @@ class Segment {
   static constexpr u32 kPageBytes = 1024;
 
   /// Adds a variable after those of `placements`.
-  static u32 place(std::vector<Placement>& placements, u32 window, u32 variable, u64 bytes, u32 alignment);
+  static u32 place(std::vector<Placement>& placements, u32 window, VariableId variable, u64 bytes, u32 alignment);
 
   Segment() = default;
   Segment(u32 window, std::vector<Placement> placements);

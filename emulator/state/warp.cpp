@@ -68,7 +68,7 @@ void Warp::taint() {
   enter_frame(frame_row);
 }
 
-void Warp::mark(u32 row, const Row& unwritten, Mask lanes, u32 origin) {
+void Warp::mark(u32 row, const Row& unwritten, Mask lanes, StepId origin) {
   if ((lanes_with(unwritten, ~0U) & lanes) != 0) {
     taint();
     frame.origins[row] = origin;
@@ -103,7 +103,7 @@ void Warp::open_frame(const Routine& routine, Mask lanes, const Row& local_top) 
   }
 }
 
-void Warp::go_to(u32 step, u32 first_row, Mask lanes) {
+void Warp::go_to(StepId step, u32 first_row, Mask lanes) {
   if (lanes == 0) return;
   for (Path& path : paths) {
     if (path.step != step || path.frame != first_row) continue;

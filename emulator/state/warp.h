@@ -34,7 +34,7 @@ struct Launch {
 
 /// Lanes that are at one step, in one frame.
 struct Path {
-  u32 step = 0;
+  StepId step{0};
   u32 frame = 0;
   Mask lanes = 0;
   bool is_waiting = false;  ///< For other lanes, at its step.
@@ -43,7 +43,7 @@ struct Path {
 
 /// A cp.async that has not been waited for.
 struct AsyncCopy {
-  u32 step = 0;
+  StepId step{0};
   u32 size = 0;
   Mask lanes = 0;
   Row offsets;
@@ -55,7 +55,7 @@ struct AsyncCopy {
 struct Registers {
   Row* values = nullptr;
   Row* shadows = nullptr;
-  u32* origins = nullptr;  ///< For each row, the step that last loaded such bits.
+  StepId* origins = nullptr;  ///< For each row, the step that last loaded such bits.
 };
 
 struct Work {
@@ -99,7 +99,7 @@ class Warp {
     }
   }
   /// Sets the shadow of one row. `origin` is the step that loaded the bits.
-  void mark(u32 row, const Row& unwritten, Mask lanes, u32 origin);
+  void mark(u32 row, const Row& unwritten, Mask lanes, StepId origin);
   /// The lanes in which an operand has unwritten bits.
   [[nodiscard]] Mask unwritten_lanes(const Slot& slot) const;
   static u64 extend(Type type, u64 value) {
@@ -119,7 +119,7 @@ class Warp {
   void open_frame(const Routine& routine, Mask lanes, const Row& local_top);
 
   /// Sends lanes to a step. They join any others that are there.
-  void go_to(u32 step, u32 first_row, Mask lanes);
+  void go_to(StepId step, u32 first_row, Mask lanes);
 
   /// Asked at each jump backwards. A loop that polls may also be getting somewhere, so it is given some rounds.
   bool should_yield() { return std::exchange(has_polled, false) && ++polls % kPollsPerYield == 0; }
@@ -137,7 +137,7 @@ class Warp {
   Mask live = 0;   ///< Those that have not exited.
   Registers frame;
   u32 frame_row = 0;
-  u32 step_index = 0;  ///< Of the step that is running.
+  StepId step_index{0};  ///< Of the step that is running.
   std::vector<Path> paths;
   LocalMemory local;
   Work run;
@@ -150,7 +150,7 @@ class Warp {
   u32 polls = 0;
 
   u32 barrier = kNone;  ///< The one that it waits at.
-  u32 barrier_step = 0;
+  StepId barrier_step{0};
   u32 votes_for = 0;  ///< Of the last reducing barrier.
   u32 votes = 0;
   Row last_store{};  ///< The step of each lane's last store since a barrier, or 0.
@@ -173,7 +173,7 @@ class Warp {
   const Row* constants_;
   std::vector<Row> values_;
   std::vector<Row> shadows_;
-  std::vector<u32> origins_;
+  std::vector<StepId> origins_;
 };
 
 struct Barrier {

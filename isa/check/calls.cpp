@@ -74,8 +74,8 @@ void Checker::actuals(const Expr* list, Range formals, Access access, const Expr
                       const syntax::Function& function) {
   const std::span<const Expr> given = list == nullptr ? std::span<const Expr>{} : tree_.children(*list);
   const std::span<const syntax::Variable> wanted = slice(tree_.variables, formals);
-  const bool omits_unsized =
-      list != nullptr && given.size() + 1 == wanted.size() && describe(formals.end() - 1, {}).size == 0;
+  const bool omits_unsized = list != nullptr && given.size() + 1 == wanted.size() &&
+                             describe(VariableDeclarationId(formals.end() - 1), {}).size == 0;
   if (given.size() != wanted.size() && !omits_unsized) {
     throw Problem((list == nullptr ? callee : *list).span, "{} has {}, but the call gives {}",
                   quote(text(function.name)), counted(wanted.size(), writes(access) ? "result" : "parameter"),
@@ -104,7 +104,7 @@ void Checker::actual(const Expr& expr, const syntax::Variable& formal, Access ac
 
   const std::uint32_t id = variable_id(found);
   const Variable& given = module_.variables[id];
-  const Variable wanted = describe(static_cast<std::uint32_t>(&formal - tree_.variables.data()), {});
+  const Variable wanted = describe(VariableDeclarationId(&formal - tree_.variables.data()), {});
   if (given.space != Space::Param || given.role != Variable::Role::Plain) {
     throw mismatch("cannot be passed directly; copy it to a register or to a .param variable of this function");
   }

@@ -78,11 +78,11 @@ void Checker::statement(const Statement& statement) {
   attempt([&] {
     switch (statement.kind) {
       case StatementKind::Variables:
-        for (std::uint32_t at = statement.items.first; at < statement.items.end(); ++at) {
+        for (VariableDeclarationId at(statement.items.first); at < statement.items.end(); ++at) {
           variable(at, Variable::Role::Plain);
         }
         return;
-      case StatementKind::Function: return function(statement.items.first);
+      case StatementKind::Function: return function(FunctionDeclarationId(statement.items.first));
       case StatementKind::Prototype: {
         declare({.kind = Symbol::Kind::Prototype,
                  .name = text(statement.head),

@@ -75,11 +75,11 @@ class Checker {
   void check_debug_data();
 
   // variables.cpp
-  void variable(std::uint32_t declaration, Variable::Role role);
+  void variable(VariableDeclarationId declaration, Variable::Role role);
   void check_form(const syntax::Variable& variable, Variable::Role role) const;
   void check_placement(const syntax::Variable& variable, Variable::Role role) const;
   void check_parameter(const syntax::Variable& variable, Variable::Role role) const;
-  [[nodiscard]] Variable describe(std::uint32_t declaration, Variable::Role role) const;
+  [[nodiscard]] Variable describe(VariableDeclarationId declaration, Variable::Role role) const;
   static std::uint64_t array_bytes(std::uint64_t element, std::uint64_t count);
   bool merge_redeclaration(const Variable& variable);
   std::uint32_t register_id(const Scopes::Found& found) {
@@ -98,8 +98,8 @@ class Checker {
   void opaque_initializer(const Expr& value, Type type) const;
 
   // functions.cpp
-  void function(std::uint32_t declaration);
-  std::uint32_t declare_function(std::uint32_t declaration);
+  void function(FunctionDeclarationId declaration);
+  FunctionId declare_function(FunctionDeclarationId declaration);
   void check_same_interface(const syntax::Function& first, const syntax::Function& second) const;
   void check_formals(const syntax::Function& function);
   Range declare_formals(Range formals, Variable::Role role);
@@ -198,7 +198,7 @@ class Checker {
   std::set<std::pair<std::uint32_t, std::uint32_t>> same_interfaces_;  // Of functions that share a list of targets.
   std::uint64_t indirect_targets_ = 0;
 
-  std::uint32_t function_ = kNone;
+  FunctionId function_;
   std::uint32_t first_register_ = 0;
   const Signature* signature_ = nullptr;
   bool is_guarded_ = false;

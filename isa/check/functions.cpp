@@ -56,11 +56,11 @@ std::vector<BlockLabel> gather_labels(std::span<const Statement> body) {
 
 }  // namespace
 
-void Checker::function(std::uint32_t declaration) {
+void Checker::function(FunctionDeclarationId declaration) {
   const syntax::Function& written = tree_.functions[declaration];
   const bool is_module_level = function_ == kNone;
   if (is_module_level) reporter_.set_function(text(written.name));
-  const std::uint32_t id = declare_function(declaration);
+  const FunctionId id = declare_function(declaration);
   check_formals(written);
   attempt([&] {
     const LaunchBounds bounds = function_directives(written);
@@ -90,20 +90,20 @@ void Checker::function(std::uint32_t declaration) {
     function.instructions = since(first_instruction, module_.instructions);
     function.registers = since(first_register_, module_.registers);
     function.references = since(first_reference, module_.references);
-    function_ = kNone;
+    function_ = {};
   }
   if (is_module_level) reporter_.set_function({});
 }
 
 // Returns the function's id. A faulty redeclaration gets an id of its own, so that its body is still checked.
-std::uint32_t Checker::declare_function(std::uint32_t declaration) {
+FunctionId Checker::declare_function(FunctionDeclarationId declaration) {
   const syntax::Function& written = tree_.functions[declaration];
   const Function fresh{.name = text(written.name),
                        .declaration = declaration,
                        .is_entry = written.is_entry,
                        .is_defined = written.has_body,
                        .never_returns = find_directive(tree_, written, StatementKind::NoReturn) != nullptr};
-  auto id = static_cast<std::uint32_t>(module_.functions.size());
+  FunctionId id(module_.functions.size());
   attempt([&] {
     const Symbol* earlier = scopes_.find(fresh.name).symbol;
     if (earlier == nullptr || earlier->kind != Symbol::Kind::Function) {
@@ -124,7 +124,7 @@ std::uint32_t Checker::declare_function(std::uint32_t declaration) {
             .with_note(first_written.name, "first declared here");
       }
       first.declaration = declaration;
-      id = earlier->id;
+      id = FunctionId(earlier->id);
     }
     if (written.linkage == Linkage::Extern && written.has_body) {
       throw Problem(written.name, "an .extern function cannot have a body").with_help("use .visible to export it");
@@ -151,8 +151,8 @@ void Checker::check_same_interface(const syntax::Function& first, const syntax::
       throw differs(second.name, first.name, fmt::format("the number of {}s", noun));
     }
     for (std::uint32_t at = 0; at < (first.*list).count; ++at) {
-      const Variable a = describe((first.*list).first + at, Variable::Role::Parameter);
-      const Variable b = describe((second.*list).first + at, Variable::Role::Parameter);
+      const Variable a = describe(VariableDeclarationId((first.*list).first + at), Variable::Role::Parameter);
+      const Variable b = describe(VariableDeclarationId((second.*list).first + at), Variable::Role::Parameter);
       if (a.space == b.space && a.type == b.type && a.size == b.size && a.alignment == b.alignment) continue;
       throw differs(module_.syntax_of(b).span, module_.syntax_of(a).span, fmt::format("the type of this {}", noun));
     }
@@ -184,7 +184,7 @@ void Checker::check_formals(const syntax::Function& function) {
 
 Range Checker::declare_formals(Range formals, Variable::Role role) {
   const auto first = static_cast<std::uint32_t>(module_.operands.size());
-  for (std::uint32_t at = formals.first; at < formals.end(); ++at) {
+  for (VariableDeclarationId at(formals.first); at < formals.end(); ++at) {
     attempt([&] {
       variable(at, role);
       const Span name = tree_.variables[at].name;
@@ -311,11 +311,11 @@ void Checker::alias(const Statement& directive) {
     const Symbol& symbol = *resolve(name).symbol;
     if (symbol.kind != Symbol::Kind::Function) throw misused(name, symbol, "a function");
     if (module_.functions[symbol.id].is_entry) throw Problem(name.span, "a kernel cannot take part in an .alias");
-    return symbol.id;
+    return FunctionId(symbol.id);
   };
   const std::span<const Expr> names = tree_.arguments(directive);
   Function& alias = module_.functions[function_named(names[0])];
-  const std::uint32_t original = function_named(names[1]);
+  const FunctionId original = function_named(names[1]);
   if (alias.is_defined || alias.alias_of != kNone || &alias == &module_.functions[original]) {
     throw Problem(names[0].span, "{} is already defined", quote(alias.name));
   }

@@ -46,10 +46,10 @@ const Signature& invalid_signature() {
 
 void Checker::instruction(const Statement& statement) {
   const auto first = static_cast<std::uint32_t>(module_.operands.size());
-  Instruction& result = module_.instructions.emplace_back() = {
-      .signature = &invalid_signature(),
-      .operands = {first, 0},
-      .statement = static_cast<std::uint32_t>(&statement - tree_.statements.data())};
+  Instruction& result =
+      module_.instructions.emplace_back() = {.signature = &invalid_signature(),
+                                             .operands = {first, 0},
+                                             .statement = StatementId(&statement - tree_.statements.data())};
   if (reporter_.stopped()) return;
   try {
     is_guarded_ = statement.has_guard;

@@ -13,7 +13,7 @@ bool is_opaque(Type type) { return class_of(type) == TypeClass::Opaque; }
 
 }  // namespace
 
-void Checker::variable(std::uint32_t declaration, Variable::Role role) {
+void Checker::variable(VariableDeclarationId declaration, Variable::Role role) {
   const syntax::Variable& written = tree_.variables[declaration];
   Symbol symbol{.kind = written.space == Space::Reg ? Symbol::Kind::Register : Symbol::Kind::Variable,
                 .type = written.space == Space::Tex ? Type::TexRef : written.type,
@@ -148,7 +148,7 @@ void Checker::check_parameter(const syntax::Variable& variable, Variable::Role r
   }
 }
 
-Variable Checker::describe(std::uint32_t declaration, Variable::Role role) const {
+Variable Checker::describe(VariableDeclarationId declaration, Variable::Role role) const {
   const syntax::Variable& written = tree_.variables[declaration];
   const std::uint32_t element = bytes_of(written.type) * written.vector_size;
   Variable variable{.declaration = declaration,
@@ -201,15 +201,16 @@ void Checker::allocate_register(const Scopes::Found& found) {
                                   (symbol.count == kNone ? "" : std::to_string(found.number)));
   *found.id = static_cast<std::uint32_t>(module_.registers.size()) - first_register_;
   for (unsigned component = 0; component < found.symbol->vector_size; ++component) {
-    module_.registers.push_back({found.symbol->type, found.symbol->declaration});
+    module_.registers.push_back({found.symbol->type, VariableDeclarationId(found.symbol->declaration)});
   }
 }
 
 std::uint32_t Checker::variable_id(const Scopes::Found& found) {
   if (*found.id == kNone) {
     *found.id = static_cast<std::uint32_t>(module_.variables.size());
-    Variable& variable = module_.variables.emplace_back(describe(found.symbol->declaration, Variable::Role::Plain));
-    if (!is_in_function(*found.symbol)) variable.owner = kNone;
+    Variable& variable = module_.variables.emplace_back(
+        describe(VariableDeclarationId(found.symbol->declaration), Variable::Role::Plain));
+    if (!is_in_function(*found.symbol)) variable.owner = {};
   }
   return *found.id;
 }

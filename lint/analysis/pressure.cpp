@@ -107,7 +107,7 @@ class Liveness {
     RegisterId live_out;
   };
 
-  [[nodiscard]] BlockId block(Event event) const { return BlockId(flow_.block_of[instruction_of(event)]); }
+  [[nodiscard]] BlockId block(Event event) const { return flow_.block_of[instruction_of(event)]; }
 
   void cover(std::uint32_t first, std::uint32_t end, int weight) {
     change_[first] += weight;

@@ -170,12 +170,12 @@ class Walker {
 
   // `taken` is the condition of the block's last instruction.
   void leave_block(BlockId block, Path path, ConditionId taken) {
-    std::span<const std::uint32_t> targets = flow_.successors[block];
+    std::span<const BlockId> targets = flow_.successors[block];
     const InstructionId at(flow_.blocks[block].end() - 1);
     const isa::Instruction& last = walk_.body[at];
     if (last.has_guard && leaves_block(module_, last)) {
       const auto [jump, fall] = walk_.conditions.split(path, taken, executor_.under_guard(at, path.condition, false));
-      flow_into(BlockId(targets.back()), fall);
+      flow_into(targets.back(), fall);
       targets = targets.first(targets.size() - 1);
       path = jump;
     }
@@ -185,10 +185,10 @@ class Walker {
         return walk_.conditions.narrow(path.condition, {choice | negation, Uniformity::Unknown}, at);
       };
       const auto [chosen, rest] = walk_.conditions.split(path, side(0), side(1));
-      flow_into(BlockId(targets.front()), chosen);
+      flow_into(targets.front(), chosen);
       path = rest;
     }
-    if (!targets.empty()) flow_into(BlockId(targets.front()), path);
+    if (!targets.empty()) flow_into(targets.front(), path);
   }
 
   const isa::Module& module_;

@@ -10,9 +10,9 @@ struct ControlFlow {
   ControlFlow(const Module& module, const Function& function);
 
   std::vector<Range> blocks;  ///< The first is the entry. The last is empty, and stands for the end of the body.
-  std::vector<std::uint32_t> block_of;
-  Adjacency<> successors;
-  Adjacency<> predecessors;
+  std::vector<BlockId> block_of;
+  Adjacency<BlockId> successors;
+  Adjacency<BlockId> predecessors;
 };
 
 /// Whether control does not go on to the next instruction, unless a guard fails.

@@ -8,15 +8,15 @@ namespace ptxkit::isa {
 struct Loops {
   explicit Loops(const ControlFlow& flow);
 
-  [[nodiscard]] bool contains(std::uint32_t header, std::uint32_t block) const {
+  [[nodiscard]] bool contains(BlockId header, BlockId block) const {
     return rank[block] != kNone && rank[block] >= rank[header] && rank[block] < end[header];
   }
 
   /// The reachable blocks. Each comes after all that lead to it other than by a back edge, and loops are contiguous.
-  std::vector<std::uint32_t> order;
-  std::vector<std::uint32_t> rank;       ///< A block's place in `order`, or kNone.
-  std::vector<std::uint32_t> innermost;  ///< The header of a block's innermost loop, or kNone.
-  std::vector<std::uint32_t> end;        ///< For a header, the rank after its loop's last block.
+  std::vector<BlockId> order;
+  std::vector<std::uint32_t> rank;  ///< A block's place in `order`, or kNone.
+  std::vector<BlockId> innermost;   ///< The header of a block's innermost loop, or kNone.
+  std::vector<std::uint32_t> end;   ///< For a header, the rank after its loop's last block.
 };
 
 }  // namespace ptxkit::isa

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "ptxkit/isa/ids.h"
 #include "ptxkit/isa/signature.h"
 #include "ptxkit/isa/special_registers.h"
 #include "ptxkit/parser/tree.h"
@@ -64,7 +65,7 @@ struct Selection {
 struct Instruction {
   const Signature* signature = nullptr;
   Range operands;  ///< The guard, if there is one, comes last.
-  std::uint32_t statement = 0;
+  StatementId statement;
   Op op = Op::Other;
   Effect effect = Effect::Anything;  ///< The signature's, like `op`; here for speed.
   bool has_guard = false;
@@ -85,14 +86,14 @@ struct Instruction {
 /// A scalar register. A vector register is several of these in a row.
 struct Register {
   Type type = Type::None;
-  std::uint32_t declaration = 0;  ///< In the tree's variables.
+  VariableDeclarationId declaration;
 };
 
 struct Variable {
   enum class Role : std::uint8_t { Plain, KernelParameter, Parameter, Result };
 
-  std::uint32_t declaration = 0;  ///< In the tree's variables.
-  std::uint32_t owner = kNone;    ///< The function that declares it.
+  VariableDeclarationId declaration;
+  FunctionId owner;  ///< The function that declares it.
   Space space = Space::Global;
   Type type = Type::None;
   Role role = Role::Plain;
@@ -118,8 +119,8 @@ struct LaunchBounds {
 
 struct Function {
   std::string_view name;
-  std::uint32_t declaration = 0;  ///< In the tree's functions: the definition, if there is one.
-  std::uint32_t alias_of = kNone;
+  FunctionDeclarationId declaration;  ///< The definition, if there is one.
+  FunctionId alias_of;
   bool is_entry = false;
   bool is_defined = false;
   bool never_returns = false;
@@ -187,5 +188,24 @@ struct Module {
   /// A function, and those but kernels that it names, directly or through others.
   [[nodiscard]] std::vector<const Function*> reachable_functions(const Function& function) const;
 };
+
+inline RegisterId register_of(const Operand& operand) {
+  assert(operand.kind == OperandKind::Register);
+  return RegisterId(operand.id);
+}
+
+inline VariableId variable_of(const Operand& operand) {
+  assert(operand.kind == OperandKind::Variable);
+  return VariableId(operand.id);
+}
+
+inline FunctionId function_of(const Operand& operand) {
+  assert(operand.kind == OperandKind::Function);
+  return FunctionId(operand.id);
+}
+
+inline FunctionId id_of(const Module& module, const Function& function) {
+  return FunctionId(&function - module.functions.data());
+}
 
 }  // namespace ptxkit::isa
