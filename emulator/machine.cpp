@@ -110,7 +110,7 @@ u64 Machine::address_of(const Image& image, const isa::Variable& variable) {
 
 void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShape& shape,
                      std::span<const void* const> arguments) {
-  if (shape.cluster_blocks > 1) refuse_clusters(image.module, kernel);
+  if (shape.cluster.value_or(isa::Extent{1, 1, 1}) != isa::Extent{1, 1, 1}) refuse_clusters(image.module, kernel);
   const CpuOptions& options = state_->options;
   std::unique_lock lock(state_->turn);
   const FunctionId id = id_of(image.module, kernel);

@@ -77,11 +77,10 @@ class CpuKernel final : public LoadedKernel {
   }
 
   void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
-    const isa::Extent cluster = function.bounds.required_cluster.value_or(extent_of(config.cluster));
-    machine_.launch(image_, function,
-                    {extent_of(config.grid), extent_of(config.block), config.shared_bytes,
-                     std::uint64_t{cluster[0]} * cluster[1] * cluster[2]},
-                    arguments);
+    emulator::LaunchShape shape{extent_of(config.grid), extent_of(config.block), config.shared_bytes,
+                                function.bounds.required_cluster};
+    if (config.cluster != 0) shape.cluster = extent_of(config.cluster);
+    machine_.launch(image_, function, shape, arguments);
   }
 
  private:

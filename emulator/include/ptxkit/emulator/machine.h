@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "ptxkit/emulator/options.h"
@@ -16,7 +17,8 @@ struct LaunchShape {
   isa::Extent grid{1, 1, 1};
   isa::Extent block{1, 1, 1};
   std::size_t shared_bytes = 0;
-  std::uint64_t cluster_blocks = 1;
+  std::optional<isa::Extent> cluster = {};  ///< In blocks, if the launch or the kernel gives one. It divides the grid.
+  bool is_cooperative = false;
 };
 
 /// Global memory, and the running of kernels on it. Any thread may call it; calls take turns.

@@ -20,6 +20,15 @@ enum class Approximations : std::uint8_t {
   Mixed,    ///< Larger or smaller, by a hash of the operands.
 };
 
+/// The GPU that the emulator stands for: its limits, how its tensor cores sum, and the variant of a bundled kernel.
+enum class EmulatedGpu : std::uint8_t {
+  Any = 0,  ///< An sm_90 that loads code for any target.
+  Sm80 = 80,
+  Sm86 = 86,
+  Sm89 = 89,
+  Sm90 = 90,
+};
+
 struct Traffic {
   std::uint64_t bytes = 0;       ///< Asked for. Lanes of one request that ask for the same byte count once.
   std::uint64_t sectors = 0;     ///< Of 32 bytes, touched.
@@ -66,6 +75,7 @@ struct CpuOptions {
   std::function<void(const Counters& counters)> on_counters = {};
   /// Called as blocks finish, by one of the emulator's threads at a time. It must not throw or use the device.
   std::function<void(std::uint64_t blocks_done, std::uint64_t blocks)> on_progress = {};
+  EmulatedGpu gpu = EmulatedGpu::Any;
 };
 
 /// A kernel did something wrong on the emulator. The rule of its one diagnostic names the fault.
