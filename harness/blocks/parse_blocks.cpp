@@ -90,7 +90,7 @@ class BlockParser {
   // One of `keys`, which has not come before.
   std::string_view key(std::initializer_list<std::string_view> keys, std::set<std::string_view>& seen) {
     if (std::ranges::count(keys, scanner_.peek_word()) == 0) {
-      scanner_.fail_expecting(fmt::format("{} or '}}'", fmt::join(keys, ", ")));
+      scanner_.fail_expecting(fmt::format("{} or '}}'", fmt::join(std::span(keys), ", ")));
     }
     const std::uint32_t begin = scanner_.position();
     const std::string_view name = scanner_.word();
