@@ -4,6 +4,10 @@ function(ptxkit_set_warnings target)
   # Designated initialisers leave members at their defaults on purpose. GCC 12 reports -Wrestrict inside std::string.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                                            $<$<BOOL:${PTXKIT_WERROR}>:-Werror>)
+  # An optimising GCC 13 sees an overrun in the big integers of fmt 9, as Ubuntu 24.04 pairs them.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13 AND fmt_VERSION VERSION_LESS 10)
+    target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-stringop-overflow)
+  endif()
 endfunction()
 
 # ptxkit_library(name SOURCES file... [PUBLIC library...] [PRIVATE library...]) makes ptxkit::name.
