@@ -1,8 +1,22 @@
 ptxkit_library(ptx
   SOURCES
-    launchers/bcnorm.cpp launchers/engram.cpp launchers/library.cpp launchers/mamba.cpp launchers/mhc.cpp
-    launchers/oja.cpp launchers/tensor_checks.cpp
+    launchers/engram.cpp launchers/library.cpp launchers/mamba.cpp launchers/mhc.cpp launchers/oja.cpp
+    schemas/builder.cpp schemas/check.cpp schemas/engram.cpp schemas/mamba.cpp schemas/mhc.cpp schemas/oja.cpp
+    schemas/schema.cpp
   PUBLIC ptxkit::loader)
-ptxkit_add_kernels(ptxkit_ptx
+
+set(files
   bcnorm_fused.ptx decode_kernels.ptx hash_kernel.ptx mhc_kernels.ptx oja_update.ptx sinkhorn_fused.ptx
   ssd_exp_trap.ptx ssd_mimo_prefill.ptx)
+ptxkit_add_kernels(ptxkit_ptx ${files})
+
+# So that what measures all of them needs no list of its own.
+list(TRANSFORM files REPLACE ".+" "#include \"\\0.h\"" OUTPUT_VARIABLE includes)
+list(TRANSFORM files REPLACE "(.+)\\.ptx" "ptx::\\1::kVariants" OUTPUT_VARIABLE variants)
+list(JOIN includes "\n" includes)
+list(JOIN variants ", " variants)
+file(CONFIGURE OUTPUT ptxkit_ptx.kernels/kernel_files.h CONTENT [[
+#pragma once
+@includes@
+inline constexpr std::span<const ptxkit::EmbeddedModule> kKernelFiles[]{@variants@};
+]] @ONLY)

@@ -65,12 +65,13 @@ ptxkit_add_test(device.gpu ptxkit_device_tests --needs-gpu "~[standin]")
 
 include(docs/examples.cmake)
 ptxkit_program(ptxkit_kernel_tests
-  SOURCES docs/examples_test.cpp ptx/addresses_test.cpp ptx/library_test.cpp ptx/results_test.cpp ptx/trial.cpp
+  SOURCES docs/examples_test.cpp ptx/addresses_test.cpp ptx/library_test.cpp ptx/manual_test.cpp
+          ptx/results_test.cpp ptx/schema_test.cpp ptx/trial.cpp
           ptx/reference/engram.cpp ptx/reference/mamba.cpp ptx/reference/mhc.cpp ptx/reference/oja.cpp
   LIBRARIES ptxkit_test_support ptxkit::harness ${CMAKE_DL_LIBS})
 target_include_directories(ptxkit_kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/harness ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(ptxkit_kernel_tests ptxkit_standin)
-foreach(area exact inexact addresses refusals standin)
+foreach(area exact inexact addresses refusals manual standin)
   ptxkit_add_test(kernels.${area} ptxkit_kernel_tests "[${area}]")
 endforeach()
 set_tests_properties(kernels.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")

@@ -1,23 +1,12 @@
-#include "bcnorm_fused.ptx.h"
-#include "decode_kernels.ptx.h"
-#include "hash_kernel.ptx.h"
-#include "mhc_kernels.ptx.h"
-#include "oja_update.ptx.h"
+#include "kernel_files.h"
 #include "ptxkit/lint/assembler.h"
 #include "ptxkit/support/workers.h"
 #include "report.h"
 #include "sass.h"
-#include "sinkhorn_fused.ptx.h"
-#include "ssd_exp_trap.ptx.h"
-#include "ssd_mimo_prefill.ptx.h"
 
 namespace ptxkit::counts {
 namespace {
 
-constexpr std::array<std::span<const EmbeddedModule>, 8> kFiles{
-    ptx::bcnorm_fused::kVariants,   ptx::ssd_exp_trap::kVariants,   ptx::ssd_mimo_prefill::kVariants,
-    ptx::decode_kernels::kVariants, ptx::sinkhorn_fused::kVariants, ptx::mhc_kernels::kVariants,
-    ptx::hash_kernel::kVariants,    ptx::oja_update::kVariants};
 constexpr std::array<std::string_view, 3> kGpus{"sm_80", "sm_90", "sm_120"};
 
 // The warp instructions that one chunk may take. Each loop within a chunk makes four trips.
@@ -83,7 +72,7 @@ std::string row_for(const Launched& launch, const Assembled& variant, Report& re
 
 void add_code(Report& report) {
   std::vector<const EmbeddedModule*> sources;
-  for (const std::span<const EmbeddedModule> file : kFiles) {
+  for (const std::span<const EmbeddedModule> file : kKernelFiles) {
     for (const EmbeddedModule& variant : file) sources.push_back(&variant);
   }
   std::vector<Assembled> variants;

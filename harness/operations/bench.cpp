@@ -1,7 +1,7 @@
 // Times operations beside a copy of as many bytes.
 #include <fmt/format.h>
 
-#include "operations/table.h"
+#include "operations/sampler.h"
 #include "ptxkit/harness/operations.h"
 
 namespace ptxkit::harness {
@@ -45,24 +45,26 @@ class Stopwatch {
 // Each input once and each output once. Of a table, only the rows that are looked up count.
 std::size_t least_bytes(const Operands& tensors) {
   std::size_t bytes = 0;
-  for (const auto& [name, operand] : tensors.all())
-    bytes += name == "table" ? tensors.all().at("out").bytes
-                             : operand.bytes * (operand.use == Operands::Use::Update ? 2 : 1);
+  for (const auto& [name, operand] : tensors.all()) {
+    const kernels::TensorSchema& tensor = operand.schema;
+    bytes += tensor.gathered_into.empty() ? operand.bytes * (tensor.direction == kernels::Direction::Update ? 2 : 1)
+                                          : tensors.all().at(std::string(tensor.gathered_into)).bytes;
+  }
   return bytes;
 }
 
-std::string measure(const Operation& operation, std::string_view sizes, const Device& device,
+std::string measure(const kernels::Schema& operation, std::string_view sizes, const Device& device,
                     const kernels::Library& library, Stopwatch& stopwatch) {
-  Operands tensors(device, operation.inputs(sizes));
-  const BoundCall call = operation.bind(tensors);
-  const double time = stopwatch.seconds([&](const Stream& stream) { call(library, stream); });
+  const Operands tensors(operation, device, sample(operation, sizes));
+  const double time = stopwatch.seconds([&](const Stream& stream) { tensors.launch(library, stream); });
 
   const std::size_t bytes = least_bytes(tensors);
   const Buffer<std::byte> source = device.allocate<std::byte>(bytes / 2);
   Buffer<std::byte> target = device.allocate<std::byte>(bytes / 2);
   const double copy_time = stopwatch.seconds([&](const Stream& stream) { target.copy_from(source, stream); });
 
-  const double arithmetic = operation.arithmetic_seconds == nullptr ? 0 : operation.arithmetic_seconds(Sizes(sizes));
+  const double arithmetic =
+      operation.arithmetic_seconds == nullptr ? 0 : operation.arithmetic_seconds(operation.sample_sizes(sizes));
   const double floor = std::max(bytes / kH100BytesPerSecond, arithmetic);
   return fmt::format("| `{}` | {} | {:.1f} | {:.0f} | {:.0f} | {:.0f}% | {:.1f} | {:.0f}% |\n", operation.name, sizes,
                      time * 1e6, bytes / time / 1e9, bytes / copy_time / 1e9, 100 * copy_time / time, floor * 1e6,
@@ -73,15 +75,15 @@ std::string measure(const Operation& operation, std::string_view sizes, const De
 
 void run_benchmarks(std::span<const std::string> names, const Device& device,
                     const std::function<void(std::string_view line)>& print) {
-  std::vector<Operation> chosen = names.empty() ? all_operations() : std::vector<Operation>();
-  for (const std::string& name : names) chosen.push_back(operation_named(name));
+  auto chosen = names.empty() ? kernels::all_schemas() : std::vector<kernels::Schema>();
+  for (const std::string& name : names) chosen.push_back(kernels::schema_named(name));
 
   const kernels::Library library(device);
   Stopwatch stopwatch(device);
   print(fmt::format("On {}; the floors are an H100 SXM's.\n\n", device.info().name));
   print("| operation | sizes | µs | GB/s | copy GB/s | of the copy | floor µs | of the floor |\n");
   print("| --- | --- | --- | --- | --- | --- | --- | --- |\n");
-  for (const Operation& operation : chosen) {
+  for (const kernels::Schema& operation : chosen) {
     for (const std::string_view sizes : operation.benchmarks)
       print(measure(operation, sizes, device, library, stopwatch));
   }

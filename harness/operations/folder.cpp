@@ -2,8 +2,9 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "operations/table.h"
+#include "operations/operands.h"
 #include "ptxkit/diagnostics/source.h"
 #include "ptxkit/harness/operations.h"
 #include "ptxkit/support/text.h"
@@ -45,18 +46,21 @@ Array widened(const Array& array) {
 
 std::vector<std::string> run_operation(std::string_view name, const Device& device, const std::filesystem::path& in,
                                        const std::filesystem::path& out) {
-  const Operation& operation = operation_named(name);
+  const kernels::Schema& schema = kernels::schema_named(name);
   if (!is_directory(in)) throw Error(fmt::format("there is no folder {}", in.string()));
   std::vector<std::filesystem::path> inputs;
   const auto read_tensor = [&](const std::string& tensor) {
     const std::filesystem::path path = in / (tensor + ".npy");
     return exists(symlink_status(path)) ? std::optional(read_npy(inputs.emplace_back(path))) : std::nullopt;
   };
-  Operands tensors(device, {read_tensor, read_scalars(in / "params.json")});
-  operation.bind(tensors)(kernels::Library(device), {});
+  Source source{read_tensor, read_scalars(in / "params.json")};
+  const Operands tensors(schema, device, source);
+  tensors.launch(kernels::Library(device));
   device.synchronize();
 
-  std::vector<std::string> unused = tensors.unused_scalars();
+  for (const kernels::ScalarSchema& scalar : schema.scalars) source.scalars.erase(std::string(scalar.name));
+  std::vector<std::string> unused;
+  for (const auto& [scalar, value] : source.scalars) unused.push_back(scalar);
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(in)) {
     if (file.extension() == ".npy" && !tensors.all().contains(file.stem().string())) unused.push_back(file.filename());
   }

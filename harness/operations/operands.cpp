@@ -34,59 +34,65 @@ Array as_type(const std::string& name, Array array, Type type) {
                           type == Type::BF16 ? "f32, with bf16 values" : name_of(type)));
 }
 
-}  // namespace
-
-kernels::Shape Operands::shape_of(const Array& array) {
-  kernels::Shape shape;
-  shape.rank = array.shape.size();
-  std::ranges::copy(array.shape, shape.sizes.begin());
-  return shape;
+double scalar_from(const Source& source, const kernels::ScalarSchema& scalar) {
+  const auto found = source.scalars.find(scalar.name);
+  if (found == source.scalars.end())
+    throw Error(fmt::format("the scalar {} is missing: give it in params.json", quote(scalar.name)));
+  const double value = found->second;
+  if (scalar.type == Type::F32 && std::abs(value) > FLT_MAX)
+    throw Error(fmt::format("{} is {}, which is too large for an f32", scalar.name, value));
+  if (scalar.type != Type::F32 && (value < 0 || value > INT32_MAX || value != std::floor(value)))
+    throw Error(fmt::format("{} is {}, but must be a whole number in [0, 2^31)", scalar.name, value));
+  return value;
 }
 
-const Operands::Operand* Operands::place(const std::string& name, Use use, Type type, const kernels::Shape& shape) {
-  Array host{type, {shape.sizes.begin(), shape.sizes.begin() + shape.rank}};
-  if (use == Use::Output && shape.rank == 0) return nullptr;
-  if (use != Use::Output) {
-    std::optional<Array> found = source_.tensor(name);
-    if (!found && use == Use::Optional) return nullptr;
-    if (!found) throw Error(fmt::format("the tensor {0} is missing: there is no {0}.npy", name));
-    host = as_type(name, std::move(*found), type);
+}  // namespace
+
+Operands::Operands(const kernels::Schema& schema, const Device& device, const Source& source, std::size_t margin)
+    : schema_(schema), margin_(margin), arguments_(schema.defaults) {
+  using kernels::Direction;
+  using kernels::Presence;
+  for (const kernels::TensorSchema& tensor : schema.tensors) {
+    if (tensor.direction == Direction::Output) continue;
+    const std::string name(tensor.name);
+    std::optional<Array> found = source.tensor(name);
+    if (!found && tensor.presence == Presence::Required)
+      throw Error(fmt::format("the tensor {0} is missing: there is no {0}.npy", name));
+    if (found) place(device, tensor, as_type(name, std::move(*found), tensor.type));
   }
-  const std::size_t bytes = Array::bytes_for(type, host.shape);
-  Buffer<std::byte> buffer = device_.allocate<std::byte>(bytes + 2 * margin_);
+  for (const kernels::ScalarSchema& scalar : schema.scalars)
+    store_scalar(arguments_, scalar, scalar_from(source, scalar));
+
+  const kernels::Sizes sizes = schema.check_inputs(arguments_);
+  for (const kernels::TensorSchema& tensor : schema.tensors) {
+    if (tensor.check_contents != nullptr)
+      tensor.check_contents([&](std::string_view name) { return integers(name); }, sizes);
+    if (tensor.direction != Direction::Output || (!tensor.leader.empty() && !sizes.has(tensor.leader))) continue;
+    const kernels::Shape shape = schema.shape_of(tensor, sizes);
+    place(device, tensor, {tensor.type, {shape.sizes.begin(), shape.sizes.begin() + shape.rank}});
+  }
+}
+
+void Operands::place(const Device& device, const kernels::TensorSchema& tensor, Array host) {
+  const std::size_t bytes = Array::bytes_for(host.type, host.shape);
+  Buffer<std::byte> buffer = device.allocate<std::byte>(bytes + 2 * margin_);
   if (margin_ > 0) {
     std::vector<std::byte> padded(buffer.size(), kMarginByte);
     std::ranges::copy(host.bytes, padded.begin() + margin_);
     buffer.upload(padded);
-  } else if (use != Use::Output) {
+  } else if (tensor.direction != kernels::Direction::Output) {
     buffer.upload(host.bytes);
   }
   const std::uint64_t first = buffer.data().address() + margin_;
-  return &operands_.emplace(name, Operand{use, std::move(host), std::move(buffer), bytes, first}).first->second;
-}
-
-double Operands::scalar(const std::string& name) {
-  const auto found = source_.scalars.find(name);
-  if (found == source_.scalars.end())
-    throw Error(fmt::format("the scalar {} is missing: give it in params.json", quote(name)));
-  used_scalars_.insert(name);
-  return found->second;
-}
-
-float Operands::real(const std::string& name) {
-  const double value = scalar(name);
-  if (std::abs(value) > FLT_MAX) throw Error(fmt::format("{} is {}, which is too large for an f32", name, value));
-  return static_cast<float>(value);
-}
-
-std::int32_t Operands::count(const std::string& name) {
-  const double value = scalar(name);
-  if (value < 0 || value > INT32_MAX || value != std::floor(value))
-    throw Error(fmt::format("{} is {}, but must be a whole number in [0, 2^31)", name, value));
-  return static_cast<std::int32_t>(value);
+  kernels::Shape shape;
+  for (const std::uint64_t size : host.shape) shape.sizes.at(shape.rank++) = static_cast<std::int64_t>(size);
+  kernels::store(arguments_, tensor.offset, kernels::AnyTensor(DevicePtr<const std::byte>::borrow(first), shape));
+  operands_.emplace(tensor.name, Operand{tensor, std::move(host), std::move(buffer), bytes, first});
 }
 
 std::vector<std::int64_t> Operands::integers(std::string_view name) const {
+  const auto scalar = std::ranges::find(schema_.scalars, name, &kernels::ScalarSchema::name);
+  if (scalar != schema_.scalars.end()) return {static_cast<std::int64_t>(load_scalar(arguments_, *scalar))};
   std::vector<std::int64_t> values;
   const auto found = operands_.find(name);
   if (found == operands_.end()) return values;
@@ -103,14 +109,6 @@ Array Operands::download(const Operand& operand) const {
   array.bytes.erase(array.bytes.begin(), array.bytes.begin() + margin_);
   array.bytes.resize(operand.bytes);
   return array;
-}
-
-std::vector<std::string> Operands::unused_scalars() const {
-  std::vector<std::string> names;
-  for (const auto& [name, value] : source_.scalars) {
-    if (!used_scalars_.contains(name)) names.push_back(name);
-  }
-  return names;
 }
 
 }  // namespace ptxkit::harness

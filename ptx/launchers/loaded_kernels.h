@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "ptxkit/kernels.h"
+#include "ptxkit/kernels/schema.h"
 #include "ptxkit/loader/embedded.h"
 
 namespace ptxkit::kernels {
@@ -15,11 +15,13 @@ constexpr std::int64_t kWarpLanes = 32;
 /// The elements of bf16 in an access of 16 bytes.
 constexpr std::int64_t kPiece = 8;
 
-/// It leaves room to count a few chunks past the end in 32 bits.
-constexpr std::int64_t kMostTokens = INT32_MAX - 255;
-constexpr int kMostHeads = 1 << 20;
-
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) { return (count + step - 1) / step; }
+
+/// Holds a launcher's arguments to its schema, and returns the sizes that they have.
+template <typename Arguments>
+Sizes check(std::string_view operation, const Arguments& given) {
+  return schema_named(operation).check(std::as_bytes(std::span(&given, 1)));
+}
 
 /// The name of a variant, made without allocating.
 class VariantName {

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "launchers/loaded_kernels.h"
-#include "launchers/tensor_checks.h"
 #include "mhc_kernels.ptx.h"
 #include "sinkhorn_fused.ptx.h"
 
@@ -9,25 +8,14 @@ namespace ptxkit::kernels {
 namespace {
 
 constexpr int kStreams = 4;
-constexpr int kMixes = 24;
 constexpr int kChannelStep = 64;
-constexpr int kMostChannels = 1 << 28;
-
-void check_channels(const TensorChecks& check, const Dimension& channels) {
-  check.multiple_of(channels, kChannelStep);
-  check.within(channels, kChannelStep, kMostChannels);
-}
 
 }  // namespace
 
 void Library::sinkhorn_fused(const SinkhornFused& given, const Stream& stream) const {
   constexpr int kThreads = 128;
 
-  TensorChecks check("sinkhorn_fused");
-  Dimension tokens{"T"};
-  check.wide("logits", given.logits, {tokens, kStreams, kStreams});
-  check.wide("matrix", given.matrix, {tokens, kStreams, kStreams}, "logits");
-  check.require(given.iters >= 1, "iters", "be at least 1");
+  const std::int64_t tokens = check("sinkhorn_fused", given)["T"];
   if (tokens == 0) return;
   kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused)
       .launch({.grid = divide_up(tokens, kThreads), .block = kThreads, .stream = stream}, given.logits.data,
@@ -43,19 +31,9 @@ void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
   // Tokens go in slabs of this much residual, so that the second launch finds it in L2: about half of an H100's.
   constexpr std::int64_t kSlabBytes = std::int64_t{28} << 20;
 
-  TensorChecks check("mhc_pre");
-  Dimension tokens{"T"}, channels{"C"};
-  check.wide("residual", given.residual, {tokens, kStreams, channels});
-  check_channels(check, channels);
-  Dimension width{"4 C", kStreams * channels};
-  check.wide("fn", given.fn, {kMixes, width});
-  check.narrow("scale", given.scale, {3});
-  check.narrow("base", given.base, {kMixes});
-  check.wide("layer_input", given.layer_input, {tokens, channels});
-  check.narrow("post_mix", given.post_mix, {tokens, kStreams});
-  check.narrow("comb_mix", given.comb_mix, {tokens, kStreams, kStreams});
-  check.require(given.iters >= 1, "iters", "be at least 1");
-
+  const Sizes size = check("mhc_pre", given);
+  const std::int64_t tokens = size["T"], channels = size["C"];
+  const std::int64_t width = kStreams * channels;
   const auto& project = kernels_->get(ptx::mhc_kernels::mhc_project);
   const auto& mix = kernels_->get(ptx::mhc_kernels::mhc_mix);
   const std::int64_t tile_bytes = kTileTokens * width * std::int64_t{sizeof(Bf16)};
@@ -80,14 +58,8 @@ void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
 void Library::mhc_post(const MhcPost& given, const Stream& stream) const {
   constexpr std::int64_t kThreads = 128;
 
-  TensorChecks check("mhc_post");
-  Dimension tokens{"T"}, channels{"C"};
-  check.wide("x", given.x, {tokens, channels});
-  check_channels(check, channels);
-  check.wide("residual", given.residual, {tokens, kStreams, channels});
-  check.wide("post_mix", given.post_mix, {tokens, kStreams});
-  check.wide("comb_mix", given.comb_mix, {tokens, kStreams, kStreams});
-  check.wide("out", given.out, {tokens, kStreams, channels}, "residual");
+  const Sizes size = check("mhc_post", given);
+  const std::int64_t tokens = size["T"], channels = size["C"];
   if (tokens == 0) return;
 
   const std::int64_t pieces = channels / kPiece;

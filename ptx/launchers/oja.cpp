@@ -1,5 +1,4 @@
 #include "launchers/loaded_kernels.h"
-#include "launchers/tensor_checks.h"
 #include "oja_update.ptx.h"
 
 namespace ptxkit::kernels {
@@ -7,16 +6,9 @@ namespace ptxkit::kernels {
 void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
   constexpr std::int64_t kNarrowThreads = 128;
   constexpr std::size_t kRingBytesPerThread = 128;
-  constexpr int kMostWidth = 4096;
 
-  TensorChecks check("oja_update");
-  Dimension steps{"T"}, units{"M"}, width{"D"};
-  check.wide("x", given.x, {steps, units, width});
-  check.within(steps, 0, kMostTokens);
-  check.multiple_of(width, kPiece);
-  check.within(width, kPiece, kMostWidth);
-  check.wide("w", given.w, {units, width});
-  check.narrow("y", given.y, {steps, units});
+  const Sizes size = check("oja_update", given);
+  const std::int64_t steps = size["T"], units = size["M"], width = size["D"];
   if (steps == 0 || units == 0) return;
 
   const std::int64_t pieces = width / kPiece;
@@ -35,20 +27,8 @@ void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
   // A chunk of 16 costs about as much as this many single tokens.
   constexpr std::int64_t kMostStepped = 4;
 
-  TensorChecks check("oja_gated");
-  Dimension tokens{"T"}, heads{"H"}, width{"K"};
-  check.wide("q", given.q, {tokens, heads, width});
-  check.within(tokens, 0, kMostTokens);
-  check.within(heads, 1, kMostHeads);
-  check.one_of(width, {64, 128});
-  check.wide("k", given.k, {tokens, heads, width});
-  check.wide("v", given.v, {tokens, heads, width});
-  check.narrow("beta", given.beta, {tokens, heads});
-  if (given.g.is_given()) check.wide("g", given.g, {tokens, heads, width});
-  Dimension sequences = check.sequences(given.cu_seqlens, tokens);
-  if (given.state_init.is_given()) check.wide("state_init", given.state_init, {sequences, heads, width, width});
-  check.wide("o", given.o, {tokens, heads, width});
-  check.wide("state", given.state, {sequences, heads, width, width}, "state_init");
+  const Sizes size = check("oja_gated", given);
+  const std::int64_t tokens = size["T"], sequences = size["S"], heads = size["H"], width = size["K"];
   if (sequences == 0) return;
 
   const bool is_chunked = tokens > kMostStepped * sequences;

@@ -1,5 +1,5 @@
 // Offsets past 4 GiB, and outputs that replace inputs.
-#include "ptx/trial.h"
+#include "operations/sampler.h"
 #include "support/catch.h"
 
 namespace ptxkit::test {
@@ -27,23 +27,22 @@ void prepend_to_all(std::int64_t rows, Tensors&... tensors) {
 // Runs an operation twice on the same inputs, the second time with `change` made to its arguments.
 template <typename Arguments, typename Change>
 void check_same_after(std::string_view name, std::string_view sizes,
-                      void (Library::*call)(const Arguments&, const Stream&) const, const Change& change,
-                      const harness::ByName<std::string>& moved_outputs = {}) {
+                      void (Library::*call)(const Arguments&, const Stream&) const, const Change& change) {
   INFO(name);
   const Device device = Device::cpu();
   const Library library(device);
-  const harness::Operation& operation = harness::operation_named(name);
-  Operands plain(device, operation.inputs(sizes));
-  operation.bind(plain)(library, {});
+  const kernels::Schema& schema = kernels::schema_named(name);
+  const Operands plain(schema, device, harness::sample(schema, sizes));
+  plain.launch(library);
 
-  Operands changed(device, operation.inputs(sizes));
-  auto arguments = std::any_cast<Arguments>(operation.bind(changed).arguments);
+  const Operands changed(schema, device, harness::sample(schema, sizes));
+  auto arguments = kernels::load<Arguments>(changed.arguments());
   [[maybe_unused]] const Buffer<std::int32_t> kept_alive = change(arguments, device);
   (library.*call)(arguments, {});
   for (const auto& [tensor, operand] : plain.all()) {
     INFO(tensor);
-    const std::string place = moved_outputs.contains(tensor) ? moved_outputs.at(tensor) : tensor;
-    if (operand.is_written()) CHECK((changed.download(changed.all().at(place)).bytes == plain.download(operand).bytes));
+    if (operand.is_written())
+      CHECK((changed.download(changed.all().at(tensor)).bytes == plain.download(operand).bytes));
   }
 }
 
@@ -54,9 +53,29 @@ Buffer<std::int32_t> point_at(Tensor<const std::int32_t>& tensor, const Device& 
   return buffer;
 }
 
-template <typename T>
-Tensor<T> writable(const Tensor<const T>& tensor) {
-  return {DevicePtr<T>::borrow(tensor.data.address()), tensor.shape};
+// Runs an operation twice on the same inputs, the second time with each output in the input that it may replace.
+void check_same_in_place(const kernels::Schema& schema, std::string_view sizes) {
+  INFO(schema.name << " " << sizes);
+  const Device device = Device::cpu();
+  const Library library(device);
+  const Operands plain(schema, device, harness::sample(schema, sizes));
+  plain.launch(library);
+
+  const Operands changed(schema, device, harness::sample(schema, sizes));
+  const auto place_of = [&](const kernels::TensorSchema& tensor) -> const Operands::Operand& {
+    return changed.all().at(std::string(tensor.may_replace.empty() ? tensor.name : tensor.may_replace));
+  };
+  std::vector<std::byte> arguments = changed.arguments();
+  for (const auto& [name, operand] : plain.all()) {
+    const auto replaced = kernels::load<kernels::AnyTensor>(arguments, place_of(operand.schema).schema.offset);
+    kernels::store(arguments, operand.schema.offset, replaced);
+  }
+  schema.launch(library, arguments, {});
+  for (const auto& [name, operand] : plain.all()) {
+    INFO(name);
+    if (operand.is_written())
+      CHECK((changed.download(place_of(operand.schema)).bytes == plain.download(operand).bytes));
+  }
 }
 
 }  // namespace
@@ -79,7 +98,7 @@ TEST_CASE("the scans reach tokens past 4 GiB", "[addresses]") {
 
 TEST_CASE("states and tables may pass 4 GiB", "[addresses]") {
   constexpr int kStates = 200'000;
-  check_same_after("decode_mimo", "T=2 S=2 H=2 N=128 A=32", &Library::decode_mimo,
+  check_same_after("decode_mimo", "T=2 S=2 H=2 N=128 A=32 slots=1", &Library::decode_mimo,
                    [&](kernels::MambaDecode& given, const Device& device) {
                      prepend_to_all(kStates, given.state.ssm, given.state.angle, given.state.k, given.state.v);
                      return point_at(given.slots, device, {-1, kStates});
@@ -92,34 +111,14 @@ TEST_CASE("states and tables may pass 4 GiB", "[addresses]") {
                    });
 }
 
-TEST_CASE("outputs may replace the inputs that their documentation names", "[addresses]") {
-  const auto in_place = [](const auto& assign) {
-    return [assign](auto& given, const Device& device) {
-      assign(given);
-      return device.allocate<std::int32_t>(0);
-    };
-  };
-  check_same_after("bcnorm_fused", "T=70 K=1 N=128 bare=1", &Library::bcnorm_fused, in_place([](auto& given) {
-                     given.b_out = writable(given.b);
-                     given.c_out = writable(given.c);
-                   }),
-                   {{"b_out", "b"}, {"c_out", "c"}});
-  check_same_after("sinkhorn_fused", "T=200 iters=3", &Library::sinkhorn_fused,
-                   in_place([](auto& given) { given.matrix = writable(given.logits); }), {{"matrix", "logits"}});
-  check_same_after("mhc_post", "T=5 C=128", &Library::mhc_post,
-                   in_place([](auto& given) { given.out = writable(given.residual); }), {{"out", "residual"}});
-  check_same_after("oja_gated", "T=40 S=2 H=1 K=64 init=1", &Library::oja_gated,
-                   in_place([](auto& given) { given.state = writable(given.state_init); }), {{"state", "state_init"}});
+TEST_CASE("outputs may replace the inputs that their schemas name", "[addresses]") {
+  for (const kernels::Schema& schema : kernels::all_schemas()) {
+    if (std::ranges::any_of(schema.tensors, [](const auto& tensor) { return !tensor.may_replace.empty(); }))
+      check_same_in_place(schema, "T=200 S=2 C=128 iters=3 init=1");
+  }
   // Only the first of the two runs is split into parts, which must not change a bit.
-  const auto continue_in_place = in_place([](kernels::MambaPrefill& given) {
-    given.state = {writable(given.init.ssm), writable(given.init.angle), writable(given.init.k),
-                   writable(given.init.v)};
-  });
-  const harness::ByName<std::string> states{
-      {"ssm_state", "ssm_init"}, {"angle_state", "angle_init"}, {"k_state", "k_init"}, {"v_state", "v_init"}};
-  check_same_after("ssd_exp_trap", "T=600 S=1 H=1 N=64 A=16 init=1", &Library::ssd_exp_trap, continue_in_place, states);
-  check_same_after("ssd_mimo_prefill", "T=150 S=1 H=3 N=64 A=16 init=1", &Library::ssd_mimo_prefill, continue_in_place,
-                   states);
+  check_same_in_place(kernels::schema_named("ssd_exp_trap"), "T=600 S=1 H=1 N=64 A=16 init=1");
+  check_same_in_place(kernels::schema_named("ssd_mimo_prefill"), "T=150 S=1 H=3 N=64 A=16 init=1");
 }
 
 }  // namespace ptxkit::test

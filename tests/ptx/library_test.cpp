@@ -1,7 +1,7 @@
 // What the library refuses, and what it asks of the driver.
 #include <set>
 
-#include "operations/table.h"
+#include "operations/sampler.h"
 #include "support/driver_watch.h"
 
 namespace ptxkit::test {
@@ -15,12 +15,18 @@ auto refusals_of(std::string_view name, std::string_view sizes,
                  void (Library::*call)(const Arguments&, const Stream&) const) {
   return [=](const std::function<void(Arguments&)>& spoil) {
     const Device device = Device::cpu();
-    const harness::Operation& operation = harness::operation_named(name);
-    harness::Operands tensors(device, operation.inputs(sizes));
-    auto arguments = std::any_cast<Arguments>(operation.bind(tensors).arguments);
+    const kernels::Schema& schema = kernels::schema_named(name);
+    const harness::Operands tensors(schema, device, harness::sample(schema, sizes));
+    auto arguments = kernels::load<Arguments>(tensors.arguments());
     spoil(arguments);
     return message_of([&] { (Library(device).*call)(arguments, {}); });
   };
+}
+
+// The message for a sample of these sizes.
+std::string refusal_of(std::string_view name, std::string_view sizes) {
+  const kernels::Schema& schema = kernels::schema_named(name);
+  return message_of([&] { return harness::Operands(schema, Device::cpu(), harness::sample(schema, sizes)); });
 }
 
 }  // namespace
@@ -46,6 +52,7 @@ TEST_CASE("a wrong tensor is refused by its name", "[refusals]") {
         }) == "mhc_post: comb_mix has 48 elements, but its buffer only 47");
 }
 
+// These limits are the kernels' own, so they are written out and not taken from the schemas.
 TEST_CASE("each operation refuses what its kernels cannot do", "[refusals]") {
   const auto norm = refusals_of("bcnorm_fused", "T=2 K=1 N=64 H=2", &Library::bcnorm_fused);
   check_contains(norm([](auto& given) { given.b.shape = {2, 1, 32}; }), "b has N = 32, which must be 64 or 128");
@@ -55,25 +62,28 @@ TEST_CASE("each operation refuses what its kernels cannot do", "[refusals]") {
   const auto prefill = refusals_of("ssd_mimo_prefill", "T=2 S=1 H=3 N=64 A=16 init=1", &Library::ssd_mimo_prefill);
   check_contains(prefill([](auto& given) { given.inputs.z = {}; }), "mimo_z is given, but z is not");
   check_contains(prefill([](auto& given) { given.init.k = {}; }), "k_init is missing");
-  check_contains(prefill([](auto& given) { given.inputs.b.shape = {2, 4, 2, 64}; }), "G that divides the heads");
+  check_contains(prefill([](auto& given) {
+                   given.inputs.b.shape = {2, 4, 2, 64};
+                 }),
+                 "b has G = 2, which must be a divisor of H");
   check_contains(prefill([](auto& given) {
                    given.inputs.theta.shape = {2, 8};
                  }),
                  "theta has A = 8, which must be 16 or 32");
-  check_contains(prefill([](auto& given) { given.cu_seqlens.shape = {1}; }), "cu_seqlens has S + 1 = 1");
+  check_contains(prefill([](auto& given) { given.cu_seqlens.shape = {1}; }),
+                 "cu_seqlens has S = 0, which must be positive");
+  check_contains(prefill([](auto& given) { given.cu_seqlens.shape = {0}; }), "cu_seqlens is [0], but must be [S + 1]");
 
-  const auto decode = refusals_of("decode_siso", "T=2 S=3 H=1 N=64 A=16", &Library::decode_siso);
-  check_contains(decode([](auto& given) { given.slots = {}; }), "ssm_state is [3, 1, 64, 64], but must be [T = 2,");
+  const auto decode = refusals_of("decode_siso", "T=2 S=3 H=1 N=64 A=16 slots=1", &Library::decode_siso);
+  check_contains(decode([](auto& given) { given.slots = {}; }),
+                 "ssm_state has S = 3, which must be T if there are no slots");
   check_contains(decode([](auto& given) { given.inputs.mimo_x = given.inputs.d; }), "only MIMO has it");
 
-  check_contains(refusals_of("sinkhorn_fused", "T=1 iters=0", &Library::sinkhorn_fused)([](auto&) {}),
-                 "iters must be at least 1");
-  check_contains(refusals_of("oja_update", "T=1 M=1 D=4104", &Library::oja_update)([](auto&) {}),
-                 "must be at most 4096");
-  check_contains(refusals_of("oja_gated", "T=1 S=1 H=1 K=32", &Library::oja_gated)([](auto&) {}), "must be 64 or 128");
-  check_contains(refusals_of("engram_lookup", "T=1 J=1 E=12 rows=1", &Library::engram_lookup)([](auto&) {}),
-                 "table has E = 12");
-  check_contains(refusals_of("engram_hash", "T=1 S=1 L=1 n=5 K=1 rows=7", &Library::engram_hash)([](auto&) {}),
+  check_contains(refusal_of("sinkhorn_fused", "T=1 iters=0"), "iters must be at least 1");
+  check_contains(refusal_of("oja_update", "T=1 M=1 D=4104"), "must be at most 4096");
+  check_contains(refusal_of("oja_gated", "T=1 S=1 H=1 K=32"), "must be 64 or 128");
+  check_contains(refusal_of("engram_lookup", "T=1 J=1 E=12 rows=1"), "table has E = 12");
+  check_contains(refusal_of("engram_hash", "T=1 S=1 L=1 n=5 K=1 rows=7"),
                  "multipliers has n = 5, which must be 2, 3 or 4");
 }
 
@@ -82,15 +92,13 @@ TEST_CASE_METHOD(DriverWatch, "after its first use, an operation only launches, 
   const Device device = Device::cuda();
   const Library library(device);
   const Stream stream = device.create_stream();
-  for (const harness::Operation& operation : harness::all_operations()) {
-    INFO(operation.name);
-    harness::Operands tensors(
-        device, operation.inputs("T=2 S=2 H=2 N=64 A=16 K=64 C=64 iters=1 L=1 n=2 J=1 E=8 M=1 D=8 rows=5"));
-    const harness::BoundCall call = operation.bind(tensors);
-    call(library, stream);
+  for (const kernels::Schema& schema : kernels::all_schemas()) {
+    INFO(schema.name);
+    const harness::Operands tensors(schema, device, harness::sample(schema, "T=2"));
+    tensors.launch(library, stream);
     standin->calls.clear();
     standin->launches.clear();
-    call(library, stream);
+    tensors.launch(library, stream);
     // What surrounds a launch. None of it waits, loads or takes memory.
     const std::set<std::string_view> around{
         "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2", "cuThreadExchangeStreamCaptureMode",

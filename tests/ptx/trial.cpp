@@ -2,49 +2,17 @@
 
 #include <numbers>
 
-#include "ptx/reference/reference.h"
+#include "operations/sampler.h"
 #include "ptxkit/emulator/formats.h"
 #include "support/catch.h"
 
 namespace ptxkit::test {
 namespace {
 
-using harness::ByName;
 using harness::Operands;
 
-constexpr double kExact = 0;
-constexpr double kRounded = 4e-3;  // One rounding to bf16.
-constexpr double kChained = 1e-2;  // Several.
+// No row may be off by more than this many tolerances.
 constexpr double kRowFactor = 4;
-
-struct Expectation {
-  void (*compute)(Problem& given);
-  ByName<double> tolerances;  ///< Of the relative L2 error. No row may be off by more than kRowFactor times that.
-};
-
-const Expectation& expectation_of(std::string_view operation) {
-  const Expectation prefill{
-      reference::prefill,
-      {{"y", kChained}, {"ssm_state", kChained}, {"angle_state", 1e-3}, {"k_state", 6e-3}, {"v_state", kExact}}};
-  const Expectation decode{
-      reference::decode,
-      {{"y", kRounded}, {"ssm_state", 1e-4}, {"angle_state", 1e-4}, {"k_state", kRounded}, {"v_state", kExact}}};
-  static const ByName<Expectation> all{
-      {"bcnorm_fused",
-       {reference::bcnorm_fused, {{"b_out", kRounded}, {"c_out", kRounded}, {"dt", 1e-4}, {"adt", 1e-4}}}},
-      {"ssd_exp_trap", prefill},
-      {"ssd_mimo_prefill", prefill},
-      {"decode_siso", decode},
-      {"decode_mimo", decode},
-      {"sinkhorn_fused", {reference::sinkhorn_fused, {{"matrix", 1e-5}}}},
-      {"mhc_pre", {reference::mhc_pre, {{"layer_input", kRounded}, {"post_mix", 1e-3}, {"comb_mix", 1e-3}}}},
-      {"mhc_post", {reference::mhc_post, {{"out", kRounded}}}},
-      {"engram_hash", {reference::engram_hash, {{"indices", kExact}}}},
-      {"engram_lookup", {reference::engram_lookup, {{"out", kExact}}}},
-      {"oja_update", {reference::oja_update, {{"y", 1e-4}, {"w", 1e-4}}}},
-      {"oja_gated", {reference::oja_gated, {{"o", kChained}, {"state", kChained}}}}};
-  return all.at(std::string(operation));
-}
 
 // Angles count as points on the unit circle.
 void compare(const Values& got, const Values& want, double tolerance, bool is_angle) {
@@ -93,26 +61,25 @@ Values::Values(const harness::Array& array, Index skipped_rows) : shape(array.sh
 }
 
 void check_against_reference(const Device& device, const Trial& trial) {
-  INFO(trial.operation << " " << trial.sizes << ", margin " << trial.margin);
-  const harness::Operation& operation = harness::operation_named(trial.operation);
-  const harness::Source source = operation.inputs(trial.sizes);
-  Operands tensors(device, source, trial.margin);
-  operation.bind(tensors)(kernels::Library(device), {});
+  INFO(trial.reference.operation << " " << trial.sizes << ", margin " << trial.margin);
+  const kernels::Schema& schema = kernels::schema_named(trial.reference.operation);
+  const harness::Source source = harness::sample(schema, trial.sizes);
+  const Operands tensors(schema, device, source, trial.margin);
+  tensors.launch(kernels::Library(device));
 
-  const Index tokens = harness::Sizes(trial.sizes)["T"];
+  const Index tokens = schema.sample_sizes(trial.sizes)["T"];
   const auto values_of = [&](const harness::Array& array) {
     return Values(array, trial.last_tokens > 0 && array.shape.front() == tokens ? tokens - trial.last_tokens : 0);
   };
   Problem problem{.scalars = source.scalars};
   for (const auto& [name, operand] : tensors.all()) problem.tensors[name] = values_of(operand.host);
-  const Expectation& expectation = expectation_of(trial.operation);
-  expectation.compute(problem);
+  trial.reference.compute(problem);
 
   for (const auto& [name, operand] : tensors.all()) {
     INFO(name);
     if (trial.last_tokens == 0) check_untouched(operand, trial.margin);
     if (operand.is_written())
-      compare(values_of(tensors.download(operand)), problem[name], expectation.tolerances.at(name),
+      compare(values_of(tensors.download(operand)), problem[name], trial.reference.tolerances.at(name),
               name == "angle_state");
   }
 }

@@ -1,12 +1,12 @@
 // Runs an operation on drawn inputs, and holds it to its reference.
 #pragma once
 
-#include "operations/table.h"
+#include "ptx/reference/reference.h"
 
 namespace ptxkit::test {
 
 struct Trial {
-  std::string_view operation;
+  const Reference& reference;
   std::string_view sizes;
   /// Bytes around each tensor that must stay as they were. With none, the emulator faults on a stray read too.
   std::size_t margin = 0;

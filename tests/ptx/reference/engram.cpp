@@ -1,6 +1,7 @@
 #include "ptx/reference/reference.h"
 
 namespace ptxkit::test::reference {
+namespace {
 
 void engram_hash(Problem& given) {
   const std::vector<std::int64_t>& bounds = given["cu_seqlens"].integers;
@@ -41,4 +42,23 @@ void engram_lookup(Problem& given) {
   }
 }
 
+const bool kHasEngramHash = add({
+    .operation = "engram_hash",
+    .compute = engram_hash,
+    .tolerances = {{"indices", kExact}},
+    .trials = {"T=1000 S=8 L=2 n=3 K=8 rows=646400 ragged=1", "T=1 S=1 L=1 n=2 K=1 rows=1 bare=1",
+               "T=258 S=200 L=3 n=4 K=5 rows=2147483647 ragged=1", "T=9 S=9 L=7 n=3 K=21 rows=3",
+               "T=66000 S=3 L=1 n=2 K=4 rows=65536 bare=1", "T=300 S=5 L=1 n=4 K=4 rows=90000000 bare=1"},
+});
+
+const bool kHasEngramLookup = add({
+    .operation = "engram_lookup",
+    .compute = engram_lookup,
+    .tolerances = {{"out", kExact}},
+    .trials = {"T=40 J=24 E=256 rows=500", "T=66000 J=1 E=8 rows=9 harsh=1", "T=7 J=3 E=104 rows=9 harsh=1",
+               "T=5 J=1 E=2056 rows=3"},
+    .huge_trials = {"T=131200 J=16 E=1024 rows=1000"},
+});
+
+}  // namespace
 }  // namespace ptxkit::test::reference

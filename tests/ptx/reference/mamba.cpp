@@ -89,8 +89,6 @@ class Recurrence {
   Index heads_, ranks_, groups_, width_, pairs_;
 };
 
-}  // namespace
-
 void bcnorm_fused(Problem& given) {
   for (const std::string name : {"b", "c"}) {
     const Values& rows = given[name];
@@ -128,4 +126,56 @@ void decode(Problem& given) {
   }
 }
 
+const harness::ByName<double> kPrefillTolerances{
+    {"y", kChained}, {"ssm_state", kChained}, {"angle_state", 1e-3}, {"k_state", 6e-3}, {"v_state", kExact}};
+const harness::ByName<double> kDecodeTolerances{
+    {"y", kRounded}, {"ssm_state", 1e-4}, {"angle_state", 1e-4}, {"k_state", kRounded}, {"v_state", kExact}};
+
+const bool kHasBcnormFused = add({
+    .operation = "bcnorm_fused",
+    .compute = bcnorm_fused,
+    .tolerances = {{"b_out", kRounded}, {"c_out", kRounded}, {"dt", 1e-4}, {"adt", 1e-4}},
+    .trials = {"T=70 K=4 N=128 H=64", "T=1 K=1 N=64 bare=1", "T=701 K=3 N=64 H=7 harsh=1", "T=0 K=1 N=64 H=1"},
+    .large_trials = {"T=70000 K=1 N=64 H=23"},
+    .huge_trials = {"T=4200000 K=4 N=128 H=8"},
+});
+
+const bool kHasSsdExpTrap = add({
+    .operation = "ssd_exp_trap",
+    .compute = prefill,
+    .tolerances = kPrefillTolerances,
+    .trials = {"T=70 S=1 H=64 N=128 A=32", "T=520 S=1 H=2 N=128 A=64 init=1",
+               "T=300 S=3 H=1 N=64 A=32 init=1 ragged=1 harsh=1", "T=200 S=6 H=6 G=3 N=64 A=16 ragged=1 bare=1",
+               "T=128 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=0 S=2 H=1 N=64 A=16 init=1"},
+    .large_trials = {"T=8300 S=1 H=4 N=128 A=32 init=1", "T=3000 S=40 H=12 G=2 N=64 A=32 ragged=1 init=1"},
+});
+
+const bool kHasSsdMimoPrefill = add({
+    .operation = "ssd_mimo_prefill",
+    .compute = prefill,
+    .tolerances = kPrefillTolerances,
+    .trials = {"T=20 S=1 H=64 N=128 A=32", "T=150 S=1 H=2 N=128 A=64 init=1",
+               "T=100 S=3 H=1 N=64 A=32 init=1 ragged=1 harsh=1", "T=70 S=6 H=6 G=3 N=64 A=16 ragged=1 bare=1",
+               "T=32 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=0 S=2 H=1 N=64 A=16 init=1"},
+    .large_trials = {"T=4100 S=1 H=2 N=128 A=32 init=1", "T=1500 S=40 H=12 G=2 N=64 A=32 ragged=1 init=1"},
+});
+
+const bool kHasDecodeSiso = add({
+    .operation = "decode_siso",
+    .compute = decode,
+    .tolerances = kDecodeTolerances,
+    .trials = {"T=2 H=64 N=128 A=32", "T=4 S=7 H=6 G=2 N=64 A=32 bare=1 harsh=1 slots=1"},
+    .large_trials = {"T=128 H=16 N=128 A=32"},
+    .huge_trials = {"T=2050 H=64 N=128 A=32"},
+});
+
+const bool kHasDecodeMimo = add({
+    .operation = "decode_mimo",
+    .compute = decode,
+    .tolerances = kDecodeTolerances,
+    .trials = {"T=2 H=64 N=128 A=32", "T=4 S=7 H=6 G=3 N=64 A=16 bare=1 slots=1", "T=1 H=1 N=128 A=64 harsh=1"},
+    .large_trials = {"T=128 S=150 H=16 N=128 A=32 slots=1"},
+});
+
+}  // namespace
 }  // namespace ptxkit::test::reference

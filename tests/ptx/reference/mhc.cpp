@@ -27,8 +27,6 @@ void sinkhorn(const double* logits, Matrix matrix, double iters, double eps) {
   }
 }
 
-}  // namespace
-
 void sinkhorn_fused(Problem& given) {
   for (Index first = 0; first < given["logits"].data.size(); first += 16)
     sinkhorn(&given["logits"][first], Matrix(&given["matrix"][first], 16), given.scalar("iters"), given.scalar("eps"));
@@ -70,4 +68,31 @@ void mhc_post(Problem& given) {
   }
 }
 
+const bool kHasSinkhornFused = add({
+    .operation = "sinkhorn_fused",
+    .compute = sinkhorn_fused,
+    .tolerances = {{"matrix", 1e-5}},
+    .trials = {"T=1000 iters=20", "T=1 iters=1", "T=66001 iters=2 harsh=1"},
+    .huge_trials = {"T=67200000 iters=1"},
+});
+
+const bool kHasMhcPre = add({
+    .operation = "mhc_pre",
+    .compute = mhc_pre,
+    .tolerances = {{"layer_input", kRounded}, {"post_mix", 1e-3}, {"comb_mix", 1e-3}},
+    .trials = {"T=3 C=7168", "T=1 C=64", "T=265 C=448 harsh=1"},
+    .large_trials = {"T=1100 C=7168", "T=70000 C=64"},
+    .huge_trials = {"T=131200 C=4096"},
+});
+
+const bool kHasMhcPost = add({
+    .operation = "mhc_post",
+    .compute = mhc_post,
+    .tolerances = {{"out", kRounded}},
+    .trials = {"T=3 C=7168", "T=1 C=64", "T=37 C=192", "T=2 C=1088"},
+    .large_trials = {"T=70000 C=64"},
+    .huge_trials = {"T=131200 C=4096"},
+});
+
+}  // namespace
 }  // namespace ptxkit::test::reference

@@ -3,6 +3,7 @@
 #include "ptx/reference/reference.h"
 
 namespace ptxkit::test::reference {
+namespace {
 
 void oja_update(Problem& given) {
   const Index width = given["w"].width();
@@ -40,4 +41,24 @@ void oja_gated(Problem& given) {
   }
 }
 
+const bool kHasOjaUpdate = add({
+    .operation = "oja_update",
+    .compute = oja_update,
+    .tolerances = {{"y", 1e-4}, {"w", 1e-4}},
+    .trials = {"T=100 M=19 D=128", "T=1 M=130 D=8", "T=9 M=5 D=24", "T=9 M=5 D=256", "T=20 M=2 D=264",
+               "T=12 M=1 D=4096"},
+    .large_trials = {"T=512 M=600 D=128"},
+});
+
+const bool kHasOjaGated = add({
+    .operation = "oja_gated",
+    .compute = oja_gated,
+    .tolerances = {{"o", kChained}, {"state", kChained}},
+    .trials = {"T=40 S=1 H=16 K=128", "T=150 S=5 H=2 K=64 ragged=1 init=1", "T=64 S=2 H=1 K=128 init=1 harsh=1",
+               "T=400 S=1 H=1 K=64 bare=1", "T=3 S=3 H=16 K=128 init=1", "T=19 S=5 H=2 K=64 ragged=1 bare=1",
+               "T=0 S=1 H=1 K=64 init=1"},
+    .large_trials = {"T=2600 S=2 H=8 K=128 ragged=1"},
+});
+
+}  // namespace
 }  // namespace ptxkit::test::reference

@@ -1,4 +1,4 @@
-// Each operation in plain C++ and double precision, straight from its definition.
+// Each operation in plain C++ and double precision, straight from its definition. It takes nothing from the schema.
 #pragma once
 
 #include <cmath>
@@ -41,17 +41,31 @@ inline double inverse_rms(std::span<const double> row, double eps) {
   return 1 / std::sqrt(sum / row.size() + eps);
 }
 
-namespace reference {
-void bcnorm_fused(Problem& given);
-void prefill(Problem& given);
-void decode(Problem& given);
-void sinkhorn_fused(Problem& given);
-void mhc_pre(Problem& given);
-void mhc_post(Problem& given);
-void engram_hash(Problem& given);
-void engram_lookup(Problem& given);
-void oja_update(Problem& given);
-void oja_gated(Problem& given);
-}  // namespace reference
+constexpr double kExact = 0;
+constexpr double kRounded = 4e-3;  // One rounding to bf16.
+constexpr double kChained = 1e-2;  // Several.
+
+struct Reference {
+  std::string_view operation;
+  void (*compute)(Problem& given);
+  harness::ByName<double> tolerances;  ///< Of each output's relative L2 error.
+  /// The sizes to try. The first is at a benchmark's widths.
+  std::vector<std::string_view> trials;
+  /// Too slow for the emulator at every commit: more than 65,535 blocks, long sequences, or many launches.
+  std::vector<std::string_view> large_trials;
+  /// A tensor passes 4 GiB. Only the last tokens are compared, so they must not depend on the others.
+  std::vector<std::string_view> huge_trials;
+};
+
+inline std::vector<Reference>& all_references() {
+  static std::vector<Reference> all;
+  return all;
+}
+
+/// For the initialiser of a constant, beside the reference's code.
+inline bool add(Reference reference) {
+  all_references().push_back(std::move(reference));
+  return true;
+}
 
 }  // namespace ptxkit::test

@@ -1,5 +1,5 @@
 // The arguments of each operation. docs/kernels.md explains the dimensions; each .ptx file opens with its maths.
-// A `?` marks an optional tensor. Tensors of the widths N, P, C, E, D, A and K must be aligned to 16 bytes.
+// A `?` marks an optional tensor. Most must be aligned to 16 bytes; docs/kernels.md marks those that need not.
 #pragma once
 
 #include "ptxkit/kernels/tensor.h"
