@@ -39,21 +39,10 @@ TensorOptions TensorOptions::drawn(Draw usual, Draw harsh) {
   return *this;
 }
 
-ScalarOptions ScalarOptions::at_least(std::int64_t least) {
-  scalar.least = least;
-  return *this;
-}
-
-ScalarOptions ScalarOptions::harsh(double value) {
+void ScalarOptions::harsh(double value) {
   scalar.sample = [value, usual = scalar.default_value](const Sizes& size) {
     return size["harsh"] != 0 ? value : usual;
   };
-  return *this;
-}
-
-ScalarOptions ScalarOptions::sampled(double (*sample)(const Sizes&)) {
-  scalar.sample = sample;
-  return *this;
 }
 
 void SchemaBuilder::size(const Dimension& dimension) {
@@ -108,8 +97,8 @@ TensorOptions SchemaBuilder::add(std::string_view tensor, Direction direction, T
 }
 
 ScalarOptions SchemaBuilder::add(std::string_view scalar_name, Type type, std::size_t offset, double default_value) {
-  scalars.push_back({scalar_name, type, offset, default_value});
-  return ScalarOptions{scalars.back()}.harsh(default_value);
+  scalars.push_back({scalar_name, type, offset, default_value, {}, [=](const Sizes&) { return default_value; }});
+  return {scalars.back()};
 }
 
 }  // namespace ptxkit::kernels

@@ -27,14 +27,10 @@ struct TensorOptions {
   /// It needs only the alignment of its elements.
   TensorOptions narrow() { return set(tensor.alignment, bytes_of(tensor.type)); }
   TensorOptions optional(std::string_view sample_switch = {}) {
-    return set(tensor.presence, Presence::Optional).set(tensor.sample_switch, sample_switch);
+    return is(Presence::Optional).set(tensor.sample_switch, sample_switch);
   }
-  TensorOptions with(std::string_view leader) {
-    return set(tensor.presence, Presence::WithLeader).set(tensor.leader, leader);
-  }
-  TensorOptions refused(std::string_view reason) {
-    return set(tensor.presence, Presence::Refused).set(tensor.refusal, reason);
-  }
+  TensorOptions with(std::string_view leader) { return is(Presence::WithLeader).set(tensor.leader, leader); }
+  TensorOptions refused(std::string_view reason) { return is(Presence::Refused).set(tensor.refusal, reason); }
   TensorOptions may_replace(std::string_view input) { return set(tensor.may_replace, input); }
   TensorOptions gathered_into(std::string_view output) { return set(tensor.gathered_into, output); }
   TensorOptions checked_by(void (*check)(const Contents&, const Sizes&)) { return set(tensor.check_contents, check); }
@@ -45,8 +41,8 @@ struct TensorOptions {
   TensorSchema& tensor;
 
  private:
-  template <typename Field, typename Value>
-  TensorOptions set(Field& field, const Value& value) {
+  TensorOptions is(Presence presence) { return set(tensor.presence, presence); }
+  TensorOptions set(auto& field, const auto& value) {
     field = value;
     return *this;
   }
@@ -54,9 +50,12 @@ struct TensorOptions {
 
 /// Without any, a scalar has no limit, and samples have its default.
 struct ScalarOptions {
-  ScalarOptions at_least(std::int64_t least);
-  ScalarOptions harsh(double value);
-  ScalarOptions sampled(double (*sample)(const Sizes&));
+  ScalarOptions at_least(std::int64_t least) {
+    scalar.least = least;
+    return *this;
+  }
+  void harsh(double value);
+  void sampled(double (*sample)(const Sizes&)) { scalar.sample = sample; }
 
   ScalarSchema& scalar;
 };
