@@ -400,9 +400,11 @@ Decoding decode(std::string_view written, std::string_view joined, const Platfor
   std::erase_if(words, [&](std::string_view word) { return is_ignored(word, forms); });
 
   Decoding result = decode_words(forms, words, joined, platform);
-  // ptxas also overlooks a .pred, and a restriction on a fence that has no use for it.
+  // ptxas also overlooks a .pred where it is no type, and a restriction on a fence that has no use for it.
+  const bool takes_pred = std::ranges::any_of(forms, [](const Form& form) { return has_choice(form, "pred"); });
   const auto is_stray = [&](std::string_view word) {
-    return word == "pred" || (word == "sync_restrict::shared::cta" && forms.front().name == "fence.proxy");
+    return (word == "pred" && !takes_pred) ||
+           (word == "sync_restrict::shared::cta" && forms.front().name == "fence.proxy");
   };
   if (result.signatures.empty() && std::erase_if(words, is_stray) == 1) {
     if (Decoding second = decode_words(forms, words, joined, platform); !second.signatures.empty()) return second;

@@ -57,7 +57,9 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
   const std::string group = "Emulator";
   command->add_flag("!--no-sanitize", options.sanitize, "Do not look for races, unwritten memory or missing waits")
       ->group(group);
-  command->add_option("--max-steps", options.max_steps, "The instructions that one warp may run")
+  command
+      ->add_option("--max-steps", options.max_steps,
+                   "The instructions that one warp may run; the default also limits work")
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
       ->capture_default_str()
       ->group(group);

@@ -13,7 +13,7 @@ void assign_words(Lowering& to, const Slot& destination, const Slot& value) {
 void move(Lowering& to) {
   const Slots destinations = to.outs();
   // The index of `array[i]` is part of the first operand's address.
-  const bool is_vector = to.signature().operands[1].count > 1;
+  const bool is_vector = to.signature().rule_of(Role::A).count > 1;
   Slots sources = is_vector ? to.ins(Role::A) : Slots{to.in(Role::A)};
   if (sources.size() > destinations.size()) return assign_words(to, destinations[0], packed(to, sources));
   // The two lists of a vector move may share registers.

@@ -7,14 +7,14 @@
 namespace ptxkit::test {
 namespace {
 
-std::vector<std::uint32_t> list(std::span<const std::uint32_t> items) { return {items.begin(), items.end()}; }
+std::vector<std::uint32_t> list(std::span<const BlockId> items) { return {items.begin(), items.end()}; }
 
 template <typename A, typename B>
 constexpr bool kMix = std::convertible_to<A, B> || requires(A a, B b) {
   a == b;
 }
 || requires(A a, B b) { a < b; };
-static_assert(kMix<lint::StepId, lint::StepId> && !kMix<lint::StepId, lint::InstructionId>);
+static_assert(kMix<lint::StepId, lint::StepId> && !kMix<lint::StepId, InstructionId>);
 static_assert(!std::convertible_to<std::uint32_t, lint::StepId>);
 
 }  // namespace

@@ -50,7 +50,9 @@ class NewerFiles(ProgramTest):
 
     def test_ptxas_gives_the_verdict(self):
         self.write("k.ptx", module("9.6", "sm_90", "twirl.b32 r, 1;"))
-        report = "echo \"ptxas info    : Compiling entry function 'k' for 'sm_90'\"; echo 'ptxas info    : Used 4 registers'"
+        report = (
+            "echo \"ptxas info    : Compiling entry function 'k' for 'sm_90'\"; echo 'ptxas info    : Used 4 registers'"
+        )
         [warning] = self.diagnostics("k.ptx", status=0, ptxas=self.write_script("accepts", report))
         self.assertIn("ptxas accepts the file", warning["help"])
         complaint = "echo \"ptxas k.ptx, line 7; error   : Not a name of any known instruction: 'twirl'\" >&2; exit 255"
@@ -63,7 +65,9 @@ class NewerFiles(ProgramTest):
         launch = ("run", "k.ptx", "--device", "cpu", "--grid", "1", "--block", "2")
         self.assertIn("[3, 6]", self.run_program("ptxkit", *launch, "--", *values, status=0).stdout)
         self.write("k.ptx", module("9.9", "sm_90", "twirl.b32 r, 1;"))
-        self.assertRegex(self.run_program("ptxkit", *launch, status=1).stderr, r"(?s)unsupported-instruction.*twirl\.b32")
+        self.assertRegex(
+            self.run_program("ptxkit", *launch, status=1).stderr, r"(?s)unsupported-instruction.*twirl\.b32"
+        )
 
     def test_unknown_text_is_printed_as_it_was(self):
         printed = self.run_program(
