@@ -36,7 +36,8 @@ void compare_forms(const Device& left, const Device& right, int draws) {
   CHECK(tried.size() > 1000);
   // compiled/matrices.cu holds these to host code.
   for (const char* name : {"ldmatrix", "mma", "movmatrix", "stmatrix"}) without_reference.erase(name);
-  CHECK(without_reference == std::set<std::string_view>{});
+  CAPTURE(without_reference);
+  CHECK(without_reference.empty());
 }
 
 }  // namespace

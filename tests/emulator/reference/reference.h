@@ -39,19 +39,19 @@ class Instruction {
 bool execute(const Instruction& instruction, std::span<Thread> warp);
 
 // Each gives the first result, or nothing for an instruction that is not of its kind.
-std::optional<Integer> integer_result(const Instruction& instruction, Type type, std::span<const Bits> in, Bits& carry);
-std::optional<Integer> video_result(const Instruction& instruction, std::span<const Bits> in);
-std::optional<Bits> float_result(const Instruction& instruction, Type type, std::span<const Bits> in);
+std::optional<Integer> integer_result(const Instruction& it, Type type, std::span<const Bits> in, Bits& carry);
+std::optional<Integer> video_result(const Instruction& it, std::span<const Bits> in);
+std::optional<Bits> float_result(const Instruction& it, Type type, std::span<const Bits> in);
 
-Bits converted(const Instruction& instruction, Type to, Type from, Bits value);
+Bits converted(const Instruction& it, Type to, Type from, Bits value);
 /// By the instruction's comparison.
-bool compares(const Instruction& instruction, long double a, long double b);
+bool compares(const Instruction& it, long double a, long double b);
 
 bool is_float(Type type);
 /// Of an integer or a float, with a subnormal flushed to zero if asked.
 long double number_in(Type type, Bits bits, bool flushes = false);
 /// Rounds as the instruction says, or else to the nearest.
-Bits rounded(const Instruction& instruction, Type type, long double value, bool flushes = false);
+Bits rounded(const Instruction& it, Type type, long double value, bool flushes = false);
 
 inline Bits field(Bits bits, unsigned first, unsigned count) { return bits >> first & ~Bits{0} >> (64 - count); }
 
