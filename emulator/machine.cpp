@@ -5,10 +5,8 @@
 #include <cstring>
 
 #include "instructions/draft.h"
-#include "ptxkit/support/demangle.h"
 #include "ptxkit/support/text.h"
 #include "run/grid.h"
-#include "state/faults.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -35,14 +33,8 @@ Counters counters_of(const Program& program, const LaunchShape& shape, const Gri
   return counters;
 }
 
-[[noreturn]] void refuse_clusters(const isa::Module& module, const isa::Function& kernel) {
-  throw KernelFault(fmt::format("the kernel {} cannot run", quote(demangled(kernel.name))),
-                    {{.rule = std::string(kUnsupported),
-                      .message = "the emulator does not support clusters of several blocks",
-                      .file = module.tree->source->name(),
-                      .place = module.tree->source->place(module.syntax_of(kernel).name),
-                      .function = std::string(kernel.name)}});
-}
+// What cooperative groups find through %envreg1 and %envreg2: its own size, and the count of the grid's barrier.
+constexpr u64 kWorkspaceBytes = 8;
 
 }  // namespace
 
@@ -110,7 +102,6 @@ u64 Machine::address_of(const Image& image, const isa::Variable& variable) {
 
 void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShape& shape,
                      std::span<const void* const> arguments) {
-  if (shape.cluster.value_or(isa::Extent{1, 1, 1}) != isa::Extent{1, 1, 1}) refuse_clusters(image.module, kernel);
   const CpuOptions& options = state_->options;
   std::unique_lock lock(state_->turn);
   const FunctionId id = id_of(image.module, kernel);
@@ -127,7 +118,9 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
     std::copy_n(static_cast<const u8*>(arguments[index]), parameter.end - parameter.begin,
                 parameter_bytes.data() + (parameter.begin - kParamWindow));
   }
+  if (shape.is_cooperative) launch.workspace = state_->memory.allocate(kWorkspaceBytes, GlobalMemory::Contents::Zeros);
   const GridResult result = run_grid(launch);
+  if (shape.is_cooperative) state_->memory.release(launch.workspace);
   state_->heap.sweep();
   lock.unlock();
 

@@ -12,7 +12,7 @@ ptxkit_library(harness
     runner/static_checks.cpp runner/test_file.cpp
     split/part_writer.cpp split/splitter.cpp
     values/data_file.cpp values/npy.cpp values/npy_element.cpp values/numbers.cpp values/parse_value.cpp
-    values/value.cpp
+    values/value.cpp values/written_map.cpp
     choose.cpp
   PUBLIC ptxkit::binaries ptxkit::ptx
   PRIVATE PkgConfig::RE2 pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "element_types.h"
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/emulator/formats.h"
@@ -17,11 +19,13 @@ bool is_passed_by_value(const Value& value, const isa::Module& module, const isa
   const syntax::Variable& written = module.syntax_of(parameter);
   const bool is_aggregate =
       written.dimensions.count > 0 || parameter.size > bytes_of(parameter.type) || parameter.type == Type::B128;
+  if (value.map) return false;
   return value.kind == Value::Kind::Scalar || (is_aggregate && parameter.size != sizeof(std::uint64_t) &&
                                                value.array.bytes.size() == parameter.size && !value.is_output);
 }
 
 bool fits(const Value& value, const isa::Module& module, const isa::Variable& parameter) {
+  if (value.map && parameter.size == sizeof(TensorMap)) return true;
   const bool is_direct = is_passed_by_value(value, module, parameter);
   if (parameter.size != (is_direct ? value.array.bytes.size() : sizeof(std::uint64_t))) return false;
   const bool is_float = is_direct && emulator::is_float_format(value.array.type);
@@ -49,11 +53,19 @@ std::vector<const isa::Variable*> checked_parameters(const lint::CheckedFile& fi
           module.syntax_of(parameter).span,
           fmt::format("this is {} of .{}, but argument {} is {} {}", counted(parameter.size, "byte"),
                       name_of(parameter.type), parameters.size(),
-                      value.kind == Value::Kind::Scalar ? "a scalar of type" : "a pointer to", value.array.describe()));
+                      value.kind == Value::Kind::Scalar ? "a scalar of type" : value.map ? "a tensor map of" : "a pointer to", value.array.describe()));
     }
     parameters.push_back(&parameter);
   }
   return parameters;
+}
+
+TensorMap make_map(const Device& device, const Buffer<std::byte>& buffer, const Value& value, std::size_t position) try {
+  return device.tensor_map(buffer, value.map.value_or(WrittenMap{}).settings_for(value.array));
+} catch (const DriverError&) {
+  throw;
+} catch (const Error& error) {
+  throw Error(fmt::format("argument {}: {}", position, error.what()));
 }
 
 }  // namespace
@@ -95,6 +107,8 @@ void run_call(const Device& device, const VerifiedModule& module, Call& call) {
   if (call.on_warning) std::ranges::for_each(check_element_types(file, kernel, call.arguments), call.on_warning);
 
   std::map<std::size_t, Buffer<std::byte>> buffers;
+  std::deque<TensorMap> maps;
+  std::vector<Buffer<TensorMap>> uploaded_maps;  // For parameters that are pointers.
   std::vector<std::uint64_t> addresses(parameters.size());
   std::vector<const void*> arguments;
   for (std::size_t at = 0; at < parameters.size(); ++at) {
@@ -105,6 +119,13 @@ void run_call(const Device& device, const VerifiedModule& module, Call& call) {
     Buffer<std::byte>& buffer = buffers.emplace(at, device.allocate<std::byte>(value.array.bytes.size())).first->second;
     addresses[at] = buffer.data().address();
     if (value.kind != Value::Kind::Unwritten || !device.info().is_emulator) buffer.upload(value.array.bytes);
+    if (!value.map) continue;
+    const TensorMap& map = maps.emplace_back(make_map(device, buffer, value, at));
+    if (parameters[at]->size == sizeof map) {
+      arguments.back() = &map;
+    } else {
+      addresses[at] = uploaded_maps.emplace_back(device.upload(std::span(&map, 1))).data().address();
+    }
   }
   const std::shared_ptr<detail::LoadedKernel> loaded = detail::Internals::load_kernel(device, module, kernel);
   detail::launch(*loaded, call.config, arguments);

@@ -39,6 +39,7 @@ std::string render_counters(const Counters& counters) {
       "  shared wavefronts  {} (ideal {})\n",
       printable(counters.kernel), total.warp_instructions, describe(total.global_loads), describe(total.global_stores),
       total.shared_wavefronts, total.ideal_wavefronts);
+  if (total.multiply_adds > 0) text += fmt::format("  tensor cores       {} multiply-adds\n", total.multiply_adds);
   constexpr std::string_view kRow = "  {:>6} {:>12} {:>12} {:>10} {:>10} {:>10}  {}\n";
   text += fmt::format(kRow, "line", "instructions", "bytes", "sectors", "wavefronts", "ideal", "worst lines");
   std::vector<Counters::Line> lines = counters.lines;

@@ -1,6 +1,7 @@
 // What a kind of device must provide. All checking happens above this seam, so it is the same for every kind.
 #pragma once
 
+#include "ptxkit/emulator/tensor_map.h"
 #include "ptxkit/loader/internals.h"
 
 namespace ptxkit::detail {
@@ -22,6 +23,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void read(std::uint64_t address, std::span<std::byte> destination, const Stream& stream) = 0;
   /// Only queues the copy.
   virtual void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes, const Stream& stream) = 0;
+
+  virtual TensorMap encode(const emulator::TensorMapFields& fields, TensorMapSettings::DataType type) = 0;
 
   virtual std::shared_ptr<void> create_stream() = 0;
   virtual void synchronize() = 0;
@@ -58,11 +61,16 @@ class LoadedKernel {
 
   /// `arguments[i]` points at the bytes of argument i.
   virtual void launch(const LaunchConfig& config, std::span<const void* const> arguments) = 0;
+  /// How many blocks a cooperative launch may have; nothing if the launch itself will tell.
+  [[nodiscard]] virtual std::optional<std::uint64_t> resident_blocks(const LaunchConfig&) const { return std::nullopt; }
 
   const std::shared_ptr<LoadedModule> module;
   const isa::Function& function;
   KernelAttributes attributes;
 };
+
+/// Throws unless the module's target runs on the device.
+void check_target(const lint::CheckedFile& file, const DeviceInfo& device);
 
 std::shared_ptr<Backend> open_cuda(int ordinal);
 std::shared_ptr<Backend> open_cpu(CpuOptions options);

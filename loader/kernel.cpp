@@ -41,6 +41,11 @@ class LaunchCheck {
       refuse(fmt::format("{} bytes of dynamic and {} of static shared memory exceed the device's {}",
                          config_.shared_bytes, fixed, limit));
     }
+    const std::optional<std::uint64_t> resident = config_.cooperative ? kernel_.resident_blocks(config_) : std::nullopt;
+    if (resident && volume(config_.grid) > static_cast<double>(*resident)) {
+      refuse(fmt::format("a cooperative launch needs all its {} blocks at once, but the device holds {}",
+                         volume(config_.grid), *resident));
+    }
   }
 
  private:
@@ -111,6 +116,7 @@ class LaunchCheck {
              StatementKind::MaxClusterRank);
     }
     const Dim3 grid = config_.grid;
+    if (bounds_.blocks_are_clusters) within("grid, in blocks,", {grid.x * size->x, grid.y * size->y, grid.z * size->z}, device_.max_grid);
     const bool divides = grid.x % size->x == 0 && grid.y % size->y == 0 && grid.z % size->z == 0;
     if (!divides && !bounds_.blocks_are_clusters) {
       refuse(fmt::format("the grid, {}, is not a multiple of the cluster, {}", text_of(grid), text_of(*size)),

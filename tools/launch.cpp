@@ -91,6 +91,8 @@ int run_command(const RunRequest& request, const DeviceChoice& choice) {
         .on_warning = [](const Diagnostic& warning) {
           show_diagnostics({&warning, 1});
         }};
+    if (!request.cluster.empty()) call.config.cluster = harness::parse_extent(request.cluster);
+    call.config.cooperative = request.is_cooperative;
     for (const std::string& text : request.values)
       call.arguments.push_back(harness::parse_argument(text, call.arguments.size()));
     harness::fill_arguments(call, device.info().is_emulator);

@@ -20,7 +20,9 @@ struct RunRequest {
   std::string entry;
   std::string grid;
   std::string block;
+  std::string cluster;
   std::size_t shared_bytes = 0;
+  bool is_cooperative = false;
   std::string out;
   std::vector<std::string> values;
 };

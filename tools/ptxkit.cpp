@@ -55,7 +55,7 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
                                                              {"smaller", Approximations::Smaller},
                                                              {"mixed", Approximations::Mixed}};
   const std::string group = "Emulator";
-  command->add_flag("!--no-sanitize", options.sanitize, "Do not look for races, unwritten memory or missing waits")
+  command->add_flag("!--no-sanitize", options.sanitize, "Do not look for races, unwritten memory, or missing waits and fences")
       ->group(group);
   command
       ->add_option("--max-steps", options.max_steps,
@@ -66,6 +66,9 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
   add_choice(command, "--approx", options.approximations, approximations,
              "Make .approx results as inexact as the manual allows")
       ->group(group);
+  const std::map<std::string, EmulatedGpu> gpus{
+      {"sm_80", EmulatedGpu::Sm80}, {"sm_86", EmulatedGpu::Sm86}, {"sm_89", EmulatedGpu::Sm89}, {"sm_90", EmulatedGpu::Sm90}};
+  add_choice(command, "--gpu", options.gpu, gpus, "The GPU to stand for; by default an sm_90 that loads any target")->group(group);
 }
 
 void add_device_options(CLI::App* command, DeviceChoice& choice) {
@@ -87,11 +90,13 @@ void add_run(CLI::App& app, int& status, const std::vector<std::string>& values)
   add_module_option(command, request.module);
   command->add_option("--grid", request.grid, "Blocks")->type_name("X[,Y,Z]")->required();
   command->add_option("--block", request.block, "Threads in a block")->type_name("X[,Y,Z]")->required();
+  command->add_option("--cluster", request.cluster, "Blocks in a cluster")->type_name("X[,Y,Z]");
+  command->add_flag("--cooperative", request.is_cooperative, "Let the whole grid synchronise");
   command->add_option("--shared", request.shared_bytes, "Dynamic shared memory")->type_name("BYTES");
   command->add_option("--out", request.out, "Save array argument N as DIR/argN.npy")->type_name("DIR");
   command->footer(
       "After --, one value for each parameter: 5u32  1.5f32  '[1f32, 2f32]'  @x.npy  '[64][128]bf16'  'out [64]f32'  "
-      "'inout @x.npy'");
+      "'inout @x.npy'  'tensormap { @x.npy box 64,32 swizzle 128B }'");
   add_device_options(command, choice);
   request.values = values;
 }

@@ -108,6 +108,7 @@ struct Step {
   [[nodiscard]] std::span<const Slot> inputs() const { return {slots + output_count, input_count}; }
   [[nodiscard]] bool has(isa::Mod modifier) const { return signature->has(modifier); }
   [[nodiscard]] isa::Op op() const { return signature->op; }
+  [[nodiscard]] const isa::Effects& effects() const { return signature->effects; }
   [[nodiscard]] Type type(unsigned index = 0) const { return signature->types[index]; }
   template <typename Details>
   [[nodiscard]] const Details& get() const {
@@ -178,6 +179,7 @@ struct Program {
   std::vector<Placement> shared;  ///< The last is dynamic shared memory, with no size yet.
   u32 static_shared_bytes = 0;    ///< As a GPU lays them out, up to where dynamic shared memory starts.
   bool acquires = false;          ///< Whether a thread could ever learn of another's atomic or strong write.
+  bool has_fences = false;        ///< Or accesses that release or acquire.
 };
 
 }  // namespace ptxkit::emulator

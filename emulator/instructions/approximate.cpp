@@ -50,7 +50,8 @@ u64 approximate(const Step& step, u64 a_bits, u64 b_bits, u64, u64) {
   // These two see and set only the upper word.
   const bool is_coarse = type == Type::F64 && step.has(Mod::Ftz);
   const u64 kept = is_coarse ? ~low_bits(32) : ~u64{0};
-  const double a = decode(type, a_bits & kept);
+  double a = decode(type, a_bits & kept);
+  if (step.has(Mod::Turns)) a = std::remainder(a, 1.0) * 2 * std::numbers::pi;
   const double exact = evaluate(step.op(), a, decode(type, b_bits));
   const u64 closest = is_coarse && std::isnan(exact) ? u64{kCanonicalNan} << 32 : encode(type, exact) & kept;
 
@@ -88,7 +89,7 @@ Slot lower_element(Lowering& to, const Slots& operands) {
   const Handler fast =
       closest_among<Op::Rcp, Op::Sqrt, Op::Rsqrt, Op::Sin, Op::Cos, Op::Lg2, Op::Ex2, Op::Tanh, Op::Div, Op::DivFull>(
           to.op());
-  const bool is_fast = mode == Approximations::Closest && type == Type::F32;
+  const bool is_fast = mode == Approximations::Closest && type == Type::F32 && !to.has(Mod::Turns);
   const Slot result = is_fast ? to.compute(fast, type, in) : to.compute(approximate, type, in);
   to.last().immediate = static_cast<s64>(mode);
   to.last().effort = kLaneEffort;

@@ -1,7 +1,4 @@
-// cp.async and its groups.
-//
-// The data must not be seen before the wait. The sanitizer makes looking a fault, so with it the data is written at
-// once, where the writes of other threads can be compared with it. Without it, the data is held back until the wait.
+// cp.async.
 #include <fmt/format.h>
 
 #include <cstring>
@@ -13,33 +10,11 @@
 namespace ptxkit::emulator {
 namespace {
 
-// A GPU does not keep copies back for ever either.
-constexpr std::size_t kMaxPendingCopies = 4096;
-
 struct Copy {
   s64 destination_offset;
   s64 source_offset;
   u32 size;
 };
-
-void retire(Warp& warp, AsyncCopy& copy, Mask lanes) {
-  lanes &= copy.lanes;
-  if (lanes == 0) return;
-  copy.lanes &= ~lanes;
-  if (warp.block.races)
-    return warp.block.races->complete({AccessKind::AsyncWrite, warp.index, lanes, copy.step, copy.size, copy.offsets});
-  for (const unsigned lane : Each{lanes}) {
-    for (u32 word = 0; word * 4 < copy.size; ++word) {
-      std::memcpy(warp.block.shared.data + copy.offsets[lane] + word * 4, &copy.words[word][lane], 4);
-    }
-  }
-}
-
-template <typename Choose>
-void retire_where(Warp& warp, const Choose& lanes_of) {
-  for (AsyncCopy& copy : warp.copies) retire(warp, copy, lanes_of(copy));
-  std::erase_if(warp.copies, [](const AsyncCopy& copy) { return copy.lanes == 0; });
-}
 
 // Reads as many bytes as each lane asks for, and fills up with zeros.
 void read_source(Warp& warp, const Step& step, Mask lanes, Payload& payload) {
@@ -68,28 +43,21 @@ void start_copy(Warp& warp, const Step& step, Mask lanes) {
   compute_addresses(warp, step.in(0), copy.destination_offset, addresses);
   Request destination(warp, Space::Shared, AccessKind::AsyncWrite, lanes, copy.size, addresses);
   destination.count();
-  if (warp.copies.size() == kMaxPendingCopies) {
-    const AsyncCopy* middle = &warp.copies[kMaxPendingCopies / 2];
-    retire_where(warp, [&](const AsyncCopy& each) { return &each < middle ? kAllLanes : 0; });
-  }
-  warp.copies.push_back({warp.step_index, copy.size, lanes, destination.offsets(), warp.committed_groups});
-  if (warp.block.races) return destination.store(payload, {});
-  std::copy_n(payload.words.begin(), copy.size / 4, warp.copies.back().words.begin());
-}
-
-void commit_group(Warp& warp, const Step&, Mask lanes) {
-  for (const unsigned lane : Each{lanes}) ++warp.committed_groups[lane];
-}
-
-void wait_for_groups(Warp& warp, const Step& step, Mask lanes) {
-  const auto newest = static_cast<u32>(step.immediate);
-  retire_where(warp, [&](const AsyncCopy& copy) {
-    return lanes &
-           lanes_with(row_of([&](unsigned lane) { return warp.committed_groups[lane] - copy.groups[lane] > newest; }));
+  if (warp.observer != nullptr) return destination.store(payload, {});
+  std::array<Row, 4> words;
+  std::copy_n(payload.words.begin(), copy.size / 4, words.begin());
+  const Row offsets = destination.addresses_in_cluster();
+  warp.block.cluster.queue.add(warp, lanes, [words, offsets, size = copy.size, data = warp.block.shared.data](Mask due) {
+    for (const unsigned lane : Each{due}) {
+      for (u32 word = 0; word * 4 < size; ++word)
+        std::memcpy(data + offset_in_block(offsets[lane]) + word * 4, &words[word][lane], 4);
+    }
   });
 }
 
-void lower_copy(Lowering& to) {
+}  // namespace
+
+void lower_async_copy(Lowering& to) {
   const Address destination = to.address();
   const Address source = to.address(Role::SourceAddress);
   const auto size = static_cast<u32>(to.literal(Role::ByteCount).value_or(0));
@@ -102,22 +70,6 @@ void lower_copy(Lowering& to) {
   step.required = 0b101;
   step.has_effect = true;
   to.attach(Copy{destination.offset, source.offset, size});
-}
-
-}  // namespace
-
-void finish_copies(Warp& warp, Mask lanes) {
-  retire_where(warp, [&](const AsyncCopy&) { return lanes; });
-}
-
-void lower_async_copy(Lowering& to) {
-  if (to.effects().kind == Effect::Copy) return lower_copy(to);
-  // A wait for all commits the open group first.
-  if (!to.has(Role::PendingGroups)) to.emit(commit_group, {}, {}).has_effect = true;
-  if (to.effects().kind == Effect::Commit) return;
-  Step& step = to.emit(wait_for_groups, {}, {});
-  step.has_effect = true;
-  step.immediate = static_cast<s64>(to.literal(Role::PendingGroups).value_or(0));
 }
 
 }  // namespace ptxkit::emulator

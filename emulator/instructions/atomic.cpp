@@ -1,4 +1,4 @@
-// atom and red. Lanes take their turns from the lowest up, and each both releases and acquires its location.
+// atom and red. Lanes take their turns from the lowest up.
 #include <cmath>
 #include <cstring>
 
@@ -15,13 +15,13 @@ struct Update {
   bool is_result_read;
 };
 
-u64 combine_floats(const Step& step, Type type, u64 old, u64 operand, bool is_global) {
+u64 combine_floats(const Step& step, Type type, u64 old, u64 operand, bool flushes) {
   if (const Type element = element_of(type); element != type) {
-    return combine_floats(step, element, old & 0xFFFF, operand & 0xFFFF, is_global) |
-           combine_floats(step, element, old >> 16, operand >> 16, is_global) << 16;
+    return combine_floats(step, element, old & 0xFFFF, operand & 0xFFFF, flushes) |
+           combine_floats(step, element, old >> 16, operand >> 16, flushes) << 16;
   }
   const auto flush = [&](u64 bits) {
-    return type == Type::F32 && is_global && !step.has(Mod::Noftz) ? flush_subnormal(type, bits) : bits;
+    return type == Type::F32 && flushes && !step.has(Mod::Noftz) ? flush_subnormal(type, bits) : bits;
   };
   const double a = decode(type, flush(old));
   const double b = decode(type, flush(operand));
@@ -31,7 +31,7 @@ u64 combine_floats(const Step& step, Type type, u64 old, u64 operand, bool is_gl
   return encode(type, std::isnan(b) || (!std::isnan(a) && is_less == step.has(Mod::Min)) ? a : b);
 }
 
-u64 combine_integers(const Step& step, u64 old, u64 operand) {
+u64 combine_integers(const Step& step, Type type, u64 old, u64 operand) {
   if (step.has(Mod::Add)) return old + operand;
   if (step.has(Mod::And)) return old & operand;
   if (step.has(Mod::Or)) return old | operand;
@@ -39,7 +39,7 @@ u64 combine_integers(const Step& step, u64 old, u64 operand) {
   if (step.has(Mod::Inc)) return old >= operand ? 0 : old + 1;
   if (step.has(Mod::Dec)) return old == 0 || old > operand ? operand : old - 1;
   if (step.has(Mod::Exch)) return operand;
-  const bool is_less = is_signed(step.type()) ? static_cast<s64>(old) < static_cast<s64>(operand) : old < operand;
+  const bool is_less = is_signed(type) ? static_cast<s64>(old) < static_cast<s64>(operand) : old < operand;
   return is_less == step.has(Mod::Min) ? old : operand;
 }
 
@@ -65,22 +65,11 @@ u64 update_known(const Warp& warp, const Step& step, u8* known, unsigned lane, b
   return ~old;
 }
 
-void run_atomic(Warp& warp, const Step& step, Mask lanes) {
-  const auto& update = step.get<Update>();
+bool update_elements(Warp& warp, const Step& step, const Request& request, Mask lanes) {
   const Type type = step.type();
   const u32 bytes = bytes_of(type);
-  const bool is_float = is_float_format(element_of(type));
-  Addresses addresses;
-  compute_addresses(warp, step.in(0), step.immediate, addresses);
-  Request request(warp, update.space, step.has(Mod::Cas) ? AccessKind::Swap : AccessKind::Atomic, lanes,
-                  bytes * update.elements, addresses);
-  request.update();
-  request.count();
-  std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
-  if (request.lanes_in(Space::Global) != 0) lock.lock();
-
   bool has_changed = false;
-  for (unsigned element = 0; element < update.elements; ++element) {
+  for (unsigned element = 0; element < step.get<Update>().elements; ++element) {
     std::array<Row, 2> unwritten{};
     for (const unsigned lane : Each{lanes}) {
       const bool is_global = has_lane(request.lanes_in(Space::Global), lane);
@@ -94,8 +83,7 @@ void run_atomic(Warp& warp, const Step& step, Mask lanes) {
       old = Warp::extend(type, old);
       const u64 operand = warp.get(step.in(1 + element), lane);
       const u64 next = step.has(Mod::Cas) ? (old == operand ? warp.get(step.in(2), lane) : old)
-                       : is_float         ? combine_floats(step, type, old, operand, is_global)
-                                          : combine_integers(step, old, operand);
+                                          : reduced(step, type, old, operand, is_global);
       std::memcpy(request.data(lane) + element * bytes, &next, bytes);
       has_changed |= next != old;
       if (element < step.output_count) warp.set(step.out(element), lane, old);
@@ -104,15 +92,63 @@ void run_atomic(Warp& warp, const Step& step, Mask lanes) {
       warp.mark(step.out(element).row + row, unwritten[row], lanes, warp.step_index);
     }
   }
-  request.release();
+  return has_changed;
+}
+
+// exch and cas of 128 bits.
+bool swap_quads(Warp& warp, const Step& step, const Request& request, Mask lanes) {
+  using Quad = std::array<u32, 4>;
+  for (const Slot& operand : step.inputs().subspan(1)) require_written(warp, lanes, operand, "is used in an atomic update");
+  bool has_changed = false;
+  for (const unsigned lane : Each{lanes}) {
+    const auto operand = [&](const Slot& slot) {
+      const Row* rows = warp.rows(slot);
+      return Quad{rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]};
+    };
+    Quad known;
+    known.fill(~0U);
+    if (request.known(lane) != nullptr) {
+      std::memcpy(known.data(), request.known(lane), sizeof known);
+      if (step.has(Mod::Cas) && std::ranges::count(known, ~0U) < std::ssize(known))
+        fail(warp, lane, {kUninitialized, "updates memory that was never written", "give it a first value"});
+      std::memset(request.known(lane), 0xFF, sizeof known);
+    }
+    Quad old;
+    std::memcpy(old.data(), request.data(lane), sizeof old);
+    const Quad next = step.has(Mod::Exch) || old == operand(step.in(1)) ? operand(step.inputs().back()) : old;
+    std::memcpy(request.data(lane), next.data(), sizeof next);
+    has_changed |= next != old;
+    for (unsigned row = 0; row < old.size(); ++row) {
+      warp.target(step.out())[row][lane] = old[row];
+      warp.mark(step.out().row + row, broadcast(~known[row]), lane_bit(lane), warp.step_index);
+    }
+  }
+  return has_changed;
+}
+
+void run_atomic(Warp& warp, const Step& step, Mask lanes) {
+  const auto& update = step.get<Update>();
+  Addresses addresses;
+  compute_addresses(warp, step.in(0), step.immediate, addresses);
+  Request request(warp, update.space, step.has(Mod::Cas) ? AccessKind::Swap : AccessKind::Atomic, lanes,
+                  bytes_of(step.type()) * update.elements, addresses);
+  std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
+  if (request.lanes_in(Space::Global) != 0) lock.lock();
+  request.update(update.is_result_read);
+  request.count();
+  const bool has_changed = (step.type() == Type::B128 ? swap_quads : update_elements)(warp, step, request, lanes);
   if (!update.is_result_read) return;
-  request.acquire();
   warp.has_polled = true;
-  warp.block.has_polled_global |= lock.owns_lock();
+  warp.block.cluster.has_polled_global |= lock.owns_lock();
   if (!has_changed && (step.has(Mod::Cas) || step.has(Mod::Exch))) warp.yield_soon();
 }
 
 }  // namespace
+
+u64 reduced(const Step& step, Type type, u64 old, u64 operand, bool flushes) {
+  return is_float_format(element_of(type)) ? combine_floats(step, type, old, operand, flushes)
+                                           : combine_integers(step, type, old, operand);
+}
 
 void lower_atomic(Lowering& to) {
   const Address address = to.address();
@@ -131,6 +167,7 @@ void lower_atomic(Lowering& to) {
   step.effort = kGreatEffort;
   to.attach(Update{address.space, elements, to.is_result_read()});
   to.draft.program.acquires |= to.is_result_read();
+  to.draft.program.has_fences |= to.effects().acquires() || to.effects().releases();
 }
 
 }  // namespace ptxkit::emulator

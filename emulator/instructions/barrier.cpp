@@ -47,16 +47,16 @@ class CodeAfterBarrier {
 // Leaving before a barrier is common, and works. Going round it, on to the code that it guards, is the mistake.
 void check_bypassers(Block& block, Warp& waiter, Mask only_arrived) {
   const Program& program = block.program;
-  const Step& barrier = program.steps[waiter.barrier_step];
+  const Step& barrier = program.steps[waiter.wait_step];
   for (const Warp& warp : block.warps) {
     if (has_lane(only_arrived, warp.index)) continue;
     for (const unsigned lane : Each{warp.all & ~warp.live}) {
       const StepId store(warp.last_store[lane]);
-      if (store <= waiter.barrier_step ||
+      if (store <= waiter.wait_step ||
           !barrier.get<CodeAfterBarrier>().holds(*program.module, barrier, program.steps[store]))
         continue;
       const Mask others = warp.all & ~warp.live & lanes_equal(warp.last_store, store);
-      waiter.step_index = waiter.barrier_step;
+      waiter.step_index = waiter.wait_step;
       fail(waiter, first_lane(waiter.live),
            {kDivergentBarrier,
             fmt::format("waits at a barrier that {} went around", name_threads(warp, others)),
@@ -66,32 +66,22 @@ void check_bypassers(Block& block, Warp& waiter, Mask only_arrived) {
   }
 }
 
-void order_accesses(Block& block, unsigned id, Mask waiting, Mask live) {
-  Ordering& order = block.races->order;
-  if (waiting == live) return order.synchronize_block();
-  for (const unsigned warp : Each{waiting}) order.release(warp, block.warps[warp].all, Ordering::Channel::Barrier, id);
-  for (const unsigned warp : Each{waiting}) order.acquire(warp, block.warps[warp].all, Ordering::Channel::Barrier, id);
-  order.forget(Ordering::Channel::Barrier, id);
-}
+Meeting meeting_at(const Block& block, unsigned id) { return {Meeting::Kind::Barrier, address_in_cluster(block.rank, id)}; }
 
 void open_if_complete(Block& block, unsigned id) {
   Barrier& barrier = block.barriers[id];
   if (barrier.arrivals == 0) return;
-  Mask live = 0;
-  Mask waiting = 0;
-  for (const Warp& warp : block.warps) {
-    if (warp.live != 0) live |= lane_bit(warp.index);
-    if (warp.barrier == id) waiting |= lane_bit(warp.index);
-  }
   const bool is_for_all = barrier.needed == block.warps.size();
-  if (barrier.arrivals < barrier.needed && !(is_for_all && (live & ~barrier.arrived) == 0)) return;
+  if (barrier.arrivals < barrier.needed && !(is_for_all && (block.live_warps & ~barrier.arrived) == 0)) return;
 
+  Mask waiting = 0;
+  for (const Warp& warp : block.warps) waiting |= Mask{warp.wait == Wait::Barrier && warp.barrier == id} << warp.index;
   if (is_for_all && waiting != 0 && block.launch.options.sanitize)
     check_bypassers(block, block.warps[first_lane(waiting)], barrier.arrived & ~waiting);
-  if (block.races) order_accesses(block, id, waiting, live);
+  if (block.cluster.observer) block.cluster.observer->complete(meeting_at(block, id));
   for (const unsigned index : Each{waiting}) {
     Warp& warp = block.warps[index];
-    warp.barrier = kNone;
+    warp.wait = Wait::None;
     warp.votes_for = barrier.votes_for;
     warp.votes = barrier.votes;
     warp.last_store = {};
@@ -131,12 +121,9 @@ void arrive_at_barrier(Warp& warp, const Step& step, Mask lanes) {
     barrier.votes_for += std::popcount(lanes & lanes_with(*warp.rows(step.in(2))));
     barrier.votes += std::popcount(lanes);
   }
-  if (step.op() != Op::BarArrive) {
-    warp.barrier = id;
-    warp.barrier_step = warp.step_index;
-  } else if (block.races) {
-    block.races->order.release(warp.index, warp.all, Ordering::Channel::Barrier, id);
-  }
+  warp.barrier = id;
+  if (step.op() != Op::BarArrive) warp.start_waiting(Wait::Barrier);
+  if (warp.observer != nullptr) warp.observer->arrive(warp, lanes, meeting_at(block, id));
   open_if_complete(block, id);
 }
 

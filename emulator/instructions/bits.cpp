@@ -125,6 +125,12 @@ Slot lop3(Lowering& to) {
   return result;
 }
 
+u64 carryless_multiply_add(const Step& step, u64 a, u64 b, u64 c, u64) {
+  unsigned __int128 product = 0;
+  for (; b != 0; b &= b - 1) product ^= static_cast<unsigned __int128>(a) << std::countr_zero(b);
+  return static_cast<u64>(step.has(Mod::Hi) ? product >> 64 : product) ^ c;
+}
+
 Slot lower(Lowering& to) {
   const Type type = to.type();
   const auto scalar = [&](Scalar function) { return to.compute(function, to.out().type, to.sources()); };
@@ -147,6 +153,7 @@ Slot lower(Lowering& to) {
     case Op::Bmsk: return scalar(bit_mask);
     case Op::Bfind: return scalar(find_top_bit);
     case Op::Fns: return scalar(find_nth_set_bit);
+    case Op::Clmad: return scalar(carryless_multiply_add);
     case Op::Cnot: return scalar([](const Step&, u64 a, u64, u64, u64) { return u64{a == 0}; });
     case Op::Popc: return scalar([](const Step&, u64 a, u64, u64, u64) -> u64 { return std::popcount(a); });
     default:

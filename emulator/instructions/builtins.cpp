@@ -149,7 +149,9 @@ u64 fail_assertion(const Caller& caller, std::span<const u64> arguments) {
 }
 
 u64 allocate(const Caller& caller, std::span<const u64> arguments) {
-  return caller.warp.block.launch.heap.allocate(arguments[0]);
+  const u64 address = caller.warp.block.launch.heap.allocate(arguments[0]);
+  if (address != 0 && caller.warp.observer != nullptr) caller.warp.observer->renew(address, arguments[0]);
+  return address;
 }
 
 u64 release(const Caller& caller, std::span<const u64> arguments) {

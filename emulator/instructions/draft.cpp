@@ -5,6 +5,7 @@
 
 #include "instructions/families.h"
 #include "instructions/polling.h"
+#include "instructions/wgmma_registers.h"
 
 namespace ptxkit::emulator {
 namespace {
@@ -130,6 +131,7 @@ FunctionDraft lay_out_frame(ProgramDraft& draft, FunctionId id) {
 
 void lower_instruction(ProgramDraft& draft, FunctionDraft& function, u32 instruction) {
   const std::size_t first = draft.program.steps.size();
+  announce_wgmma_registers(draft, function, instruction);
   Lowering to(draft, function, instruction);
   try {
     const Family lower = family_of(to.signature());
@@ -150,6 +152,7 @@ void lower_function(ProgramDraft& draft, FunctionId id) {
   const isa::Loops loops(flow);
   FunctionDraft frame = lay_out_frame(draft, id);
   frame.polls = find_polling_loads(module, function, flow, loops);
+  if (draft.options.sanitize) frame.is_for_wgmma = find_wgmma_registers(module, function);
 
   std::vector<Step>& steps = draft.program.steps;
   const StepId first_step = draft.program.routines[id].first_step = StepId(steps.size());
@@ -192,6 +195,7 @@ Program build_program(const Image& image, const CpuOptions& options, FunctionId 
     program.effort_before.push_back(program.effort_before.back() + program.steps[at].effort);
     program.steps[at].slots = program.slots.data() + draft.first_slots[at];
   }
+  hoist_unsupported(program);
   return std::move(program);
 }
 

@@ -23,6 +23,7 @@ struct FunctionDraft {
   u32 first_temporary = 0;
   std::vector<bool> is_read;  ///< By register.
   std::vector<bool> polls;    ///< By instruction: whether it is a load that waits for another thread's write.
+  std::vector<bool> is_for_wgmma;  ///< By register, with the sanitizer: whether a wgmma has it, or a copy of it.
 };
 
 /// Whether a variable lies in its function's local memory.

@@ -13,23 +13,35 @@ Family family_of(const isa::Signature& signature);
 
 void lower_approximate(Lowering& to);
 void lower_async_copy(Lowering& to);
+void lower_async_store(Lowering& to);
 void lower_atomic(Lowering& to);
 void lower_barrier(Lowering& to);
 void lower_bits(Lowering& to);
+void lower_bulk_copy(Lowering& to);
 void lower_call(Lowering& to);
+void lower_cluster(Lowering& to);
 void lower_compare(Lowering& to);
 void lower_control(Lowering& to);
 void lower_convert(Lowering& to);
+void lower_fence(Lowering& to);
 void lower_floating(Lowering& to);
 void lower_fragment_move(Lowering& to);
+void lower_group(Lowering& to);
 void lower_integer(Lowering& to);
 void lower_matrix_product(Lowering& to);
 void lower_mbarrier(Lowering& to);
 void lower_memory(Lowering& to);
 void lower_move(Lowering& to);
+void lower_register_count(Lowering& to);
 void lower_stack(Lowering& to);
+void lower_tensor_copy(Lowering& to);
+void lower_tensor_map(Lowering& to);
 void lower_video(Lowering& to);
 void lower_warp_wide(Lowering& to);
+void lower_wgmma(Lowering& to);
+
+/// What a tensor copy fills with, in each 16 bits. The manual does not give its value.
+inline constexpr u16 kOutOfBoundsNan = 0x7FF7;
 
 inline bool is_signed(Type type) { return class_of(type) == TypeClass::Signed; }
 
@@ -72,6 +84,7 @@ Slot widened(Lowering& to, const Slot& value);
 
 // specials.cpp
 Slot read_special(Lowering& to, const isa::Operand& operand);
+Slot read_own_rank(Lowering& to);
 
 // memory.cpp
 void emit_load(Lowering& to, const Slots& values, const Address& address, AccessKind kind = AccessKind::Read);
@@ -83,14 +96,23 @@ void emit_branch(Lowering& to, u32 instruction);
 void emit_exit(Lowering& to);
 void emit_return(Lowering& to);
 void emit_unsupported(Lowering& to, std::string reason);
+/// Makes each step from which an unsupported one cannot be avoided fault in its stead, before it changes memory.
+void hoist_unsupported(Program& program);
 
 // warp_wide.cpp
 /// A handler that orders the lanes' earlier accesses before their later ones.
 void synchronize_lanes(Warp& warp, const Step& step, Mask lanes);
 
-// async_copy.cpp
-/// Waits for all copies of these lanes, committed or not.
-void finish_copies(Warp& warp, Mask lanes);
+// atomic.cpp
+/// The instruction's .add, .min or the like. With `flushes`, subnormal .f32 values count as zero.
+u64 reduced(const Step& step, Type type, u64 old, u64 operand, bool flushes);
+
+// mbarrier.cpp
+/// Checks one lane's use of the mbarrier at an address.
+Mbarrier& mbarrier_at(Warp& warp, unsigned lane, Space space, u64 address);
+
+// cluster.cpp
+void open_cluster_barrier(Cluster& cluster);
 
 // barrier.cpp
 /// Opens the barriers that have all their arrivals. A warp that exits may be the last that one waited for.

@@ -29,6 +29,7 @@ double sum_to_odd(double a, double b, Rounding rounding) {
 // The product of two halves is exact in a double.
 u64 half_arithmetic(const Step& step, u64 a_bits, u64 b_bits, u64 c_bits, u64) {
   const Type type = step.in(0).type;
+  if (step.has(Mod::Oob) && (a_bits == kOutOfBoundsNan || b_bits == kOutOfBoundsNan)) return 0;
   const auto rounding = static_cast<Rounding>(step.immediate);
   const double a = decode(type, a_bits);
   const double b = decode(type, b_bits);

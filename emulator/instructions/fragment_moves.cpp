@@ -21,6 +21,13 @@ Row transposed(const Row& tile) {
   });
 }
 
+// Four signed nibbles as bytes.
+u32 widened_nibbles(u32 nibbles) {
+  u32 bytes = 0;
+  for (unsigned at = 0; at < 4; ++at) bytes |= ((((nibbles >> at * 4 & 0xF) ^ 8) - 8) & 0xFF) << at * 8;
+  return bytes;
+}
+
 Row oriented(const Step& step, const Row& tile) { return step.has(Mod::Trans) ? transposed(tile) : tile; }
 
 // Each of the first lanes names one row of a tile.
@@ -33,9 +40,8 @@ Mask addressing_lanes(Warp& warp, const Step& step, Mask lanes, Addresses& addre
   return addressing;
 }
 
-void finish_tiles(Warp& warp, const Step& step, const Request& request, Mask addressing) {
-  const Mask outside = addressing & ~request.lanes_in(Space::Shared);
-  if (outside != 0) fail(warp, first_lane(outside), {kOutOfBounds, "names a row that is not in shared memory"});
+void finish_tiles(Warp& warp, const Step& step, const Request& request) {
+  request.require_shared("a row");
   request.count(kTileRows);
   synchronize_lanes(warp, step, kAllLanes);
 }
@@ -43,12 +49,18 @@ void finish_tiles(Warp& warp, const Step& step, const Request& request, Mask add
 void load_tiles(Warp& warp, const Step& step, Mask lanes) {
   Addresses addresses;
   const Mask addressing = addressing_lanes(warp, step, lanes, addresses);
-  Request request(warp, step.get<Space>(), AccessKind::Read, addressing, kRowBytes, addresses);
+  const bool has_nibbles = step.type(1) == Type::S4;
+  Request request(warp, step.get<Space>(), AccessKind::Read, addressing, has_nibbles ? kRowBytes / 2 : kRowBytes, addresses);
   Payload payload;
   request.load(payload);
-  finish_tiles(warp, step, request, addressing);
+  finish_tiles(warp, step, request);
   for (unsigned tile = 0; tile < step.output_count; ++tile) {
     const auto tile_of = [&](const auto& words) {
+      if (has_nibbles) {
+        return row_of([&](unsigned lane) {
+          return widened_nibbles(words[lane % 4 / 2][tile * kTileRows + lane / 4] >> lane % 2 * 16);
+        });
+      }
       return oriented(step, row_of([&](unsigned lane) { return words[lane % 4][tile * kTileRows + lane / 4]; }));
     };
     *warp.target(step.out(tile)) = tile_of(payload.words);
@@ -73,7 +85,7 @@ void store_tiles(Warp& warp, const Step& step, Mask lanes) {
     if (warp.is_tainted) spread(*warp.shadow(tiles[tile]), payload.unwritten);
   }
   request.store(payload, tiles.first(1));
-  finish_tiles(warp, step, request, addressing);
+  finish_tiles(warp, step, request);
 }
 
 void lower_tiles(Lowering& to) {

@@ -148,6 +148,11 @@ Address Lowering::address(Role role) {
   }
 }
 
+Slot Lowering::address_value(Role role) {
+  const Address given = address(role);
+  return given.base.is_wide ? address_value(given, Type::U64) : extended(address_value(given, Type::U32), 64);
+}
+
 std::vector<ValueLocation> Lowering::locations_of(std::span<const Operand> list) {
   std::vector<ValueLocation> all;
   for (const Operand& operand : list) {

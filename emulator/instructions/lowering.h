@@ -4,7 +4,7 @@
 #include <initializer_list>
 
 #include "instructions/draft.h"
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
 
@@ -63,6 +63,8 @@ class Lowering {
   [[nodiscard]] Slot out() const { return outs().front(); }
   [[nodiscard]] Slots outs() const;
   Address address(Role role = Role::Address);
+  /// The same as one value of 64 bits.
+  Slot address_value(Role role);
   /// Of a call's list, or of a function's own parameters or results.
   std::vector<ValueLocation> locations_of(std::span<const isa::Operand> list);
   [[nodiscard]] Type register_type(const isa::Operand& operand) const;

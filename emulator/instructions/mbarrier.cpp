@@ -1,6 +1,4 @@
-// mbarrier objects, which keep all their state in their eight bytes of shared memory.
-#include <fmt/format.h>
-
+// The instructions on mbarriers.
 #include <cstring>
 
 #include "instructions/families.h"
@@ -10,139 +8,133 @@
 namespace ptxkit::emulator {
 namespace {
 
-using Channel = Ordering::Channel;
+constexpr u32 kMbarrierBytes = 8;
 
-constexpr u32 kMaxCount = (1 << 20) - 1;
-
-struct State {
-  u32 pending;
-  u32 expected : 31;
-  u32 phase : 1;
-};
-
-// One request to the objects that the lanes name.
-class Objects {
- public:
-  Objects(Warp& warp, const Step& step, AccessKind kind, Mask lanes)
-      : warp_(warp), request_(warp, step.get<Space>(), kind, lanes, sizeof(State), addresses_for(warp, step)) {
-    const Mask outside = lanes & ~request_.lanes_in(Space::Shared);
-    if (outside != 0) fail(warp, first_lane(outside), {kOutOfBounds, "names an mbarrier that is not in shared memory"});
-    request_.count();
-    Payload ignored;
-    kind == AccessKind::StrongRead ? request_.load(ignored) : request_.update();
+Row locate_mbarriers(Warp& warp, Space space, AccessKind kind, Mask lanes, const Addresses& addresses) {
+  Request request(warp, space, kind, lanes, kMbarrierBytes, addresses);
+  request.require_shared("an mbarrier");
+  for (const unsigned lane : Each{kind == AccessKind::MbarrierUse ? 0 : lanes}) {
+    if (request.known(lane) != nullptr)
+      std::memset(request.known(lane), kind == AccessKind::MbarrierInit ? 0xFF : 0, kMbarrierBytes);
   }
+  request.count();
+  request.update();
+  return request.addresses_in_cluster();
+}
 
-  [[nodiscard]] const Row& offsets() const { return request_.offsets(); }
+// Calls `visit(address, group)` for the lanes that name each.
+template <typename Visit>
+void for_each_mbarrier(Warp& warp, const Step& step, AccessKind kind, Mask lanes, const Visit& visit) {
+  Addresses addresses;
+  compute_addresses(warp, step.in(0), step.immediate, addresses);
+  for_each_value(locate_mbarriers(warp, step.get<Space>(), kind, lanes, addresses), lanes, visit);
+}
 
-  [[nodiscard]] State read(unsigned lane) const {
-    if (const u8* known = request_.known(lane);
-        known != nullptr && std::count(known, known + sizeof(State), 0xFF) != sizeof(State)) {
-      fail(warp_, lane,
-           {kUninitialized, "uses an mbarrier that is not initialised", "run 'mbarrier.init', and then a barrier"});
-    }
-    State state;
-    std::memcpy(&state, request_.data(lane), sizeof state);
-    return state;
-  }
+template <typename Visit>
+void use_mbarriers(Warp& warp, const Step& step, Mask lanes, const Visit& visit) {
+  for_each_mbarrier(warp, step, AccessKind::MbarrierUse, lanes,
+                    [&](u32 address, Mask group) { visit(Mbarrier::at(warp, first_lane(group), address), group); });
+}
 
-  void write(unsigned lane, State state, bool is_valid = true) const {
-    std::memcpy(request_.data(lane), &state, sizeof state);
-    if (request_.known(lane) != nullptr) std::memset(request_.known(lane), is_valid ? 0xFF : 0, sizeof state);
-  }
-
- private:
-  const Addresses& addresses_for(const Warp& warp, const Step& step) {
-    compute_addresses(warp, step.in(0), step.immediate, addresses_);
-    return addresses_;
-  }
-
-  Warp& warp_;
-  Addresses addresses_;
-  Request request_;
-};
+u32 operand_of(const Warp& warp, const Step& step, unsigned index, unsigned lane) { return (*warp.rows(step.in(index)))[lane]; }
 
 void initialize(Warp& warp, const Step& step, Mask lanes) {
-  const bool is_valid = step.op() == Op::MbarrierInit;
-  const Objects objects(warp, step, is_valid ? AccessKind::Write : AccessKind::Swap, lanes);
-  for (const unsigned lane : Each{lanes}) {
-    const auto count = static_cast<u32>(warp.get(step.in(1), lane));
-    if (count == 0 || count > kMaxCount) {
-      fail(warp, lane,
-           {kDivergentBarrier, fmt::format("gives an mbarrier a count of {}, outside 1 to {}", count, kMaxCount)});
-    }
-    objects.write(lane, {count, count & kMaxCount, 0}, is_valid);
-    if (!warp.block.races) continue;
-    warp.block.races->order.forget(Channel::MbarrierArrivals, objects.offsets()[lane]);
-    warp.block.races->order.forget(Channel::MbarrierPhase, objects.offsets()[lane]);
-  }
+  for_each_mbarrier(warp, step, AccessKind::MbarrierInit, lanes, [&](u32 address, Mask group) {
+    for (const unsigned lane : Each{group}) Mbarrier::initialize(warp, lane, address, operand_of(warp, step, 1, lane));
+  });
+}
+
+void invalidate(Warp& warp, const Step& step, Mask lanes) {
+  for_each_mbarrier(warp, step, AccessKind::MbarrierInval, lanes,
+                    [&](u32 address, Mask) { warp.block.cluster.mbarriers.erase(address); });
+}
+
+void transact(Warp& warp, const Step& step, Mask lanes) {
+  const s64 sign = step.op() == Op::MbarrierCompleteTx ? -1 : 1;
+  use_mbarriers(warp, step, lanes, [&](Mbarrier& mbarrier, Mask group) {
+    for (const unsigned lane : Each{group}) mbarrier.expect_bytes(warp, lane, sign * operand_of(warp, step, 2, lane));
+  });
 }
 
 void arrive(Warp& warp, const Step& step, Mask lanes) {
-  if (step.op() == Op::CpAsyncArrive) finish_copies(warp, lanes);
-  const Objects objects(warp, step, AccessKind::Swap, lanes);
-  Ordering* order = warp.block.races ? &warp.block.races->order : nullptr;
-  for_each_value(objects.offsets(), lanes, [&](u32 offset, Mask group) {
-    if (order != nullptr) order->release(warp.index, group, Channel::MbarrierArrivals, offset);
+  use_mbarriers(warp, step, lanes, [&](Mbarrier& mbarrier, Mask group) {
+    if (step.op() == Op::CpAsyncArrive) warp.block.cluster.queue.attach_copies(warp, group, mbarrier.address);
     for (const unsigned lane : Each{group}) {
-      State state = objects.read(lane);
-      const auto count = static_cast<u32>(warp.get(step.in(1), lane));
-      if (count > state.pending || (count == state.pending && step.has(Mod::NoComplete))) {
-        fail(warp, lane,
-             {kDivergentBarrier,
-              fmt::format("counts {} at an mbarrier that waits for only {} more", count, state.pending)});
-      }
-      if (step.output_count > 0) warp.set(step.out(), lane, std::bit_cast<u64>(state));
-      if (step.op() == Op::MbarrierArriveDrop) state.expected -= count;
-      state.pending -= count;
-      if (state.pending == 0) {
-        state.pending = state.expected;
-        state.phase ^= 1;
-        if (order != nullptr) order->forward(Channel::MbarrierArrivals, Channel::MbarrierPhase, offset);
-      }
-      objects.write(lane, state);
+      if (const u32 bytes = operand_of(warp, step, 2, lane); bytes != 0) mbarrier.expect_bytes(warp, lane, bytes);
+      const u64 token = mbarrier.arrive(warp, group, lane, operand_of(warp, step, 1, lane));
+      if (step.output_count > 0) warp.set(step.out(), lane, token);
     }
   });
 }
 
 void test_phase(Warp& warp, const Step& step, Mask lanes) {
-  const Objects objects(warp, step, AccessKind::StrongRead, lanes);
-  Mask done = 0;
-  for (const unsigned lane : Each{lanes}) {
+  const Row parities = row_of([&](unsigned lane) {
     const u64 given = warp.get(step.in(1), lane);
-    const u32 awaited = step.op() == Op::MbarrierWait ? std::bit_cast<State>(given).phase : given % 2;
-    if (objects.read(lane).phase != awaited) done |= lane_bit(lane);
-    warp.set(step.out(), lane, u64{has_lane(done, lane)});
-  }
-  if (done != lanes) warp.yield_soon();
-  if (!warp.block.races) return;
-  for_each_value(objects.offsets(), done, [&](u32 offset, Mask group) {
-    warp.block.races->order.acquire(warp.index, group, Channel::MbarrierPhase, offset);
+    return step.op() == Op::MbarrierWait ? Mbarrier::parity_in(given) : given % 2;
   });
+  Mask done = 0;
+  use_mbarriers(warp, step, lanes, [&](Mbarrier& mbarrier, Mask group) {
+    for_each_value(parities, group, [&](u32 parity, Mask asking) {
+      if (!mbarrier.test(warp, first_lane(asking), parity)) {
+        warp.polled_mbarrier = mbarrier.address;
+        return;
+      }
+      done |= asking;
+      if (warp.observer != nullptr) warp.observer->wait(warp, asking, {Meeting::Kind::Mbarrier, mbarrier.address});
+    });
+  });
+  warp.put(*warp.target(step.out()), row_of([&](unsigned lane) { return has_lane(done, lane); }), lanes);
+  warp.failed_polls = done == lanes ? 0 : warp.failed_polls + 1;
+  if (done == lanes) return;
+  warp.wait_step = warp.step_index;
+  warp.yield_soon();
+}
+
+void check_layout(Warp& warp, const Step& step, Mask lanes) {
+  use_mbarriers(warp, step, lanes, [&](const Mbarrier& mbarrier, Mask group) {
+    warp.put(*warp.target(step.out()), broadcast(u32{mbarrier.has_layout_v1 == step.has(Mod::LayoutV1)}), group);
+  });
+}
+
+Handler handler_for(const Lowering& to) {
+  switch (to.effects().kind) {
+    case Effect::MbarrierSetUp: return to.op() == Op::MbarrierInit ? initialize : invalidate;
+    case Effect::MbarrierArrive: return arrive;
+    case Effect::MbarrierTransact: return transact;
+    case Effect::MbarrierWait: return test_phase;
+    default: return check_layout;
+  }
 }
 
 }  // namespace
 
+Mbarrier& mbarrier_at(Warp& warp, unsigned lane, Space space, u64 address) {
+  Addresses addresses{};
+  addresses[lane] = address;
+  return Mbarrier::at(warp, lane, locate_mbarriers(warp, space, AccessKind::MbarrierUse, lane_bit(lane), addresses)[lane]);
+}
+
 void lower_mbarrier(Lowering& to) {
   if (to.op() == Op::MbarrierPendingCount) {
-    const Scalar pending = [](const Step&, u64 state, u64, u64, u64) -> u64 {
-      return std::bit_cast<State>(state).pending;
-    };
+    const Scalar pending = [](const Step&, u64 token, u64, u64, u64) -> u64 { return Mbarrier::pending_in(token); };
     return to.finish(to.compute(pending, Type::U32, {to.in(Role::A)}));
   }
-  const Effect kind = to.effects().kind;
   const Address address = to.address(Role::Mbarrier);
   // Without .noinc, the arrival of a thread's copies only takes back the count that it has added.
   const u32 implied_count = to.effects().is_asynchronous() && !to.has(Mod::Noinc) ? 0 : 1;
-  const Slot operand = kind == Effect::MbarrierWait ? to.in(Role::Phase) : to.in_or(Role::Count, implied_count);
+  const Slot operand = to.has(Role::Phase) ? to.in(Role::Phase) : to.in_or(Role::Count, implied_count);
+  const Slot bytes = to.in_or(Role::ByteCount, 0);
+  const Slots results = to.outs();
 
-  Step& step = to.emit(kind == Effect::MbarrierSetUp  ? initialize
-                       : kind == Effect::MbarrierWait ? test_phase
-                                                      : arrive,
-                       to.outs(), {address.base, operand});
+  Step& step = to.emit(handler_for(to), {results.begin(), results.begin() + (results.empty() ? 0 : 1)},
+                       {address.base, operand, bytes});
   step.immediate = address.offset;
-  step.required = 0b11;
+  step.required = 0b111;
   step.has_effect = true;
   to.attach(address.space);
+  // No operation that runs here reports a failure.
+  if (results.size() > 1) to.assign(results[1], to.constant(0, Type::Pred));
+  if (to.has(Role::Report)) to.assign(to.in(Role::Report), to.constant(0, Type::B8));
 }
 
 }  // namespace ptxkit::emulator

@@ -71,13 +71,12 @@ void load(Warp& warp, const Step& step, Mask lanes) {
   Payload payload;
   request.load(payload);
   request.count();
-  if (transfer.kind == AccessKind::StrongRead) request.acquire();
   deliver(warp, step, payload, lanes);
 }
 
 void load_words(Warp& warp, const Step& step, Mask lanes) {
   const auto& transfer = step.get<Transfer>();
-  const bool is_simple = lanes == kAllLanes && warp.block.counts.empty();
+  const bool is_simple = lanes == kAllLanes && warp.block.cluster.counts.empty();
   if (!is_simple || !try_word_load(warp, step, transfer.space, transfer.size)) load(warp, step, lanes);
 }
 
@@ -112,7 +111,6 @@ void store(Warp& warp, const Step& step, Mask lanes) {
   }
   request.store(payload, values);
   request.count();
-  if (transfer.kind != AccessKind::Write) request.release();
 }
 
 // An access that other blocks may be watching for, or that watches for theirs.
@@ -122,7 +120,7 @@ void run_visibly(Warp& warp, const Step& step, Mask lanes) {
   step.inner(warp, step, lanes);
   const bool loads = step.signature->effects.kind == Effect::Load;
   warp.has_polled |= loads;
-  warp.block.has_polled_global |= loads && lock.owns_lock();
+  warp.block.cluster.has_polled_global |= loads && lock.owns_lock();
 }
 
 void describe_access(Lowering& to, const Slots& values, const Address& address, AccessKind kind) {
@@ -154,6 +152,7 @@ void emit_store(Lowering& to, const Slots& values, const Address& address, Acces
 
 void lower_memory(Lowering& to) {
   const isa::Effects& effects = to.effects();
+  to.draft.program.has_fences |= effects.acquires() || effects.releases();
   if (effects.kind == Effect::Store) {
     const AccessKind kind = effects.is_strong()     ? AccessKind::Atomic
                             : effects.is_volatile() ? AccessKind::VolatileWrite
@@ -162,7 +161,7 @@ void lower_memory(Lowering& to) {
     emit_store(to, to.ins(Role::Value), address, kind);
   } else {
     const bool is_strong = effects.is_strong() || to.polls();
-    to.draft.program.acquires |= is_strong;
+    to.draft.program.acquires |= is_strong || (effects.is_volatile() && to.signature().space() != Space::Shared);
     emit_load(to, to.outs(), to.address(), is_strong ? AccessKind::StrongRead : AccessKind::Read);
   }
   if (effects.is_strong() || effects.is_volatile() || to.has(Mod::Uncached)) {

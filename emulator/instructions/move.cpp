@@ -24,8 +24,10 @@ void move(Lowering& to) {
   }
 }
 
-u64 is_in_space(const Step& step, u64 address, u64, u64, u64) {
+u64 is_in_space(const Step& step, u64 address, u64 own_rank, u64, u64) {
   const Space asked = step.signature->space();
+  const u64 named = (address - kGenericWindows) >> kRankShift;
+  if (step.effects().window == isa::Window::Cta && named != 0 && named != own_rank + 1) return 0;
   return u64{space_at(address) == asked || (space_at(address) == Space::Param && asked == Space::Global)};
 }
 
@@ -67,7 +69,7 @@ void lower_move(Lowering& to) {
   if (to.op() == Op::Mov) return move(to);
   if (to.op() == Op::Selp) return to.finish(select(to, to.in(Role::C), to.in(Role::A), to.in(Role::B)));
   if (to.op() == Op::Isspacep)
-    return to.finish(to.compute(is_in_space, Type::Pred, {to.in(to.operands(Role::A).front(), Type::U64)}));
+    return to.finish(to.compute(is_in_space, Type::Pred, {to.in(to.operands(Role::A).front(), Type::U64), read_own_rank(to)}));
   if (to.signature().space() == Space::Global) return to.finish(to.in(Role::A));
   to.finish(add(to, to.in(Role::A), to.constant(to.op() == Op::Cvta ? kGenericWindows : -kGenericWindows, Type::U64)));
 }

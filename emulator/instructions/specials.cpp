@@ -1,4 +1,4 @@
-// Special registers. Time is the number of instructions that the warp has run, and each block is its own cluster.
+// Special registers. Time is the number of instructions that the warp has run.
 #include <fmt/format.h>
 
 #include "instructions/families.h"
@@ -16,33 +16,33 @@ constexpr u32 kSharedUnitBytes = 128;
 // Nothing for a register that is not modelled. `axis` is also the number of a numbered one.
 std::optional<u64> uniform_value(const Warp& warp, Special which, unsigned axis) {
   const Block& block = warp.block;
-  const LaunchShape& shape = block.launch.shape;
+  const Launch& launch = block.launch;
+  const LaunchShape& shape = launch.shape;
   const auto along = [&](const isa::Extent& extent) { return axis < extent.size() ? extent[axis] : 0; };
   const auto total_shared = [&] {
     return round_up(block.program.static_shared_bytes + shape.shared_bytes, kSharedUnitBytes);
   };
   switch (which) {
     case Special::Tid:  // Its fourth component.
-    case Special::ClusterCtaId:
-    case Special::ClusterCtaRank:
     case Special::CurrentGraphExec: return 0;
-    // Cooperative groups read these two, which are 0 unless the launch is cooperative.
-    case Special::EnvReg: return axis == 1 || axis == 2 ? std::optional<u64>(0) : std::nullopt;
-    case Special::GridId: return block.launch.number;
-    case Special::IsExplicitCluster: {
-      const isa::LaunchBounds& bounds = block.program.module->functions[block.program.kernel].bounds;
-      return u64{bounds.required_cluster || bounds.needs_cluster};
-    }
+    // Cooperative groups find their workspace in these two.
+    case Special::EnvReg:
+      if (axis != 1 && axis != 2) return std::nullopt;
+      return static_cast<u32>(launch.workspace >> (axis == 1 ? 32 : 0));
+    case Special::GridId: return launch.number;
+    case Special::IsExplicitCluster: return u64{shape.cluster.has_value()};
     case Special::NTid: return along(shape.block);
-    case Special::CtaId:
-    case Special::ClusterId: return along(block.position);
-    case Special::NCtaId:
-    case Special::NClusterId: return along(shape.grid);
-    case Special::ClusterNCtaId: return along({1, 1, 1});
-    case Special::ClusterNCtaRank: return 1;
+    case Special::CtaId: return along(block.position);
+    case Special::NCtaId: return along(shape.grid);
+    case Special::ClusterId: return along(position_in(launch.clusters, block.cluster.number));
+    case Special::NClusterId: return along(launch.clusters);
+    case Special::ClusterCtaId: return along(position_in(launch.cluster, block.rank));
+    case Special::ClusterNCtaId: return along(launch.cluster);
+    case Special::ClusterCtaRank: return block.rank;
+    case Special::ClusterNCtaRank: return volume(launch.cluster);
     case Special::WarpId: return warp.index;
     case Special::NWarpId: return kWarpsOfAMultiprocessor;
-    case Special::SmId: return block.number % Machine::kMultiprocessors;
+    case Special::SmId: return (block.cluster.number * volume(launch.cluster) + block.rank) % Machine::kMultiprocessors;
     case Special::NSmId: return Machine::kMultiprocessors;
     case Special::Clock:
     case Special::Clock64:
@@ -99,6 +99,10 @@ Slot read_special(Lowering& to, const isa::Operand& operand) {
   const Slot value = to.compute(is_by_lane ? read_thread_index : read_uniform, special.type, {});
   to.last().immediate = s64{operand.id} << 8 | (operand.value & 0xFF);
   return value;
+}
+
+Slot read_own_rank(Lowering& to) {
+  return read_special(to, {.kind = isa::OperandKind::Special, .id = static_cast<u32>(Special::ClusterCtaRank)});
 }
 
 }  // namespace ptxkit::emulator

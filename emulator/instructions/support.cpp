@@ -28,6 +28,7 @@ Family family_of_arithmetic(const isa::Signature& signature) {
       return lower_approximate;
     case Popc: case Clz: case Bfind: case Fns: case Brev: case Bfe: case Bfi: case Szext: case Bmsk: case And: case Or:
     case Xor: case Not: case Cnot: case Lop3: case ShfL: case ShfR: case Shl: case Shr: case Prmt:
+    case Clmad:
       return lower_bits;
     case Set: case Setp: case Slct:
       return lower_compare;
@@ -49,37 +50,51 @@ Family family_of_query(Op op) {
     case Op::StackSave: return lower_stack;
     case Op::Activemask: return lower_warp_wide;
     case Op::CreatePolicy: return lower_control;
+    case Op::Mapa:
+    case Op::Getctarank: return lower_cluster;
+    case Op::MbarrierCheckLayout:
     case Op::MbarrierPendingCount: return lower_mbarrier;
+    case Op::TensorMapIsLarge: return lower_tensor_map;
     default: return nullptr;
   }
+}
+
+Family family_of_access(const isa::Signature& signature) {
+  if (signature.op == Op::TensorMapReplace) return lower_tensor_map;
+  if (signature.has(Role::Mbarrier)) return lower_async_store;
+  if (signature.effects.kind == Effect::Atomic) return lower_atomic;
+  return signature.effects.participants == isa::Participants::Warp ? lower_fragment_move : lower_memory;
 }
 
 Family family_by_effect(const isa::Signature& signature) {
   using isa::Participants;
   const isa::Effects& effects = signature.effects;
   const Participants by = effects.participants;
-  if (by == Participants::Warpgroup || by == Participants::Cluster) return nullptr;
-  // These have nothing to do here, whatever their modifiers.
-  if (effects.kind == Effect::Hint || effects.kind == Effect::Fence || by == Participants::Grid ||
-      signature.op == Op::Discard)
-    return lower_control;
+  // These have nothing to do here, whatever their modifiers. A launch is over before the next one starts.
+  if (effects.kind == Effect::Hint || by == Participants::Grid || signature.op == Op::Discard) return lower_control;
+  if (effects.kind == Effect::Fence) return lower_fence;
   if (signature.op == Op::Other) return nullptr;
   switch (effects.kind) {
     case Effect::Compute: return family_of_arithmetic(signature);
     case Effect::Query: return family_of_query(signature.op);
-    case Effect::Allocate: return lower_stack;
+    case Effect::Allocate: return by == Participants::Warpgroup ? lower_register_count : lower_stack;
     case Effect::Load:
-    case Effect::Store: return by == Participants::Warp ? lower_fragment_move : lower_memory;
-    case Effect::Atomic: return lower_atomic;
+    case Effect::Store:
+    case Effect::Atomic: return family_of_access(signature);
     case Effect::Copy:
+      if (effects.completion == isa::Completion::CopyGroup) return lower_async_copy;
+      return signature.has(Role::TensorMap) ? lower_tensor_copy : lower_bulk_copy;
     case Effect::Commit:
-    case Effect::Wait: return effects.completion == isa::Completion::CopyGroup ? lower_async_copy : nullptr;
+    case Effect::Wait: return lower_group;
     case Effect::Exchange: return by == Participants::Warp ? lower_fragment_move : lower_warp_wide;
-    case Effect::MatrixMultiply: return lower_matrix_product;
+    case Effect::MatrixMultiply: return by == Participants::Warpgroup ? lower_wgmma : lower_matrix_product;
     case Effect::Barrier:
-    case Effect::BarrierArrive: return by == Participants::Block ? lower_barrier : lower_warp_wide;
+    case Effect::BarrierArrive:
+    case Effect::BarrierWait:
+      return by == Participants::Cluster ? lower_cluster : by == Participants::Block ? lower_barrier : lower_warp_wide;
     case Effect::MbarrierSetUp:
     case Effect::MbarrierArrive:
+    case Effect::MbarrierTransact:
     case Effect::MbarrierWait: return lower_mbarrier;
     case Effect::Branch:
     case Effect::Exit: return lower_control;
@@ -109,17 +124,20 @@ Modifiers heeded_by(const isa::Signature& signature) {
   const Modifiers rounding = set_of({Rn, Rz, Rm, Rp});
   const Modifiers order = set_of({Eq, Ne, Lt, Le, Gt, Ge});
   const Modifiers logic = set_of({And, Or, Xor});
+  const Modifiers reductions = logic | set_of({Add, Min, Max, Inc, Dec, Noftz});
   // clang-format off
   switch (signature.op) {
     case Op::Add: case Op::Sub: case Op::Mul: case Op::Mad: case Op::Fma:
-      return is_float ? rounding | set_of({Ftz, Sat, Relu}) : set_of({Sat, Cc});
+      return is_float ? rounding | set_of({Ftz, Sat, Relu, Oob}) : set_of({Sat, Cc});
     case Op::MadLo: case Op::Addc: case Op::Subc: case Op::MadcLo: case Op::MadcHi: return set_of({Cc});
     case Op::MadHi: return set_of({Sat, Cc});
     case Op::Mad24Hi: case Op::CvtPack: return set_of({Sat});
     case Op::Min: case Op::Max: return is_float ? set_of({Ftz, KeepNan, Xorsign, Abs}) : set_of({Relu});
     case Op::Abs: case Op::Neg: case Op::DivFull: case Op::Slct: return set_of({Ftz});
     case Op::Div: case Op::Rcp: case Op::Sqrt: return is_float ? rounding | set_of({Approx, Ftz}) : Modifiers{};
-    case Op::Rsqrt: case Op::Sin: case Op::Cos: case Op::Lg2: case Op::Ex2: case Op::Tanh: return set_of({Approx, Ftz});
+    case Op::Rsqrt: case Op::Sin: case Op::Cos: case Op::Lg2: case Op::Ex2: case Op::Tanh:
+      return set_of({Approx, Ftz, Turns});
+    case Op::Clmad: return set_of({Lo, Hi});
     case Op::Testp: return set_of({Finite, Infinite, Number, NotANumber, Normal, Subnormal});
     case Op::Bfind: return set_of({Shiftamt});
     case Op::Szext: case Op::Bmsk: case Op::ShfL: case Op::ShfR: return set_of({Clamp, Wrap});
@@ -128,17 +146,25 @@ Modifiers heeded_by(const isa::Signature& signature) {
     case Op::Set: case Op::Setp:
       return order | logic | set_of({Lo, Ls, Hi, Hs, Equ, Neu, Ltu, Leu, Gtu, Geu, Num, Unordered, Ftz});
     case Op::Cvt: return rounding | set_of({Rna, Rni, Rzi, Rmi, Rpi, Ftz, Sat, Satfinite, Relu});
-    case Op::Atom: case Op::Red: return logic | set_of({Add, Min, Max, Inc, Dec, Exch, Cas, Noftz});
+    case Op::Atom: case Op::Red: case Op::RedAsync: return reductions | set_of({Exch, Cas});
+    case Op::CpBulk: case Op::CpBulkTensor: return reductions | set_of({Multicast, IgnoreOob, Tile, Dimensions});
+    case Op::CpBulkWait: return set_of({Read, AsyncProxyOnly});
+    case Op::TensorMapReplace:
+      return set_of({Tile, GlobalAddress, Rank, BoxDim, GlobalDim, GlobalStride, ElementStride, Elemtype,
+                     InterleaveLayout, SwizzleMode, FillMode, AllocSmall, AllocLarge, AllocSame});
+    case Op::SetMaxNReg: return set_of({Inc, Dec});
     case Op::Shfl: return set_of({Up, Down, Bfly, Idx});
     case Op::Vote: case Op::Match: return set_of({All, Any, Ballot});
     case Op::Redux: return logic | set_of({Add, Min, Max});
     case Op::BarRed: return set_of({And, Or, Popc});
     case Op::Ldmatrix: case Op::Stmatrix: case Op::Movmatrix: return set_of({Trans});
     case Op::WmmaLoadA: case Op::WmmaLoadB: case Op::WmmaLoadC: case Op::WmmaStoreD: return set_of({Row, Col});
-    case Op::Mma: case Op::WmmaMma:
-      return set_of({Row, Col}) | (is_float ? rounding : set_of({Satfinite, And, Xor, Popc}));
+    case Op::Mma: case Op::WmmaMma: case Op::WgmmaMma:
+      return set_of({Row, Col, Sparse}) | (is_float ? rounding : set_of({Satfinite, And, Xor, Popc}));
     case Op::CpAsyncArrive: return set_of({Noinc});
     case Op::MbarrierArrive: case Op::MbarrierArriveDrop: return set_of({NoComplete});
+    case Op::MbarrierInit: case Op::MbarrierCheckLayout: case Op::MbarrierPendingCount: return set_of({LayoutV0, LayoutV1});
+    case Op::MbarrierWait: case Op::MbarrierWaitParity: return set_of({PhaseType});
     case Op::Vadd: case Op::Vsub: case Op::Vabsdiff: case Op::Vmin: case Op::Vmax: case Op::Vavrg: case Op::Vshl:
     case Op::Vshr: return set_of({Sat, Add, Min, Max, Clamp, Wrap});
     case Op::Vset: return order | set_of({Add, Min, Max});
@@ -152,12 +178,13 @@ Modifiers heeded_by(const isa::Signature& signature) {
 std::string unheeded_modifier(const isa::Signature& signature) {
   // These say how threads meet, or how memory is cached and ordered.
   static const Modifiers kHarmless =
-      set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Mmio, Mod::Uncached, Mod::CachePolicy, Mod::Hint});
+      set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Mmio, Mod::Uncached, Mod::CachePolicy, Mod::Hint, Mod::ReadOnly, Mod::Completion, Mod::Proxy, Mod::WholeMap});
 #define PTXKIT_SPELLING(name, spelling) spelling,
   static constexpr std::array kSpellings{PTXKIT_MODIFIERS(PTXKIT_SPELLING)};
 #undef PTXKIT_SPELLING
   const Modifiers rest = signature.modifiers & ~kHarmless & ~heeded_by(signature);
-  if (rest.none() || family_by_effect(signature) == lower_control) return {};
+  const Family family = family_by_effect(signature);
+  if (rest.none() || family == lower_control || family == lower_fence) return {};
   for (std::size_t at = 0; at < kSpellings.size(); ++at) {
     if (rest[at]) return fmt::format("the modifier .{} here", split(kSpellings[at], "|").front());
   }
@@ -172,13 +199,11 @@ std::string unsupported_reason(const isa::Signature& signature) {
   for (const Type type : signature.types) {
     if (!is_known_type(type)) return fmt::format("the type .{}", name_of(type));
   }
-  if (signature.has(Role::Mbarrier) && signature.has(Role::ByteCount)) return "a count of bytes";
   if (op == Op::Set && signature.types[1] == Type::None) return "a comparison of packed integers";
-  if (signature.has(Mod::Sparse)) return "a sparse matrix";
-  if (op == Op::Atom && signature.type() == Type::B128) return "a 128-bit atomic";
+  if (!signature.address_parts.empty()) return "a tensor map that is overridden";
   if (family_by_effect(signature) == lower_floating && signature.types[1] != Type::None) return "mixed precision";
   if (op == Op::Redux && signature.type() == Type::F32) return "the type .f32";
-  if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16) return "this shape";
+  if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16 && signature.type() != Type::S8) return "this shape";
   return unheeded_modifier(signature);
 }
 

@@ -8,7 +8,7 @@ constexpr u32 kInRange = 1 << 5;
 
 // An exchange cannot deliver before the loads that fed it have.
 void note_exchange(Warp& warp, Mask lanes) {
-  if (warp.block.races && lanes == warp.live) warp.block.races->order.finish_reads(warp.index);
+  if (warp.observer != nullptr && lanes == warp.live) warp.observer->exchange(warp);
 }
 
 // The lane to read from, with kInRange unless the lane keeps its own value.
@@ -128,7 +128,7 @@ void lower_shuffle(Lowering& to) {
 }  // namespace
 
 void synchronize_lanes(Warp& warp, const Step&, Mask lanes) {
-  if (warp.block.races) warp.block.races->order.synchronize_lanes(warp.index, lanes);
+  if (warp.observer != nullptr) warp.observer->converge(warp, lanes);
 }
 
 void lower_warp_wide(Lowering& to) {

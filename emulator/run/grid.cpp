@@ -1,4 +1,4 @@
-// A worker runs one block to its end, and then takes the next. Only when its blocks seem to wait for others does it
+// A worker runs one cluster to its end, and then takes the next. Only when its clusters seem to wait for others does it
 // keep several under way.
 #include "run/grid.h"
 
@@ -9,45 +9,45 @@
 #include <thread>
 
 #include "ptxkit/support/workers.h"
+#include "run/deadlock.h"
 #include "run/scheduler.h"
-#include "state/faults.h"
+#include "sanitizer/sanitizer.h"
 
 namespace ptxkit::emulator {
 namespace {
 
-// What an H100 holds at once. A kernel that needs more would hang there.
-constexpr u64 kResidentMultiprocessors = 132;
-constexpr u64 kThreadsOfAMultiprocessor = 2048;
 constexpr u64 kMaxResidentBytes = u64{1} << 30;
 // For a loop that counts as it polls, and so never looks stuck.
-constexpr unsigned kSweepsBeforeMoreBlocks = 32;
-// Blocks that poll share the effort of so many, or an endless loop in all of them would take hours to stop.
+constexpr unsigned kSweepsBeforeMoreClusters = 32;
+// Clusters that poll share the effort of so many, or an endless loop in all of them would take hours to stop.
 constexpr u64 kEffortsOfAGrid = 4;
 
-u64 volume(const isa::Extent& extent) { return u64{extent[0]} * extent[1] * extent[2]; }
-
-u64 most_resident_blocks(const LaunchShape& shape) {
-  return kResidentMultiprocessors * (kThreadsOfAMultiprocessor / round_up(volume(shape.block), kLanes));
+// What the GPU holds at once, by threads alone. A kernel that needs more would hang there.
+u64 most_resident_clusters(const Launch& launch) {
+  const GpuLimits& gpu = GpuLimits::of(launch.options.gpu);
+  return gpu.multiprocessors * (gpu.threads_of_a_multiprocessor / kLanes / launch.warps_of_a_block) /
+         volume(launch.cluster);
 }
 
 // What the workers share. Each limit is the whole grid's, so that their number does not change the outcome.
 struct GridState {
   Launch& launch;
-  u64 blocks;
-  std::atomic<u64> next_block = 0;
+  u64 clusters;
+  std::atomic<u64> next_cluster = 0;
+  SanitizerFactory sanitizers{launch};
 
   std::mutex mutex{};  // For all that follows.
-  u64 blocks_done = 0;
+  u64 clusters_done = 0;
   unsigned workers = 0;
-  u64 spare_places = 0;    // For resident blocks, beyond the one that each worker has.
-  u64 resident_bytes = 0;  // Of the blocks that poll.
+  u64 spare_places = 0;    // For resident clusters, beyond the one that each worker has.
+  u64 resident_bytes = 0;  // Of the clusters that poll.
   unsigned stuck = 0;      // Workers that have seen no change in this epoch.
   u64 epoch = 0;
   bool is_stuck = false;
-  u64 reported_block = UINT64_MAX;
+  u64 reported_cluster = UINT64_MAX;
   unsigned arrived = 0;  // Workers that have polled in this lap.
   u64 lap = 0;
-  u64 polling_effort = 0;  // Since a block last finished.
+  u64 polling_effort = 0;  // Since a cluster last finished.
   std::map<u64, std::string> outputs{};
   std::size_t output_bytes = 0;
   GridResult result{};
@@ -75,10 +75,10 @@ class Worker {
     } catch (const Cancelled&) {
     } catch (...) {
       const std::scoped_lock lock(grid_.mutex);
-      if (current_ < grid_.reported_block) {
-        grid_.reported_block = current_;
-        // When all are stuck, each worker goes on to report that, so that the report is the first block's.
-        if (!grid_.is_stuck) launch_.first_faulty_block = current_;
+      if (current_ < grid_.reported_cluster) {
+        grid_.reported_cluster = current_;
+        // When all are stuck, each worker goes on to report that, so that the report is the first cluster's.
+        if (!grid_.is_stuck) launch_.first_faulty_cluster = current_;
         grid_.result.fault = std::current_exception();
       }
     }
@@ -88,16 +88,16 @@ class Worker {
 
  private:
   bool admit() {
-    const u64 number = grid_.next_block++;
-    if (number >= grid_.blocks || number > launch_.first_faulty_block) return false;
+    const u64 number = grid_.next_cluster++;
+    if (number >= grid_.clusters || number > launch_.first_faulty_cluster) return false;
     current_ = number;
-    if (idle_.empty()) idle_.emplace_back(launch_);
+    if (idle_.empty()) idle_.emplace_back(launch_, grid_.sanitizers.make());
     running_.splice(running_.end(), idle_, idle_.begin());
     running_.back().reset(number);
     return true;
   }
 
-  // Doubles its blocks, as far as there is room.
+  // Doubles its clusters, as far as there is room.
   bool admit_more() {
     const u64 bytes_each = bytes_ / running_.size();
     const u64 before = running_.size();
@@ -113,15 +113,15 @@ class Worker {
 
   void sweep() {
     bool has_finished_any = false;
-    for (auto block = running_.begin(); block != running_.end();) {
-      current_ = block->number;
-      if (!run_block(*block)) {
-        ++block;
+    for (auto cluster = running_.begin(); cluster != running_.end();) {
+      current_ = cluster->number;
+      if (!run_cluster(*cluster)) {
+        ++cluster;
         continue;
       }
       has_finished_any = true;
-      report_done(*block);
-      idle_.splice(idle_.end(), running_, block++);
+      report_done(*cluster);
+      idle_.splice(idle_.end(), running_, cluster++);
     }
     if (has_finished_any) {
       polling_sweeps_ = 0;
@@ -131,23 +131,25 @@ class Worker {
   }
 
   // Past the limit, the output of the first blocks is what stays.
-  void keep_output(Block& block) {
-    if (block.output.empty()) return;
-    grid_.output_bytes += block.output.size();
-    grid_.outputs[block.number] = std::exchange(block.output, {});
-    while (grid_.output_bytes - grid_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
+  void keep_output(Cluster& cluster) {
+    for (Block& block : cluster.blocks) {
+      grid_.output_bytes += block.output.size();
+      if (!block.output.empty()) grid_.outputs[cluster.number] += std::exchange(block.output, {});
+    }
+    while (!grid_.outputs.empty() && grid_.output_bytes - grid_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
       grid_.output_bytes -= grid_.outputs.extract(grid_.outputs.rbegin()->first).mapped().size();
   }
 
-  void report_done(Block& block) {
+  void report_done(Cluster& cluster) {
     const std::scoped_lock lock(grid_.mutex);
     if (running_.size() > 1) ++grid_.spare_places;
     set_bytes(bytes_ - bytes_ / running_.size());
     grid_.polling_effort = 0;
     grid_.start_epoch();
-    keep_output(block);
-    ++grid_.blocks_done;
-    if (launch_.options.on_progress) launch_.options.on_progress(grid_.blocks_done, grid_.blocks);
+    keep_output(cluster);
+    ++grid_.clusters_done;
+    const u64 size = cluster.blocks.size();
+    if (launch_.options.on_progress) launch_.options.on_progress(grid_.clusters_done * size, grid_.clusters * size);
   }
 
   // A lap ends when the slowest worker has swept once. Returns whether this is the worker's first sweep in it.
@@ -158,20 +160,20 @@ class Worker {
     return true;
   }
 
-  // Counts what a block has done since it last gave way, or excuses it. Returns the effort that counts.
-  static u64 settle(Block& block, bool counts) {
+  // Counts what a cluster has done since it last gave way, or excuses it. Returns the effort that counts.
+  static u64 settle(Cluster& cluster, bool counts) {
     u64 effort = 0;
-    for (Warp& warp : block.warps) {
+    for (Warp* warp : cluster.warps) {
       if (!counts) {
-        warp.steps_excused += warp.run.steps - warp.settled.steps;
-        warp.run.effort = warp.settled.effort;
+        warp->steps_excused += warp->run.steps - warp->settled.steps;
+        warp->run.effort = warp->settled.effort;
       }
-      effort += warp.run.effort - std::exchange(warp.settled, warp.run).effort;
+      effort += warp->run.effort - std::exchange(warp->settled, warp->run).effort;
     }
     return effort;
   }
 
-  // Blocks are stuck when a whole sweep leaves their registers as they were, and no other worker has moved meanwhile.
+  // Clusters are stuck when a whole sweep leaves their registers as they were, and no other worker has moved meanwhile.
   // Such a sweep is free, and so is one that waits for a slower worker.
   void keep_polling() {
     const bool counts = join_lap();
@@ -179,24 +181,29 @@ class Worker {
     bool has_polled_global = false;
     u64 effort = 0;
     u64 bytes = 0;
-    for (Block& block : running_) {
+    for (Cluster& cluster : running_) {
       u64 hash = 0;
-      for (const Warp& warp : block.warps) hash = hash * 31 + warp.hash_state();
-      const bool has_changed = std::exchange(block.hash, hash) != hash;
+      for (const Warp* warp : cluster.warps) hash = hash * 31 + warp->hash_state();
+      const bool has_changed = std::exchange(cluster.hash, hash) != hash;
       is_unchanged &= !has_changed;
-      has_polled_global |= std::exchange(block.has_polled_global, false);
-      effort += settle(block, counts && has_changed);
-      bytes += block.host_bytes();
+      has_polled_global |= std::exchange(cluster.has_polled_global, false);
+      effort += settle(cluster, counts && has_changed);
+      bytes += cluster.host_bytes();
     }
-    const bool wants_more = is_unchanged || (has_polled_global && ++polling_sweeps_ % kSweepsBeforeMoreBlocks == 0);
+    // Nothing that another cluster does can end an mbarrier's phase.
+    if (is_unchanged && !has_polled_global && waits_for_mbarrier(running_.front())) {
+      current_ = running_.front().number;
+      fail_deadlock(running_.front());
+    }
+    const bool wants_more = is_unchanged || (has_polled_global && ++polling_sweeps_ % kSweepsBeforeMoreClusters == 0);
 
     std::unique_lock lock(grid_.mutex);
     current_ = running_.front().number;
     if (grid_.is_stuck) fail_stuck();
-    if (launch_.first_faulty_block != UINT64_MAX) throw Cancelled{};
+    if (launch_.first_faulty_cluster != UINT64_MAX) throw Cancelled{};
     grid_.polling_effort += effort;
     if (grid_.polling_effort / kEffortsOfAGrid > launch_.max_effort) {
-      const Warp& warp = *std::ranges::find_if(running_.front().warps, [](const Warp& each) { return each.live != 0; });
+      const Warp& warp = running_.front().first_live_warp();
       fail_effort_limit(warp, first_lane(warp.live), "blocks that wait for each other");
     }
     set_bytes(bytes);
@@ -211,13 +218,13 @@ class Worker {
   }
 
   [[noreturn]] void fail_stuck() {
-    if (grid_.next_block >= grid_.blocks) fail_deadlock(running_.front());
-    const u64 most = most_resident_blocks(launch_.shape);
-    const bool is_full = grid_.next_block - grid_.blocks_done >= most;
+    if (grid_.next_cluster >= grid_.clusters) fail_deadlock(running_.front());
+    const u64 most = most_resident_clusters(launch_);
+    const bool is_full = grid_.next_cluster - grid_.clusters_done >= most;
     fail_waiting(running_.front(),
                  {kLimitExceeded,
                   "all blocks that have started wait, and no more can start: " +
-                      (is_full ? fmt::format("the emulator holds {} of this size at once, as an H100 does", most)
+                      (is_full ? fmt::format("the emulator holds {} of this size at once, as an {} does", most * volume(launch_.cluster), GpuLimits::of(launch_.options.gpu).name)
                                : fmt::format("they would need more than {} GiB together", kMaxResidentBytes >> 30)),
                   "blocks can wait for each other only if all are resident; launch fewer, or look for a deadlock"});
   }
@@ -228,20 +235,20 @@ class Worker {
     ++grid_.spare_places;
     grid_.start_epoch();
     grid_.start_lap();
-    for (Block& block : running_) keep_output(block);
+    for (Cluster& cluster : running_) keep_output(cluster);
     idle_.splice(idle_.end(), running_);
-    for (const Block& block : idle_) {
-      grid_.result.counts.resize(block.counts.size());
-      for (std::size_t step = 0; step < block.counts.size(); ++step) grid_.result.counts[step] += block.counts[step];
-      for (const auto& [address, counts] : block.buffer_counts) grid_.result.buffer_counts[address] += counts;
+    for (const Cluster& cluster : idle_) {
+      grid_.result.counts.resize(cluster.counts.size());
+      for (std::size_t step = 0; step < cluster.counts.size(); ++step) grid_.result.counts[step] += cluster.counts[step];
+      for (const auto& [address, counts] : cluster.buffer_counts) grid_.result.buffer_counts[address] += counts;
     }
   }
 
   GridState& grid_;
   Launch& launch_;
-  std::list<Block> running_;
-  std::list<Block> idle_;
-  u64 current_ = 0;  // The block that a fault would belong to.
+  std::list<Cluster> running_;
+  std::list<Cluster> idle_;
+  u64 current_ = 0;  // The cluster that a fault would belong to.
   u64 bytes_ = 0;    // Its part of the state's resident bytes.
   u64 polling_sweeps_ = 0;
   u64 lap_ = UINT64_MAX;
@@ -252,15 +259,15 @@ class Worker {
 }  // namespace
 
 GridResult run_grid(Launch& launch) {
-  GridState state{launch, volume(launch.shape.grid)};
+  GridState state{launch, volume(launch.clusters)};
   const unsigned cores = launch.options.threads != 0 ? launch.options.threads : core_count();
-  const u64 places = most_resident_blocks(launch.shape);
-  const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min({state.blocks, places, u64{1024}})));
+  const u64 places = most_resident_clusters(launch);
+  const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min({state.clusters, places, u64{1024}})));
   state.workers = workers;
   state.spare_places = places - workers;
   run_workers(workers, [&] { Worker(state).run(); });
-  for (const auto& [block, text] : state.outputs) {
-    if (block <= launch.first_faulty_block) state.result.output += text;
+  for (const auto& [cluster, text] : state.outputs) {
+    if (cluster <= launch.first_faulty_cluster) state.result.output += text;
   }
   if (state.result.output.size() >= Block::kMaxOutputBytes) {
     state.result.output.resize(Block::kMaxOutputBytes);

@@ -3,7 +3,7 @@
 
 #include <exception>
 
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
 
@@ -11,7 +11,7 @@ struct GridResult {
   std::string output;
   std::vector<Counts> counts;  ///< By step.
   std::map<u64, Counts> buffer_counts;
-  std::exception_ptr fault;  ///< That of the first block that had one.
+  std::exception_ptr fault;  ///< That of the first cluster that had one.
 };
 
 GridResult run_grid(Launch& launch);

@@ -1,7 +1,7 @@
 // Steps that wait for other lanes of their warp.
 #pragma once
 
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
 

@@ -1,13 +1,13 @@
 #include "run/scheduler.h"
 
+#include "run/deadlock.h"
 #include "run/rendezvous.h"
 #include "run/taint.h"
-#include "state/faults.h"
 
 namespace ptxkit::emulator {
 namespace {
 
-// A block gives way after so many rounds of polling. Those count for more in which it may be waiting for another.
+// A cluster gives way after so many rounds of polling. Those count for more in which it may be waiting for another.
 constexpr unsigned kPollingRounds = 32;
 constexpr unsigned kGlobalPollWeight = 8;
 // Warps that meet less often than this, say once at their end, each have the limit on effort to themselves.
@@ -26,7 +26,7 @@ class Follower {
   }
 
   void follow() {
-    Counts* const counts = warp_.block.counts.empty() ? nullptr : warp_.block.counts.data();
+    Counts* const counts = warp_.block.cluster.counts.empty() ? nullptr : warp_.block.cluster.counts.data();
     u32 start = at_;
     while (at_ < next_path_) {
       const Step& step = steps_[at_];
@@ -93,7 +93,7 @@ class Follower {
 
   bool meet(const Step& step, Mask active) {
     const Mask waiting = run_if_complete(warp_, step, active, lanes_);
-    if (waiting == 0 && warp_.barrier == kNone) {
+    if (waiting == 0 && warp_.wait == Wait::None) {
       ++at_;
       return true;
     }
@@ -102,7 +102,7 @@ class Follower {
     warp_.go_to(at_, frame_, waiting);
     path_at(at_).is_waiting = true;
     // It is counted when it runs.
-    if (step.starts_instruction && !warp_.block.counts.empty()) --warp_.block.counts[at_].warp_instructions;
+    if (step.starts_instruction && !warp_.block.cluster.counts.empty()) --warp_.block.cluster.counts[at_].warp_instructions;
     return false;
   }
 
@@ -113,7 +113,7 @@ class Follower {
 
   void check_limits() const {
     const Launch& launch = warp_.block.launch;
-    if (launch.first_faulty_block.load(std::memory_order_relaxed) < warp_.block.number) throw Cancelled{};
+    if (launch.first_faulty_cluster.load(std::memory_order_relaxed) < warp_.block.cluster.number) throw Cancelled{};
     if (warp_.run.steps - warp_.steps_excused > launch.options.max_steps) fail_step_limit(warp_, first_lane(lanes_));
     if (warp_.run.effort > launch.max_effort) fail_effort_limit(warp_, first_lane(lanes_), "a warp");
   }
@@ -135,7 +135,7 @@ bool is_behind(const Path& one, const Path& other) {
 bool run_warp(Warp& warp) {
   for (Path& path : warp.paths) path.has_yielded = false;
   bool has_moved = false;
-  while (warp.barrier == kNone) {
+  while (warp.wait == Wait::None) {
     if (meet_across_paths(warp)) continue;
     Path* next = nullptr;
     for (Path& path : warp.paths) {
@@ -152,24 +152,27 @@ bool run_warp(Warp& warp) {
 
 }  // namespace
 
-bool run_block(Block& block) {
+bool run_cluster(Cluster& cluster) {
   for (unsigned polling_rounds = 0; polling_rounds < kPollingRounds;) {
     bool has_moved = false;
     bool has_yielded = false;
     u64 effort = 0;
     const Warp* last_live = nullptr;
-    for (Warp& warp : block.warps) {
-      has_moved |= run_warp(warp);
-      if (warp.live == 0) continue;
-      has_yielded |= std::ranges::any_of(warp.paths, &Path::has_yielded);
-      effort += warp.run.effort;
-      last_live = &warp;
+    for (Warp* warp : cluster.warps) {
+      has_moved |= run_warp(*warp);
+      if (warp->live == 0) continue;
+      has_yielded |= std::ranges::any_of(warp->paths, &Path::has_yielded);
+      effort += warp->run.effort;
+      last_live = warp;
     }
-    if (last_live == nullptr) return true;
-    if (!has_moved) fail_deadlock(block);
-    if (++block.rounds > kRoundsBeforeSharing && effort > block.launch.max_effort)
+    if (last_live == nullptr) {
+      cluster.queue.complete_all();
+      return true;
+    }
+    if (!has_moved) fail_deadlock(cluster);
+    if (++cluster.rounds > kRoundsBeforeSharing && effort / cluster.blocks.size() > cluster.launch.max_effort)
       fail_effort_limit(*last_live, first_lane(last_live->live), "a block");
-    if (has_yielded) polling_rounds += block.has_polled_global ? kGlobalPollWeight : 1;
+    if (has_yielded) polling_rounds += cluster.has_polled_global ? kGlobalPollWeight : 1;
   }
   return false;
 }

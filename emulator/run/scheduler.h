@@ -1,14 +1,14 @@
-// Runs one block: each warp in turn until it must wait, and in a warp always the lanes that are furthest behind.
+// Runs one cluster: each warp in turn until it must wait, and in a warp always the lanes that are furthest behind.
 #pragma once
 
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
 
-/// Thrown out of a block that need not go on, because one before it has failed.
+/// Thrown out of a cluster that need not go on, because one before it has failed.
 struct Cancelled {};
 
-/// Returns true when the block is done, and false once it has polled for a while, perhaps for another block.
-bool run_block(Block& block);
+/// Returns true when the cluster is done, and false once it has polled for a while, perhaps for another.
+bool run_cluster(Cluster& cluster);
 
 }  // namespace ptxkit::emulator

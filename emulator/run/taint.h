@@ -1,7 +1,7 @@
 // Follows bits that were never written from a step's inputs to its outputs.
 #pragma once
 
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
 

@@ -1,5 +1,7 @@
 #include "state/access.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 
 #include "state/counting.h"
@@ -7,8 +9,6 @@
 
 namespace ptxkit::emulator {
 namespace {
-
-constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::StrongRead; }
 
 struct Spread {
   u32 lowest = UINT32_MAX;
@@ -99,6 +99,20 @@ void with_size(u32 size, const Function& function) {
 
 u8 byte_of(const Row* rows, unsigned lane, u32 index) { return rows[index / 4][lane] >> (index % 4 * 8); }
 
+// An instruction that names only `.shared::cta` reaches no other block.
+Region region_in_cluster(Warp& warp, unsigned lane, u32 address) {
+  const Block* owner = warp.block.cluster.owner_of(warp, address);
+  const auto& windows = warp.step().signature->windows;
+  const bool is_for_own = std::ranges::count(windows, isa::Window::Cta) > 0 &&
+                          std::ranges::count(windows, isa::Window::Cluster) == 0;
+  if (owner == nullptr || (is_for_own && owner != &warp.block)) return {};
+  require_running(warp, lane, *owner);
+  Region region = owner->shared.at(offset_in_block(address));
+  region.begin += address - offset_in_block(address);
+  region.end += address - offset_in_block(address);
+  return region;
+}
+
 }  // namespace
 
 PTXKIT_VECTORIZED void compute_addresses(const Warp& warp, const Slot& base, s64 offset, Addresses& addresses) {
@@ -127,7 +141,8 @@ Region region_at(Warp& warp, unsigned lane, Space& space, u64& address, u32 size
   // The parameters of a function lie in its frame.
   if (space == Space::Param && address < kParamWindow) space = Space::Local;
   switch (space) {
-    case Space::Shared: return warp.block.shared.at(address);
+    case Space::Shared:
+      return address >> kRankShift == 0 ? warp.block.shared.at(address) : region_in_cluster(warp, lane, address);
     case Space::Const: return launch.image.constants.at(address);
     case Space::Param: return launch.parameters.at(address);
     default: break;
@@ -159,6 +174,7 @@ bool Request::locate_together(Space space) {
   if (space == Space::Global) global_ = lanes_;
   if (space != Space::Shared) return true;
   shared_ = lanes_;
+  if (address >> kRankShift != 0) remote_ = lanes_;
   if (address != spread.lowest) offsets_ = row_of([&](unsigned lane) { return offsets_[lane] - kGenericWindows; });
   return true;
 }
@@ -178,14 +194,28 @@ void Request::locate(Space space, unsigned lane) {
   has_known_ |= region.known != nullptr;
   offsets_[lane] = static_cast<u32>(address);
   if (found == Space::Shared) shared_ |= lane_bit(lane);
+  if (found == Space::Shared && address >> kRankShift != 0) remote_ |= lane_bit(lane);
   if (found == Space::Global) global_ |= lane_bit(lane);
 }
 
+void Request::require_shared(std::string_view what) const {
+  if (shared_ != lanes_)
+    fail(warp_, first_lane(lanes_ & ~shared_), {kOutOfBounds, fmt::format("names {} that is not in shared memory", what)});
+}
+
+Row Request::addresses_in_cluster() const {
+  const u32 own = address_in_cluster(warp_.block.rank, 0);
+  return row_of([&](unsigned lane) { return has_lane(lanes_, lane) ? offsets_[lane] | (has_lane(remote_, lane) ? 0 : own) : 0; });
+}
+
+void Request::announce(const Payload* payload, bool is_result_read) const {
+  if (warp_.observer == nullptr || (shared_ | global_) == 0) return;
+  warp_.observer->access(warp_, Access{kind_, size_, shared_, global_, offsets_, addresses_, remote_, sizes_,
+                                       is_result_read, payload, &data_});
+}
+
 void Request::load(Payload& payload) {
-  if (shared_ != 0 && warp_.block.races) {
-    warp_.run.effort += kRaceEffort;
-    if (const auto race = warp_.block.races->read(shared_access())) fail_race(warp_, shared_access(), *race);
-  }
+  announce(nullptr, true);
   payload.is_tainted = has_known_;
   if (sizes_ == nullptr) {
     with_size(size_, [&]<unsigned kSize>() {
@@ -207,30 +237,11 @@ void Request::load(Payload& payload) {
   }
 }
 
-// A lane's bytes are compared with what the lanes before it wrote, so they are written here too.
-void Request::check_write(const Payload* payload) {
-  RaceDetector* races = warp_.block.races.get();
-  if (shared_ == 0 || races == nullptr) return;
-  warp_.run.effort += kRaceEffort;
-  races->start_write(size_);
-  const SharedAccess access = shared_access();
-  for (const unsigned lane : Each{shared_}) {
-    u32 changed = payload == nullptr ? ~0U : 0;
-    if (payload != nullptr && !races->is_quiet(access, lane)) {
-      for (u32 at = 0; at < size_; ++at)
-        changed |= u32{data_[lane][at] != byte_of(payload->words.data(), lane, at)} << at;
-    }
-    if (const auto race = races->write(access, lane, changed)) fail_race(warp_, access, *race);
-    if (payload == nullptr) continue;
-    with_size(size_, [&]<unsigned kSize>() { scatter<kSize>(data_, lane_bit(lane), payload->words.data()); });
-  }
-}
-
 void Request::store(const Payload& payload, std::span<const Slot> value) {
   blend(warp_.last_store, broadcast(warp_.step_index), shared_ | global_);
-  check_write(&payload);
+  announce(&payload, false);
   with_size(size_, [&]<unsigned kSize>() {
-    scatter<kSize>(data_, warp_.block.races ? lanes_ & ~shared_ : lanes_, payload.words.data());
+    scatter<kSize>(data_, warp_.observer != nullptr ? lanes_ & ~shared_ & ~global_ : lanes_, payload.words.data());
     if (has_known_ && !payload.is_tainted) are_known<kSize>(known_, lanes_, true);
   });
   if (!payload.is_tainted) return;
@@ -245,29 +256,17 @@ void Request::store(const Payload& payload, std::span<const Slot> value) {
   }
 }
 
-void Request::update() {
-  blend(warp_.last_store, broadcast(warp_.step_index), lanes_);
-  check_write(nullptr);
+void Request::update(bool is_result_read) {
+  if (kind_ != AccessKind::MbarrierUse) blend(warp_.last_store, broadcast(warp_.step_index), lanes_);
+  announce(nullptr, is_result_read);
 }
-
-void Request::pass_order(void (Ordering::*pass)(unsigned, Mask, Ordering::Channel, u64)) const {
-  if (!warp_.block.races || !warp_.block.program.acquires) return;
-  for_each_value(offsets_, lanes_, [&](u32 low_word, Mask group) {
-    const u64 location = has_lane(shared_, first_lane(group)) ? low_word : addresses_[first_lane(group)];
-    (warp_.block.races->order.*pass)(warp_.index, group, Ordering::Channel::Location, location);
-  });
-}
-
-void Request::release() const { pass_order(&Ordering::release); }
-
-void Request::acquire() const { pass_order(&Ordering::acquire); }
 
 void Request::count(unsigned lanes_in_phase) const {
-  if (warp_.block.counts.empty()) return;
-  Counts& counts = warp_.block.counts[warp_.step_index];
+  if (warp_.block.cluster.counts.empty()) return;
+  Counts& counts = warp_.block.cluster.counts[warp_.step_index];
   if (shared_ != 0) counts += count_shared(offsets_, shared_, size_, lanes_in_phase);
   const bool is_both = kind_ == AccessKind::Swap ||
-                       (kind_ == AccessKind::Atomic && warp_.block.program.steps[warp_.step_index].op() != isa::Op::St);
+                       (kind_ == AccessKind::Atomic && warp_.step().op() != isa::Op::St);
   const Row sizes = row_of([&](unsigned lane) { return size_at(lane); });
   for (Mask rest = global_; rest != 0;) {
     const Region buffer = warp_.block.launch.global.near(addresses_[first_lane(rest)]);
@@ -278,7 +277,7 @@ void Request::count(unsigned lanes_in_phase) const {
     const Counts moved{.global_loads = !writes(kind_) || is_both ? traffic : Traffic{},
                        .global_stores = writes(kind_) ? traffic : Traffic{}};
     counts += moved;
-    warp_.block.buffer_counts[buffer.begin] += moved;
+    warp_.block.cluster.buffer_counts[buffer.begin] += moved;
   }
 }
 

@@ -1,20 +1,9 @@
-// The one way from a warp to memory. It checks bounds, alignment and races, and counts.
+// The one way from a warp to memory. It checks bounds and alignment, tells the observer, and counts.
 #pragma once
 
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
-
-using Addresses = PerLane<u64>;
-
-/// The bytes of one request, up to 32 a lane. Word w of each lane is in row w.
-struct Payload {
-  static constexpr unsigned kWords = 8;
-
-  std::array<Row, kWords> words;
-  std::array<Row, kWords> unwritten;  ///< Meaningful only if `is_tainted`.
-  bool is_tainted = false;
-};
 
 /// One request by a warp, checked and resolved to host memory.
 class Request {
@@ -26,31 +15,25 @@ class Request {
   void load(Payload& payload);
   /// `value` is where the payload came from, for a report.
   void store(const Payload& payload, std::span<const Slot> value);
-  /// For an atomic operation: checks a write that the caller does through `data`.
-  void update();
+  /// Announces an access that the caller makes through `data`.
+  void update(bool is_result_read = false);
 
   /// Adds the request to the step's counts. Each `lanes_in_phase` lanes are served together; 0 goes by the size.
   void count(unsigned lanes_in_phase = 0) const;
 
-  /// Orders each lane's earlier accesses before those of a thread that later acquires its location.
-  void release() const;
-  void acquire() const;
-
   [[nodiscard]] Mask lanes_in(Space space) const { return space == Space::Shared ? shared_ : global_; }
   [[nodiscard]] u8* data(unsigned lane) const { return data_[lane]; }
   [[nodiscard]] u8* known(unsigned lane) const { return has_known_ ? known_[lane] : nullptr; }
-  /// In shared memory.
-  [[nodiscard]] const Row& offsets() const { return offsets_; }
+  /// Fails unless all lanes are in shared memory. `what` is "a row", or whatever they name.
+  void require_shared(std::string_view what) const;
+  /// Of the lanes in shared memory, each with its block's rank.
+  [[nodiscard]] Row addresses_in_cluster() const;
 
  private:
   bool locate_together(Space space);
   void locate(Space space, unsigned lane);
-  void check_write(const Payload* payload);
-  void pass_order(void (Ordering::*pass)(unsigned, Mask, Ordering::Channel, u64)) const;
   [[nodiscard]] u32 size_at(unsigned lane) const { return sizes_ == nullptr ? size_ : (*sizes_)[lane]; }
-  [[nodiscard]] SharedAccess shared_access() const {
-    return {kind_, warp_.index, shared_, warp_.step_index, size_, offsets_};
-  }
+  void announce(const Payload* payload, bool is_result_read) const;
 
   Warp& warp_;
   const Addresses& addresses_;
@@ -60,6 +43,7 @@ class Request {
   u32 size_;
   Mask shared_ = 0;
   Mask global_ = 0;
+  Mask remote_ = 0;
   bool has_known_ = false;
   PerLane<u8*> data_;
   PerLane<u8*> known_;
@@ -71,6 +55,9 @@ void compute_addresses(const Warp& warp, const Slot& base, s64 offset, Addresses
 
 /// What lies at an address of a space, which for Generic is found by the address. `address` becomes the space's own.
 Region region_at(Warp& warp, unsigned lane, Space& space, u64& address, u32 size);
+
+/// "byte 8 of the array at 'out'"
+std::string name_global(const Launch& launch, u64 address);
 
 [[noreturn]] void fail_access(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 address, u32 size);
 

@@ -72,17 +72,31 @@ std::string confusion(Space space, u64 address) {
 
 }  // namespace
 
+std::string name_global(const Launch& launch, u64 address) {
+  const std::optional<Neighbour> near = nearest_allocation(launch, address);
+  return near ? fmt::format("byte {} of {}", address - near->begin, near->name) : fmt::format("{:#x}", address);
+}
+
 void fail_access(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 address, u32 size) {
   Space found = space;
   u64 within = address;
   const Region region = region_at(warp, lane, found, within, size);
-  const std::string_view verb = kind == AccessKind::Read || kind == AccessKind::StrongRead ? "reads" : "writes";
+  const std::string_view verb = writes(kind) ? "writes" : "reads";
+  const Block* owner = found == Space::Shared ? warp.block.cluster.owner_of(warp, within) : nullptr;
+  if (owner != nullptr && owner != &warp.block && owner->shared.at(offset_in_block(within)).holds(offset_in_block(within), size) &&
+      !region.holds(within, size)) {
+    fail(warp, lane,
+         {kOutOfBounds, fmt::format("{} {}, which is not its own", verb, name_shared(warp, *owner, offset_in_block(within))),
+          "an address from 'mapa' needs .shared::cluster"});
+  }
+  const bool is_held = region.holds(within, size);
+  if (owner != nullptr) within = offset_in_block(within);
   const std::optional<Neighbour> near = neighbour(warp, lane, found, within);
   const std::string what =
       near ? fmt::format("{} {} at offset {} of {}", verb, counted(size, "byte"),
                          static_cast<s64>(within - near->begin), near->name)
            : fmt::format("{} {} at the {} address {:#x}", verb, counted(size, "byte"), name_of(space), address);
-  if (!region.holds(within, size)) {
+  if (!is_held) {
     const bool lacks_dynamic = near && found == Space::Shared && near->begin == near->end;
     fail(warp, lane,
          {kOutOfBounds,

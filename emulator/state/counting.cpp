@@ -17,6 +17,7 @@ Counts& Counts::operator+=(const Counts& other) {
   global_stores += other.global_stores;
   shared_wavefronts += other.shared_wavefronts;
   ideal_wavefronts += other.ideal_wavefronts;
+  multiply_adds += other.multiply_adds;
   return *this;
 }
 
@@ -61,6 +62,15 @@ Traffic count_global(const PerLane<u64>& addresses, const Row& sizes, Mask lanes
     if (is_last || each[1].first / kSectorBytes != each->first / kSectorBytes) ++traffic.sectors;
   }
   return traffic;
+}
+
+Traffic count_global(u64 address, u64 bytes) {
+  return {bytes, round_up(address + bytes, kSectorBytes) / kSectorBytes - address / kSectorBytes, bytes};
+}
+
+Counts count_shared(u64 bytes) {
+  const u64 wavefronts = round_up(bytes, kWavefrontBytes) / kWavefrontBytes;
+  return {.shared_wavefronts = wavefronts, .ideal_wavefronts = wavefronts};
 }
 
 Counts count_shared(const Row& offsets, Mask lanes, u32 size, unsigned lanes_in_phase) {

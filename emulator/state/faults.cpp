@@ -10,8 +10,6 @@
 namespace ptxkit::emulator {
 namespace {
 
-std::string name_position(const isa::Extent& position) { return fmt::format("({})", fmt::join(position, ", ")); }
-
 Place place_of(const Program& program, const Step& step) {
   const isa::Module& module = *program.module;
   return module.tree->source->place(step.instruction == kNone
@@ -19,10 +17,27 @@ Place place_of(const Program& program, const Step& step) {
                                         : module.syntax_of(module.instructions[step.instruction]).span);
 }
 
+std::optional<SourceOrigin> source_of(const Program& program, const Step& step) {
+  const isa::Module& module = *program.module;
+  if (step.instruction == kNone) return std::nullopt;
+  return isa::SourceLines(module).at(module.syntax_of(module.instructions[step.instruction]).span.begin);
+}
+
 }  // namespace
 
 Note note_at(const Program& program, StepId step, std::string message) {
-  return {place_of(program, program.steps[step]), std::move(message)};
+  Note note{place_of(program, program.steps[step]), std::move(message)};
+  if (const std::optional<SourceOrigin> source = source_of(program, program.steps[step])) note.source = *source;
+  return note;
+}
+
+std::string name_position(const isa::Extent& position) { return fmt::format("({})", fmt::join(position, ", ")); }
+
+std::string name_shared(const Warp& user, const Block& owner, u32 offset) {
+  const auto variable =
+      std::ranges::find_if(owner.shared.placements(), [&](const Placement& each) { return offset < each.end; });
+  return fmt::format("byte {} of {}{}", offset - variable->begin, name_placed(*owner.program.module, variable->variable),
+                     &owner == &user.block ? "" : " in block " + name_position(owner.position));
 }
 
 std::string name_placed(const isa::Module& module, VariableId variable) {
@@ -59,14 +74,13 @@ void fail(const Warp& warp, unsigned lane, Fault fault) {
   Diagnostic diagnostic{
       .rule = std::string(fault.name),
       .message = fmt::format("block {}, thread {}: {}", name_position(warp.block.position),
-                             name_position(warp.block.thread_position(warp.index * kLanes + lane)), fault.message),
+                             name_position(position_in(warp.block.launch.shape.block, warp.index * kLanes + lane)), fault.message),
       .file = module.tree->source->name(),
       .place = place_of(program, step),
       .function = std::string(function.name),
       .help = std::move(fault.help),
       .notes = std::move(fault.notes)};
-  if (step.instruction != kNone)
-    diagnostic.source = isa::SourceLines(module).at(module.syntax_of(module.instructions[step.instruction]).span.begin);
+  diagnostic.source = source_of(program, step);
   throw KernelFault(fmt::format("the kernel {} failed", quote(demangled(module.functions[program.kernel].name))),
                     {std::move(diagnostic)});
 }
@@ -75,45 +89,13 @@ void fail_stack_overflow(const Warp& warp, unsigned lane) {
   fail(warp, lane, {kOutOfBounds, "the stack overflows", "look for recursion without an end, or a very large alloca"});
 }
 
-void fail_step_limit(const Warp& warp, unsigned lane) {
-  fail(
-      warp, lane,
-      {kStepLimit, fmt::format("is still running at the limit of {} instructions", warp.block.launch.options.max_steps),
-       "look for a loop without an end, or raise the limit with --max-steps"});
-}
-
-void fail_effort_limit(const Warp& warp, unsigned lane, std::string_view spender) {
+void require_running(const Warp& warp, unsigned lane, const Block& owner) {
+  if (!owner.has_exited()) return;
   fail(warp, lane,
-       {kStepLimit,
-        fmt::format("is still running after {} instructions, at the default limit on the work of {}",
-                    warp.run.steps - warp.steps_excused, spender),
-        "look for a loop without an end, or replace the limit with --max-steps, such as --max-steps 1000000000"});
-}
-
-void fail_race(const Warp& warp, const SharedAccess& access, const Race& race) {
-  const Block& block = warp.block;
-  const u32 offset = access.offsets[race.lane];
-  const auto variable =
-      std::ranges::find_if(block.shared.placements(), [&](const Placement& each) { return offset < each.end; });
-  const std::string what = fmt::format(
-      "{} byte {} of {}", access.kind == AccessKind::Read || access.kind == AccessKind::StrongRead ? "reads" : "writes",
-      offset - variable->begin, name_placed(*block.program.module, variable->variable));
-  const std::string other = "thread " + name_position(block.thread_position(race.other_thread));
-  if (race.is_pending) {
-    fail(warp, race.lane,
-         {kMissingWait,
-          fmt::format("{} while a copy into it may still be under way", what),
-          "the copying thread must commit the copy and wait for its group first; other threads then need a barrier",
-          {note_at(block.program, race.other_step, fmt::format("{} starts the copy here", other))}});
-  }
-  const std::string_view verb = race.other_writes ? "writes" : "reads";
-  fail(warp, race.lane,
-       {kRace,
-        fmt::format("{}, which {} {} with nothing to order the two", what, other, verb),
-        race.other_thread / kLanes == warp.index
-            ? "lanes of a warp do not run in lockstep; put 'bar.warp.sync' between the accesses"
-            : "put a barrier between the accesses",
-        {note_at(block.program, race.other_step, fmt::format("{} {} it here", other, verb))}});
+       {kClusterExit,
+        fmt::format("uses the shared memory of block {}, which has exited", name_position(owner.position)),
+        "keep that block from exiting until its peers are done with it, as with a last 'barrier.cluster'",
+        {note_at(owner.program, owner.warps.back().step_index, "it exits here")}});
 }
 
 void fail_unwritten(const Warp& warp, unsigned lane, const Slot& value, std::string_view use) {
@@ -128,38 +110,6 @@ void fail_unwritten(const Warp& warp, unsigned lane, const Slot& value, std::str
 void require_written(const Warp& warp, Mask lanes, const Slot& value, std::string_view use) {
   lanes &= warp.unwritten_lanes(value);
   if (lanes != 0) fail_unwritten(warp, first_lane(lanes), value, use);
-}
-
-void fail_waiting(Block& block, Fault fault) {
-  std::map<std::pair<StepId, std::string_view>, std::vector<unsigned>> places;
-  Warp* first = nullptr;
-  unsigned first_waiting_lane = 0;
-  for (Warp& warp : block.warps) {
-    for (const unsigned lane : Each{warp.live}) {
-      const Path& path =
-          *std::ranges::find_if(warp.paths, [&](const Path& each) { return has_lane(each.lanes, lane); });
-      const bool is_at_barrier = warp.barrier != kNone;
-      const StepId step = is_at_barrier ? warp.barrier_step : path.step;
-      const std::string_view state = is_at_barrier     ? "waiting at this barrier"
-                                     : path.is_waiting ? "waiting here for other lanes of the warp"
-                                                       : "polling here for a change that cannot come";
-      places[{step, state}].push_back(warp.index * kLanes + lane);
-      if (first != nullptr) continue;
-      first = &warp;
-      first_waiting_lane = lane;
-      warp.step_index = step;
-    }
-  }
-  for (const auto& [place, threads] : places) {
-    fault.notes.push_back(
-        note_at(block.program, place.first, fmt::format("{}: {}", name_threads(threads), place.second)));
-  }
-  fail(*first, first_waiting_lane, std::move(fault));
-}
-
-void fail_deadlock(Block& block) {
-  fail_waiting(block, {kDivergentBarrier, "deadlock: every thread that has not exited waits for another",
-                       "all threads that a barrier or a member mask names must reach it, the same number of times"});
 }
 
 }  // namespace ptxkit::emulator

@@ -23,6 +23,12 @@ inline constexpr u32 kFunctionWindow = 4 * kWindowBytes;
 inline constexpr u64 kGenericWindows = 0x7'8000'0000;
 inline constexpr u32 kFunctionBytes = 16;
 
+/// An address in shared memory names a block of the cluster in its high bits: 0 for the thread's own, else the rank
+/// plus 1.
+inline constexpr unsigned kRankShift = 23;
+constexpr u32 offset_in_block(u64 shared_address) { return shared_address & low_bits(kRankShift); }
+constexpr u32 address_in_cluster(unsigned rank, u32 offset) { return (rank + 1) << kRankShift | offset; }
+
 /// What unwritten memory and registers hold: a NaN in every format, and far out of bounds as an index.
 inline constexpr u8 kPoison = 0xFF;
 

@@ -10,20 +10,26 @@
 namespace ptxkit::emulator {
 
 Warp::Warp(Block& block, unsigned index, Mask lanes)
-    : block(block), index(index), all(lanes), constants_(block.program.constants.data()) {
+    : block(block),
+      observer(block.cluster.observer.get()),
+      index(index),
+      index_in_cluster(block.rank * block.launch.warps_of_a_block + index),
+      all(lanes),
+      steps_(block.program.steps.data()),
+      constants_(block.program.constants.data()) {
   for (unsigned axis = 0; axis < position.size(); ++axis) {
-    position[axis] = row_of([&](unsigned lane) { return block.thread_position(index * kLanes + lane)[axis]; });
+    position[axis] = row_of([&](unsigned lane) { return position_in(block.launch.shape.block, index * kLanes + lane)[axis]; });
   }
 }
 
 void Warp::reset() {
   const Routine& kernel = block.program.routines[block.program.kernel];
   live = all;
-  is_tainted = has_polled = false;
+  is_tainted = has_polled = owes_cluster_wait = false;
   run = settled = {};
-  steps_excused = polls = 0;
-  barrier = kNone;
-  last_store = committed_groups = {};
+  steps_excused = polls = failed_polls = cluster_phase = registers = 0;
+  wait = Wait::None;
+  last_store = {};
   step_index = kernel.first_step;
   paths.assign({{.step = kernel.first_step, .lanes = all}});
   for (const unsigned lane : Each{all}) local.close(lane, 0, LocalMemory::kMaxOffset);
@@ -118,55 +124,6 @@ u64 Warp::hash_state() const {
       std::hash<std::string_view>{}({reinterpret_cast<const char*>(values_.data()), values_.size() * sizeof(Row)});
   for (const Path& path : paths) hash += (u64{path.step} << 32 | path.lanes) * 0x9E3779B97F4A7C15;
   return hash;
-}
-
-Block::Block(Launch& launch) : launch(launch), program(launch.program) {
-  const isa::Extent& size = launch.shape.block;
-  const unsigned threads = size[0] * size[1] * size[2];
-  for (unsigned first = 0; first < threads; first += kLanes) {
-    warps.emplace_back(*this, first / kLanes, static_cast<Mask>(low_bits(threads - first)));
-  }
-  std::vector<Placement> placements = program.shared;
-  placements.back().end += launch.shape.shared_bytes;
-  const bool has_shared = placements.size() > 1 || launch.shape.shared_bytes > 0;
-  shared = Segment(kSharedWindow, std::move(placements));
-  shared_bytes_.resize(std::size_t{2} * shared.size());
-  shared.data = shared_bytes_.data();
-  if (launch.options.sanitize && has_shared) {
-    shared.known = shared.data + shared.size();
-    races = std::make_unique<RaceDetector>(warps.size(), shared.size());
-  }
-  if (launch.options.on_counters) counts.resize(program.steps.size());
-}
-
-void Block::reset(u64 new_number) {
-  const isa::Extent& grid = launch.shape.grid;
-  number = new_number;
-  position = {static_cast<u32>(number % grid[0]), static_cast<u32>(number / grid[0] % grid[1]),
-              static_cast<u32>(number / grid[0] / grid[1])};
-  barriers = {};
-  rounds = hash = 0;
-  has_polled_global = false;
-  output.clear();
-  for (const Placement& variable : shared.placements()) {
-    std::fill(shared.data + variable.begin, shared.data + variable.end, kPoison);
-    if (races) std::fill(shared.known + variable.begin, shared.known + variable.end, 0);
-  }
-  for (Warp& warp : warps) {
-    for (const AsyncCopy& copy : warp.copies) {
-      if (races) races->complete({AccessKind::AsyncWrite, warp.index, copy.lanes, copy.step, copy.size, copy.offsets});
-    }
-    warp.copies.clear();
-    warp.reset();
-  }
-  if (races) races->order.synchronize_block();
-}
-
-u64 Block::host_bytes() const { return state_bytes + shared_bytes_.size() + (races ? races->host_bytes() : 0); }
-
-isa::Extent Block::thread_position(unsigned thread) const {
-  const isa::Extent& size = launch.shape.block;
-  return {thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
 }
 
 }  // namespace ptxkit::emulator

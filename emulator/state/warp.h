@@ -1,36 +1,14 @@
-// What is running: a launch has blocks, a block has warps, and a warp's lanes follow paths.
+// A warp: its registers, and the paths that its lanes follow.
 #pragma once
 
-#include <atomic>
-#include <deque>
-#include <string>
 #include <utility>
 
-#include "ptxkit/emulator/machine.h"
-#include "sanitizer/races.h"
-#include "state/heap.h"
-#include "state/image.h"
+#include "state/memory.h"
 
 namespace ptxkit::emulator {
 
 class Block;
-
-/// What all blocks of a launch share.
-struct Launch {
-  const Program& program;
-  const Image& image;
-  const CpuOptions& options;
-  GlobalMemory& global;
-  Heap& heap;
-  LaunchShape shape;
-  Segment parameters;
-  u64 number = 0;  ///< %gridid
-  /// Instructions differ a thousandfold in cost, and the warps of a block may share an endless loop. So the default
-  /// limit on steps comes with one on effort, which a few seconds reach. A limit that the user chose stands alone.
-  u64 max_effort = options.max_steps == CpuOptions{}.max_steps ? 1'500'000'000 : UINT64_MAX;
-  std::mutex atomics{};  ///< Held for every atomic or strong access to global memory.
-  std::atomic<u64> first_faulty_block = UINT64_MAX;
-};
+class Observer;
 
 /// Lanes that are at one step, in one frame.
 struct Path {
@@ -41,15 +19,8 @@ struct Path {
   bool has_yielded = false;
 };
 
-/// A cp.async that has not been waited for.
-struct AsyncCopy {
-  StepId step{0};
-  u32 size = 0;
-  Mask lanes = 0;
-  Row offsets;
-  Row groups;
-  std::array<Row, 4> words;  ///< Without the sanitizer, what arrives at the wait.
-};
+/// What keeps a whole warp from going on. It has run the step already.
+enum class Wait : u8 { None, Barrier, ClusterBarrier, Warpgroup, Registers };
 
 /// Registers, and beside them their shadows: the bits that came from memory that was never written.
 struct Registers {
@@ -129,10 +100,18 @@ class Warp {
     polls = kPollsPerYield - 1;
   }
 
+  void start_waiting(Wait reason) {
+    wait = reason;
+    wait_step = step_index;
+  }
+
+  [[nodiscard]] const Step& step() const { return steps_[step_index]; }
   [[nodiscard]] u64 hash_state() const;
 
   Block& block;
+  Observer* const observer;  ///< Null without the sanitizer.
   const unsigned index;
+  const unsigned index_in_cluster;
   const Mask all;  ///< The lanes that exist.
   Mask live = 0;   ///< Those that have not exited.
   Registers frame;
@@ -149,14 +128,20 @@ class Warp {
   bool has_polled = false;  ///< Since its last jump backwards, it has read what another thread may change.
   u32 polls = 0;
 
-  u32 barrier = kNone;  ///< The one that it waits at.
-  StepId barrier_step{0};
+  u32 polled_mbarrier = 0;  ///< Its address in the cluster.
+  u32 failed_polls = 0;     ///< Of mbarriers, since the last that succeeded.
+
+  Wait wait = Wait::None;
+  StepId wait_step{0};
+  u32 barrier = 0;    ///< The one that it last arrived at.
   u32 votes_for = 0;  ///< Of the last reducing barrier.
   u32 votes = 0;
   Row last_store{};  ///< The step of each lane's last store since a barrier, or 0.
 
-  std::vector<AsyncCopy> copies;
-  Row committed_groups{};
+  u32 cluster_phase = 0;  ///< Of the cluster's barrier: the number of its arrivals there.
+  bool owes_cluster_wait = false;
+  u32 registers = 0;  ///< Of each thread, once a `setmaxnreg` has run.
+  u32 registers_wanted = 0;
 
  private:
   static constexpr u32 kPollsPerYield = 64;
@@ -170,52 +155,11 @@ class Warp {
   void account_for(std::size_t rows, u32 local_end);
 
   u64 state_bytes_ = 0;
+  const Step* steps_;
   const Row* constants_;
   std::vector<Row> values_;
   std::vector<Row> shadows_;
   std::vector<StepId> origins_;
-};
-
-struct Barrier {
-  Mask arrived = 0;  ///< One bit a warp.
-  u32 arrivals = 0;  ///< Of warps. One that does not wait may arrive twice.
-  u32 needed = 0;    ///< Warps.
-  u32 votes_for = 0;
-  u32 votes = 0;
-};
-
-class Block {
- public:
-  static constexpr unsigned kBarriers = 16;
-  static constexpr std::size_t kMaxOutputBytes = std::size_t{64} << 20;
-  static constexpr u64 kMaxStateBytes = u64{512} << 20;
-
-  explicit Block(Launch& launch);
-
-  /// Becomes the block with this number in the grid, about to start.
-  void reset(u64 new_number);
-
-  [[nodiscard]] isa::Extent thread_position(unsigned thread) const;
-  [[nodiscard]] u64 host_bytes() const;
-
-  Launch& launch;
-  const Program& program;
-  u64 number = 0;
-  isa::Extent position{};
-  std::deque<Warp> warps;
-  Segment shared;
-  std::array<Barrier, kBarriers> barriers;
-  std::unique_ptr<RaceDetector> races;  ///< Null without the sanitizer, or without shared memory.
-  std::vector<Counts> counts;           ///< By step. Empty unless the launch is counted.
-  std::map<u64, Counts> buffer_counts;  ///< By the address of the allocation.
-  std::string output;
-  u64 state_bytes = 0;             ///< What its registers and local memory take on the host, shadows aside.
-  u64 rounds = 0;                  ///< In which each warp had a turn.
-  u64 hash = 0;                    ///< Of its registers, when it last gave way to other blocks.
-  bool has_polled_global = false;  ///< Since then, it has read what another block may change.
-
- private:
-  std::vector<u8> shared_bytes_;
 };
 
 }  // namespace ptxkit::emulator

@@ -47,11 +47,14 @@ PTXKIT_VECTORIZED bool try_word_load(Warp& warp, const Step& step, Space space, 
     }
     if (all != ~0U) return false;
   }
-  if (space == Space::Shared && warp.block.races) {
-    warp.run.effort += kRaceEffort;
-    const Row offsets = row_of([&](unsigned lane) { return address + distances[lane]; });
-    const SharedAccess access{AccessKind::Read, warp.index, kAllLanes, warp.step_index, size, offsets};
-    if (const auto race = warp.block.races->read(access)) fail_race(warp, access, *race);
+  if (warp.observer != nullptr && (space == Space::Shared || space == Space::Global)) {
+    const Mask shared = space == Space::Shared ? kAllLanes : 0;
+    Row offsets;
+    Addresses addresses;
+    if (shared != 0) offsets = row_of([&](unsigned lane) { return address + distances[lane]; });
+    for (unsigned lane = 0; shared == 0 && lane < kLanes; ++lane) addresses[lane] = address + distances[lane];
+    warp.observer->access(warp, Access{AccessKind::Read, size, shared, ~shared, offsets, addresses,
+                                       address >> kRankShift != 0 ? shared : 0});
   }
   const u8* data = region.data + (address - region.begin);
   for (const Slot& output : step.outputs()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "state/warp.h"
+#include "state/cluster.h"
 
 namespace ptxkit::emulator {
 

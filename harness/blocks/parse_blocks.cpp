@@ -1,7 +1,7 @@
 // block     = (tags | entry | launch | case | structure | "warning:" regex | "error:" regex)*
 // tags      = "tags" "{" word* "}"
 // entry     = "entry:" name+
-// launch    = "launch" "{" ("grid" extent | "block" extent | "shared" count)* "}"
+// launch    = "launch" "{" (("grid" | "block" | "cluster") extent | "shared" count | "cooperative")* "}"
 // case      = word* "input" data ("output" data | "error:" regex)? ("tolerance" "{" (("rtol" | "atol") number)+ "}")?
 // data      = "{" value* "}" | "@" path
 // structure = "structure" ("sass" gpu?)? "{" (mnemonic (count | count? ".." count?))+ "}"
@@ -113,9 +113,15 @@ class BlockParser {
     std::set<std::string_view> seen;
     settings_.config = {};
     in_braces([&] {
-      const std::string_view name = key({"grid", "block", "shared"}, seen);
-      if (name == "shared") settings_.config.shared_bytes = parse_count(scanner_, "a number of bytes");
-      if (name != "shared") (name == "grid" ? settings_.config.grid : settings_.config.block) = extent();
+      LaunchConfig& config = settings_.config;
+      const std::string_view name = key({"grid", "block", "shared", "cluster", "cooperative"}, seen);
+      if (name == "shared") {
+        config.shared_bytes = parse_count(scanner_, "a number of bytes");
+      } else if (name == "cooperative") {
+        config.cooperative = true;
+      } else {
+        (name == "grid" ? config.grid : name == "block" ? config.block : config.cluster) = extent();
+      }
     });
     unused_ = settings_.launch = scanner_.since(begin);
     if (!seen.contains("block")) throw Mistake{unused_, "a launch needs its 'block', as in launch { grid 1 block 32 }"};
@@ -202,8 +208,12 @@ class BlockParser {
       const Value& value = data.values.emplace_back(parse_value(scanner_, kPathEnds));
       const Span span = scanner_.since(begin);
       if (is_output && value.is_output) throw Mistake{span, "'out' and 'inout' mark inputs; an output has the values"};
+      if (is_output && value.map) throw Mistake{span, "an output has only the values of a tensor map's array"};
       if (value.kind != Value::Kind::File) return;
-      block_.paths.push_back({Scanner(words_, words_.find('@', begin) + 1).position(), span.end});
+      Scanner path(words_, words_.find('@', begin) + 1);
+      const std::uint32_t first = path.position();
+      parse_path(path, kPathEnds);
+      block_.paths.push_back(path.since(first));
     });
     return data;
   }

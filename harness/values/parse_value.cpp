@@ -1,4 +1,5 @@
-// value   = number | "out" shape | "inout"? array
+// value   = number | buffer | "tensormap" "{" buffer settings
+// buffer  = "out" shape | "inout"? array
 // array   = "@" path | shape | literal
 // shape   = ("[" count "]")+ type
 // literal = "[" (number | literal) ("," (number | literal))* ","? "]"
@@ -6,6 +7,7 @@
 
 #include "ptxkit/diagnostics/limit.h"
 #include "values/numbers.h"
+#include "values/written_map.h"
 
 namespace ptxkit::harness {
 namespace {
@@ -122,6 +124,14 @@ std::filesystem::path parse_path(Scanner& scanner, std::string_view ends) {
 
 Value parse_value(Scanner& scanner, std::string_view path_ends) {
   using Kind = Value::Kind;
+  if (scanner.accept("tensormap")) {
+    scanner.expect('{');
+    const std::string_view next = scanner.peek_word();
+    if (next != "out" && next != "inout" && !scanner.rest().starts_with('@') && !scanner.rest().starts_with('[')) scanner.fail_expecting("an array");
+    Value value = parse_value(scanner, kPathEnds);
+    value.map = parse_map_settings(scanner);
+    return value;
+  }
   if (scanner.accept("out")) return {Kind::Unwritten, true, parse_shape(scanner)};
   const bool is_output = scanner.accept("inout");
   if (scanner.accept('@')) return {Kind::File, is_output, {}, parse_path(scanner, path_ends)};

@@ -29,7 +29,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"cp.async.mbarrier.arrive", does::kArriveAfterCopies, "{noinc} {$cta} b64",  "[rw]/mbarrier", "7.0/80"},
 
     {"cp.async.bulk", does::kBulkCopy,    COPY_ORDER "shared::cta global $complete_tx {$report} {$hint} {ignore_oob@9.2}",
-                      "[w]:16 [r2]:16 " SIZE " u32?ignore_oob u32?ignore_oob [rw]/mbarrier/bare" CACHE_POLICY, "8.6/90", COPY_CONDITIONS "ignore_oob!$validity"},
+                      "[w]:16 [r2]:16 " SIZE " u32/skipped_before?ignore_oob u32/skipped_after?ignore_oob [rw]/mbarrier/bare" CACHE_POLICY, "8.6/90", COPY_CONDITIONS "ignore_oob!$validity"},
     {"cp.async.bulk", does::kBulkCopy,    COPY_ORDER "shared::cluster global $complete_tx {$report} {$multicast} {$hint}",
                       "[w]:16 [r2]:16 " SIZE " [rw]/mbarrier" MULTICAST_MASK CACHE_POLICY, "8.0/90", COPY_CONDITIONS "relaxed@/90a,100f,110f"},
     {"cp.async.bulk", does::kBulkCopy,    COPY_ORDER "shared::cluster shared::cta $complete_tx",

@@ -20,7 +20,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"trace.mark",     does::kHint,            "{cond} {b32|b64}",          "#u32:0..4095 pred?cond T?b32|b64", "9.5/107f"},
     {"griddepcontrol", does::kStartNextGrid,   "launch_dependents", "", "7.8/90"},
     {"griddepcontrol", does::kWaitForGrid,     "wait", "", "7.8/90"},
-    {"setmaxnreg.inc|setmaxnreg.dec", does::kAllocateInGroup, "sync aligned u32", "#T:24..256%8/count", "8.0/90a,100f,110f,120f"},
+    {"setmaxnreg.inc", does::kAllocateInGroup, "sync aligned =inc u32", "#T:24..256%8/count", "8.0/90a,100f,110f,120f"},
+    {"setmaxnreg.dec", does::kAllocateInGroup, "sync aligned =dec u32", "#T:24..256%8/count", "8.0/90a,100f,110f,120f"},
 
     {"clusterlaunchcontrol.try_cancel.async",
      does::kCancelCluster, "{shared::cta} $complete_tx {multicast::cluster::all@" BLACKWELL_GPUS "} b128", "[w]:16 [rw]/mbarrier", "8.6/100"},

@@ -78,7 +78,7 @@ std::string size_byte_matrices(Signature& signature) {
 #define SPARSE MMA "sp|sp::ordered_metadata@8.5 "
 #define ORDERED MMA "sp::ordered_metadata "
 #define DABC "=T*n U*n V*n W*n"
-#define METADATA " b32/reg #u32"
+#define METADATA " b32/reg/metadata #u32/selector"
 #define SCALES " b32/reg u16*2:0..3 b32/reg u16*2:0..3"
 #define MXF8 "kind::mxf8f6f4 block_scale {scale_vec::1X} f32 $fp864 $fp864 f32 ue8m0"
 #define MXF4 "kind::mxf4 block_scale {scale_vec::2X} f32 e2m1 e2m1 f32 ue8m0"

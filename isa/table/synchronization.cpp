@@ -14,7 +14,7 @@ namespace {
 #define WAIT "{acquire@8.0|relaxed@8.6/90} {cta@8.0|cluster@8.0/90} {$cta} b64"
 #define CONDITIONAL "{phase_type::conditional@9.3/90} "
 #define PRIMARY "phase_type::primary "
-#define REPORT "=pred|p/sink =b8? "
+#define REPORT "=pred|p/sink =b8/report? "
 #define MULTICAST "{multicast::cluster::32b@9.4/107f} "
 #define MASK " u32/multicast?multicast::cluster::32b"
 

@@ -29,28 +29,31 @@ std::string size_wgmma(Signature& signature) {
   "|m64n216" k "|m64n224" k "|m64n232" k "|m64n240" k "|m64n248" k "|m64n256" k " "
 #define DENSE(k) "sync {aligned} " SHAPES(k)
 #define SPARSE(k) "sp sync {aligned} " SHAPES(k)
-#define SCALES " #s32:-1|1 #s32:-1|1"
-#define TRANSPOSE " #s32:0|1"
+#define SCALES " #s32:-1|1/scale_a #s32:-1|1/scale_b"
+#define TRANSPOSE_A " #s32:0|1/transpose_a"
+#define TRANSPOSE_B " #s32:0|1/transpose_b"
+#define ADDS " pred:0|1/accumulates"
+#define METADATA(selectors) " b32/reg/metadata #u32:" selectors "/selector"
 // Each product has two forms: with A in shared memory, where it may be transposed, and with A in registers.
-#define PRODUCT(modifiers, tail, transpose_a, gate, conditions)                                       \
-  {"wgmma.mma_async", does::kWgmma, modifiers, "+T*n/exact u64/descriptor_a u64/descriptor_b" tail transpose_a, gate, conditions, size_wgmma},      \
-  {"wgmma.mma_async", does::kWgmma, modifiers, "+T*n/exact b32*4/a/exact u64/descriptor_b" tail, gate, conditions, size_wgmma}
+#define PRODUCT(modifiers, tail, transpose_a, transpose_b, gate, conditions)                          \
+  {"wgmma.mma_async", does::kWgmma, modifiers, "+T*n/exact u64/descriptor_a u64/descriptor_b" tail transpose_a transpose_b, gate, conditions, size_wgmma},      \
+  {"wgmma.mma_async", does::kWgmma, modifiers, "+T*n/exact b32*4/a/exact u64/descriptor_b" tail transpose_b, gate, conditions, size_wgmma}
 // clang-format on
 
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
-    PRODUCT(DENSE("k16") "f16|f32 f16 f16",             " pred:0|1/accumulates" SCALES TRANSPOSE, TRANSPOSE, "8.0/90a", ""),
-    PRODUCT(DENSE("k16") "f32 bf16 bf16",               " pred:0|1/accumulates" SCALES TRANSPOSE, TRANSPOSE, "8.0/90a", ""),
-    PRODUCT(DENSE("k8") "f32 tf32 tf32",                " pred:0|1/accumulates" SCALES, "", "8.0/90a", ""),
-    PRODUCT(DENSE("k32") "f16|f32 $fp8 $fp8",           " pred:0|1/accumulates" SCALES, "", "8.0/90a", ""),
-    PRODUCT(DENSE("k32") "{satfinite} s32 s8|u8 s8|u8", " pred:0|1/accumulates",        "", "8.0/90a", "s8&u8@8.4"),
-    PRODUCT(DENSE("k256") "s32 b1 b1 and popc",         " pred:0|1/accumulates",        "", "8.0/90a", ""),
+    PRODUCT(DENSE("k16") "f16|f32 f16 f16",             ADDS SCALES, TRANSPOSE_A, TRANSPOSE_B, "8.0/90a", ""),
+    PRODUCT(DENSE("k16") "f32 bf16 bf16",               ADDS SCALES, TRANSPOSE_A, TRANSPOSE_B, "8.0/90a", ""),
+    PRODUCT(DENSE("k8") "f32 tf32 tf32",                ADDS SCALES, "", "", "8.0/90a", ""),
+    PRODUCT(DENSE("k32") "f16|f32 $fp8 $fp8",           ADDS SCALES, "", "", "8.0/90a", ""),
+    PRODUCT(DENSE("k32") "{satfinite} s32 s8|u8 s8|u8", ADDS, "", "", "8.0/90a", "s8&u8@8.4"),
+    PRODUCT(DENSE("k256") "s32 b1 b1 and popc",         ADDS, "", "", "8.0/90a", ""),
 
-    PRODUCT(SPARSE("k32") "f16|f32 f16 f16",             " b32/reg #u32:0..1 pred:0|1/accumulates" SCALES TRANSPOSE, TRANSPOSE, "8.2/90a", ""),
-    PRODUCT(SPARSE("k32") "f32 bf16 bf16",               " b32/reg #u32:0..1 pred:0|1/accumulates" SCALES TRANSPOSE, TRANSPOSE, "8.2/90a", ""),
-    PRODUCT(SPARSE("k16") "f32 tf32 tf32",               " b32/reg #u32:0..1 pred:0|1/accumulates" SCALES, "", "8.2/90a", ""),
-    PRODUCT(SPARSE("k64") "f16|f32 $fp8 $fp8",           " b32/reg #u32:0 pred:0|1/accumulates" SCALES,    "", "8.2/90a", ""),
-    PRODUCT(SPARSE("k64") "{satfinite} s32 s8|u8 s8|u8", " b32/reg #u32:0 pred:0|1/accumulates",           "", "8.2/90a", "s8&u8@8.4"),
+    PRODUCT(SPARSE("k32") "f16|f32 f16 f16",             METADATA("0..1") ADDS SCALES, TRANSPOSE_A, TRANSPOSE_B, "8.2/90a", ""),
+    PRODUCT(SPARSE("k32") "f32 bf16 bf16",               METADATA("0..1") ADDS SCALES, TRANSPOSE_A, TRANSPOSE_B, "8.2/90a", ""),
+    PRODUCT(SPARSE("k16") "f32 tf32 tf32",               METADATA("0..1") ADDS SCALES, "", "", "8.2/90a", ""),
+    PRODUCT(SPARSE("k64") "f16|f32 $fp8 $fp8",           METADATA("0") ADDS SCALES, "", "", "8.2/90a", ""),
+    PRODUCT(SPARSE("k64") "{satfinite} s32 s8|u8 s8|u8", METADATA("0") ADDS, "", "", "8.2/90a", "s8&u8@8.4"),
 
     {"wgmma.fence", does::kFenceWgmma,   "sync {aligned}", "", "8.0/90a"},
     {"wgmma.commit_group", does::kCommitWgmma,  "sync {aligned}", "", "8.0/90a"},

@@ -2,7 +2,6 @@
 #include "analysis/pressure.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace ptxkit::lint {
@@ -242,23 +241,8 @@ bool may_need_more_than(const isa::Module& module, const isa::Function& function
   return false;
 }
 
-std::uint32_t register_budget(const isa::Function& function) {
-  constexpr std::uint32_t kMost = 255;
-  constexpr std::uint32_t kLeast = 24;
-  constexpr double kRegisterFile = 65536;
-  const isa::LaunchBounds& bounds = function.bounds;
-  if (bounds.max_registers) return std::clamp(*bounds.max_registers, kLeast, kMost);
-  const std::optional<isa::Extent> block = bounds.required_block ? bounds.required_block : bounds.max_block;
-  if (!block) return kMost;
-  // Warps are spread over four schedulers, each with a quarter of the file, and get registers eight at a time.
-  const double warps =
-      std::ceil(1.0 * (*block)[0] * (*block)[1] * (*block)[2] / 32) * bounds.min_blocks_per_sm.value_or(1);
-  const auto budget = static_cast<std::uint32_t>(kRegisterFile / (std::ceil(warps / 4) * 4 * 32)) / 8 * 8;
-  return std::clamp(budget, kLeast, kMost);
-}
-
 std::uint32_t raised_register_budget(const isa::Module& module, const isa::Function& function) {
-  std::uint32_t budget = register_budget(function);
+  std::uint32_t budget = function.bounds.register_budget();
   for (const isa::Instruction& instruction : module.body(function)) {
     if (instruction.op == Op::SetMaxNReg)
       budget = std::max<std::uint32_t>(budget, module.operand_of(instruction, isa::Role::Count).value);

@@ -24,10 +24,7 @@ bool may_need_more_than(const isa::Module& module, const isa::Function& function
 IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
                                                             const isa::ControlFlow& flow, Cutoffs& cutoffs);
 
-/// The registers a thread may use, given the kernel's directives.
-std::uint32_t register_budget(const isa::Function& function);
-
-/// Likewise, or the most that a `setmaxnreg` asks for.
+/// The registers that the kernel's directives leave to a thread, or the most that a `setmaxnreg` asks for.
 std::uint32_t raised_register_budget(const isa::Module& module, const isa::Function& function);
 
 }  // namespace ptxkit::lint

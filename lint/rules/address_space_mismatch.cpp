@@ -20,9 +20,9 @@ void check_address_space_mismatch(FunctionContext& context) {
     // A matrix descriptor keeps only the low bits, which both kinds of address have in common.
     if (instruction.effect == isa::Effect::MatrixMultiply) continue;
     // What works on shared memory alone takes either kind of address.
-    if (access.space == Space::Generic &&
-        (instruction.role_of(*access.operand) == isa::Role::Mbarrier || op == isa::Op::Other))
-      continue;
+    const bool is_for_shared = instruction.role_of(*access.operand) == isa::Role::Mbarrier ||
+                               instruction.effects().is_asynchronous() || op == isa::Op::TensorMapReplace;
+    if (access.space == Space::Generic && (is_for_shared || op == isa::Op::Other)) continue;
     const bool is_generic = address.has(Value::kGeneric);
     const bool needs_generic = op == isa::Op::CvtaTo || access.space == Space::Generic;
     const bool has_right_space = access.space == Space::Generic || access.space == address.space;

@@ -1,6 +1,10 @@
 // The emulator as a device. All work is done by the time a call returns, so streams and events have little to do.
 #include "backend.h"
 
+#include <fmt/format.h>
+
+#include <bit>
+
 #include "ptxkit/emulator/machine.h"
 #include "ptxkit/isa/footprint.h"
 
@@ -17,16 +21,16 @@ isa::Extent extent_of(Dim3 size) {
 
 class CpuBackend final : public Backend {
  public:
-  // The limits are an H100's.
-  explicit CpuBackend(CpuOptions options) : machine(std::move(options)) {
+  explicit CpuBackend(CpuOptions options) : gpu(options.gpu), machine(std::move(options)) {
+    const emulator::GpuLimits& limits = emulator::GpuLimits::of(gpu);
     info = {.name = "the CPU emulator",
             .is_emulator = true,
-            .compute_capability = 90,
+            .compute_capability = limits.compute_capability,
             .multiprocessors = emulator::Machine::kMultiprocessors,
             .max_threads_per_block = kMaxThreads,
             .max_block = {kMaxThreads, kMaxThreads, 64},
             .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
-            .max_shared_bytes_per_block = emulator::Machine::kMaxSharedBytes};
+            .max_shared_bytes_per_block = limits.shared_bytes_of_a_block};
   }
 
   std::shared_ptr<LoadedModule> load(std::shared_ptr<const lint::CheckedFile> file, const JitOptions&) override;
@@ -48,6 +52,10 @@ class CpuBackend final : public Backend {
     machine.copy(to, from, bytes);
   }
 
+  TensorMap encode(const emulator::TensorMapFields& fields, TensorMapSettings::DataType) override {
+    return std::bit_cast<TensorMap>(fields);
+  }
+
   std::shared_ptr<void> create_stream() override { return nullptr; }
   void synchronize() override {}
   void synchronize(const Stream&) override {}
@@ -62,14 +70,14 @@ class CpuBackend final : public Backend {
     return *static_cast<Clock::time_point*>(end) - *static_cast<Clock::time_point*>(start);
   }
 
+  const EmulatedGpu gpu;
   emulator::Machine machine;
 };
 
 class CpuKernel final : public LoadedKernel {
  public:
-  CpuKernel(std::shared_ptr<LoadedModule> owner, const isa::Function& function, emulator::Machine& machine,
-            emulator::Image& image)
-      : LoadedKernel(std::move(owner), function), machine_(machine), image_(image) {
+  CpuKernel(std::shared_ptr<LoadedModule> owner, const isa::Function& function, CpuBackend& device, emulator::Image& image)
+      : LoadedKernel(std::move(owner), function), device_(device), image_(image) {
     const isa::Module& checked = module->file->module;
     attributes = {.max_threads_per_block = kMaxThreads,
                   .static_shared_bytes = isa::Footprint::of_one(checked, Space::Shared, function),
@@ -78,13 +86,20 @@ class CpuKernel final : public LoadedKernel {
 
   void launch(const LaunchConfig& config, std::span<const void* const> arguments) override {
     emulator::LaunchShape shape{extent_of(config.grid), extent_of(config.block), config.shared_bytes,
-                                function.bounds.required_cluster};
+                                function.bounds.required_cluster, config.cooperative};
     if (config.cluster != 0) shape.cluster = extent_of(config.cluster);
-    machine_.launch(image_, function, shape, arguments);
+    for (std::size_t axis = 0; shape.cluster && function.bounds.blocks_are_clusters && axis < shape.grid.size(); ++axis)
+      shape.grid[axis] *= (*shape.cluster)[axis];
+    device_.machine.launch(image_, function, shape, arguments);
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> resident_blocks(const LaunchConfig& config) const override {
+    return emulator::GpuLimits::of(device_.gpu)
+        .resident_blocks(config.block.x * config.block.y * config.block.z, attributes.static_shared_bytes + config.shared_bytes);
   }
 
  private:
-  emulator::Machine& machine_;
+  CpuBackend& device_;
   emulator::Image& image_;
 };
 
@@ -92,18 +107,20 @@ class CpuModule final : public LoadedModule {
  public:
   CpuModule(CpuBackend& device, std::shared_ptr<const lint::CheckedFile> checked, const isa::Function* only = nullptr)
       : LoadedModule(device.shared_from_this(), std::move(checked)),
-        machine_(device.machine),
-        image_(machine_.load(file->module, only)) {}
+        device_(device) {
+    if (device.gpu != EmulatedGpu::Any) check_target(*file, device.info);
+    image_ = device.machine.load(file->module, only);
+  }
 
   std::shared_ptr<LoadedKernel> kernel(const isa::Function& function) override {
-    return std::make_shared<CpuKernel>(shared_from_this(), function, machine_, *image_);
+    return std::make_shared<CpuKernel>(shared_from_this(), function, device_, *image_);
   }
   Memory global(const isa::Variable& variable) override {
     return {backend, shared_from_this(), emulator::Machine::address_of(*image_, variable), variable.size};
   }
 
  private:
-  emulator::Machine& machine_;
+  CpuBackend& device_;
   std::shared_ptr<emulator::Image> image_;
 };
 

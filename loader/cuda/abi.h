@@ -50,6 +50,8 @@ using Address = unsigned long long;
   X(kCaptureRelaxed,        2,   CU_STREAM_CAPTURE_MODE_RELAXED)                    \
   X(kObjectWithoutSync,     1,   CU_USER_OBJECT_NO_DESTRUCTOR_SYNC)                 \
   X(kMoveToGraph,           1,   CU_GRAPH_USER_OBJECT_MOVE)                         \
+  X(kL2PromotionOf128,      2,   CU_TENSOR_MAP_L2_PROMOTION_L2_128B)                \
+  X(kCooperative,           2,   CU_LAUNCH_ATTRIBUTE_COOPERATIVE)                   \
   X(kClusterDimension,      4,   CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
 // clang-format on
 
@@ -114,6 +116,8 @@ struct LaunchDescription {
 
 #define PTXKIT_OPTIONAL_CUDA_FUNCTIONS(X)                                                             \
   X(launch_with_attributes, cuLaunchKernelEx,           (const LaunchDescription*, Handle, void**, void**)) \
+  X(encode_tensor_map,    cuTensorMapEncodeTiled,       (void*, int, std::uint32_t, void*, const std::uint64_t*, const std::uint64_t*, \
+                                                         const std::uint32_t*, const std::uint32_t*, int, int, int, int)) \
   X(capture_info,         cuStreamGetCaptureInfo_v2,    (Handle, int*, std::uint64_t*, Handle*, const Handle**, std::size_t*)) \
   X(object_create,        cuUserObjectCreate,           (Handle*, void*, void (*)(void*), unsigned, unsigned)) \
   X(object_release,       cuUserObjectRelease,          (Handle, unsigned))                           \

@@ -1,6 +1,9 @@
 // A GPU: its memory, streams and events.
 #include "backend.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "cuda/module.h"
 
 namespace ptxkit::cuda {
@@ -61,6 +64,20 @@ class CudaBackend final : public detail::Backend {
         [&] {
           return context_->graphs.owners_of(std::array<Address, 2>{to, from});
         });
+  }
+
+  TensorMap encode(const emulator::TensorMapFields& fields, TensorMapSettings::DataType type) override {
+    if (driver_.encode_tensor_map.raw == nullptr)
+      throw Error("a tensor map needs cuTensorMapEncodeTiled, which this driver lacks");
+    std::array<std::uint32_t, emulator::TensorMapFields::kMaxRank> element_strides{};
+    std::ranges::copy(fields.element_strides, element_strides.begin());
+    TensorMap map;
+    context_->enter([&] {
+      driver_.encode_tensor_map(&map, static_cast<int>(type), fields.rank(), std::bit_cast<void*>(fields.address),
+                                fields.dims.data(), fields.strides.data(), fields.box.data(), element_strides.data(),
+                                fields.interleave, fields.swizzle, kL2PromotionOf128, fields.fills_nan);
+    });
+    return map;
   }
 
   std::shared_ptr<void> create_stream() override {

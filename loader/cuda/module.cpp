@@ -36,11 +36,7 @@ void check_platform(const lint::CheckedFile& file, const DeviceInfo& device, int
             ".version {} needs a driver for CUDA {}, and this one is for {}; lower the version, or update the driver",
             platform.version.name(), cuda_name(least), cuda_name(driver_version)));
   }
-  if (!platform.target.runs_on({device.compute_capability})) {
-    throw detail::error_at(
-        file, file.tree.top_level[1].span, heading, "unsupported-platform",
-        fmt::format("code for {} does not run on sm_{}", platform.target.name(), device.compute_capability));
-  }
+  detail::check_target(file, device);
 }
 
 // The driver takes options as two parallel arrays. A slot holds an integer itself, and outputs overwrite their slots.
@@ -142,16 +138,23 @@ class CudaKernel final : public detail::LoadedKernel {
     const auto [grid, block] = std::pair(narrowed(config.grid), narrowed(config.block));
     const auto shared_bytes = static_cast<unsigned>(config.shared_bytes);
     void** parameters = arguments.empty() ? nullptr : const_cast<void**>(arguments.data());
+    std::array<LaunchAttribute, 2> extras{};
+    unsigned count = 0;
     // The driver reads a required cluster from the kernel itself.
-    if (config.cluster == 0 || function.bounds.required_cluster) {
+    if (config.cluster != 0 && !function.bounds.required_cluster) {
+      extras[count].id = kClusterDimension;
+      std::ranges::copy(narrowed(config.cluster), extras[count++].value.begin());
+    }
+    if (config.cooperative) extras[count++] = {kCooperative, {1}};
+    if (count == 0) {
       return driver.launch(handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
                            config.stream.native(), parameters, nullptr);
     }
-    if (driver.launch_with_attributes.raw == nullptr)
-      throw Error("launching a cluster needs cuLaunchKernelEx, which this driver lacks");
-    LaunchAttribute cluster{kClusterDimension, {}};
-    std::ranges::copy(narrowed(config.cluster), cluster.value.begin());
-    const LaunchDescription description{grid, block, shared_bytes, config.stream.native(), &cluster, 1};
+    if (driver.launch_with_attributes.raw == nullptr) {
+      throw Error(fmt::format("{} needs cuLaunchKernelEx, which this driver lacks",
+                              config.cooperative ? "a cooperative launch" : "launching a cluster"));
+    }
+    const LaunchDescription description{grid, block, shared_bytes, config.stream.native(), extras.data(), count};
     driver.launch_with_attributes(&description, handle_, parameters, nullptr);
   }
 

@@ -39,6 +39,7 @@
   X(717, INVALID_ADDRESS_SPACE,          KernelFault, "a kernel used an address in the wrong state space") \
   X(718, INVALID_PC,                     KernelFault, "a kernel jumped to a bad address") \
   X(719, LAUNCH_FAILED,                  KernelFault, "a kernel trapped or faulted") \
+  X(720, COOPERATIVE_LAUNCH_TOO_LARGE,   Usable,      "the GPU cannot hold all blocks of a cooperative launch at once; launch fewer") \
   X(721, TENSOR_MEMORY_LEAK,             KernelFault, "a kernel ended without freeing its tensor memory") \
   X(801, NOT_SUPPORTED,                  Usable,      "this GPU or driver lacks the feature") \
   X(802, SYSTEM_NOT_READY,               Usable,      "the driver's services, such as the fabric manager, are not running") \

@@ -71,7 +71,7 @@ TEST_CASE("a value read at the top of a loop is live all through it", "[lint]") 
 }
 
 TEST_CASE("launch bounds set the register budget", "[lint]") {
-  const auto budget = [](isa::LaunchBounds bounds) { return lint::register_budget({.bounds = bounds}); };
+  const auto budget = [](isa::LaunchBounds bounds) { return bounds.register_budget(); };
   CHECK(budget({}) == 255);
   CHECK(budget({.max_registers = 40}) == 40);
   CHECK(budget({.max_block = {{1024, 1, 1}}}) == 64);

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "cuda/results.h"
+#include "ptxkit/loader/tensor_map.h"
 
 // Drivers export it since 11.3. From 13.0, cuda.h declares only its successor, which needs a 12.3 driver.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -53,6 +54,16 @@ PTXKIT_CUDA_CONSTANTS(PTXKIT_CHECK_CONSTANT)
 #define PTXKIT_CHECK_RESULT(code, name, aftermath, cause) static_assert((code) == CUDA_ERROR_##name);
 PTXKIT_CUDA_RESULTS(PTXKIT_CHECK_RESULT)
 #endif
+
+// A tensor map's settings go to the driver as they are.
+using Settings = TensorMapSettings;
+static_assert(sizeof(TensorMap) == sizeof(CUtensorMap) && alignof(TensorMap) >= alignof(CUtensorMap));
+static_assert(static_cast<int>(Settings::DataType::F64) == CU_TENSOR_MAP_DATA_TYPE_FLOAT64);
+static_assert(static_cast<int>(Settings::DataType::BF16) == CU_TENSOR_MAP_DATA_TYPE_BFLOAT16);
+static_assert(static_cast<int>(Settings::DataType::TF32Ftz) == CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ);
+static_assert(static_cast<int>(Settings::Interleave::Bytes32) == CU_TENSOR_MAP_INTERLEAVE_32B);
+static_assert(static_cast<int>(Settings::Swizzle::Bytes128) == CU_TENSOR_MAP_SWIZZLE_128B);
+static_assert(static_cast<int>(Settings::Fill::Nan) == CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA);
 
 static_assert(sizeof(LaunchAttribute) == sizeof(CUlaunchAttribute));
 static_assert(offsetof(LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));

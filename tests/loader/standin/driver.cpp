@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 #include <mutex>
+#include <span>
 #include <utility>
 
 #include "compiler.h"
@@ -21,17 +22,19 @@ enum Result {
   kInvalidPtx = 218,
   kInvalidHandle = 400,
   kNotFound = 500,
-  kLaunchFailed = 719
+  kLaunchFailed = 719,
+  kCooperativeLaunchTooLarge = 720
 };
 enum class Needs { Nothing, Context };
 
 constexpr int kMostShared = 227 * 1024;
+constexpr unsigned kMostResidentBlocks = 132 * 32;
 constexpr std::size_t kMemoryBytes = std::size_t{1} << 30;
 
-struct ClusterAttribute {
+struct LaunchAttribute {
   int id;
   int padding;
-  std::array<unsigned, 3> size;
+  std::array<unsigned, 16> value;
 };
 
 struct LaunchConfig {
@@ -39,7 +42,7 @@ struct LaunchConfig {
   std::array<unsigned, 3> block;
   unsigned shared_bytes;
   void* stream;
-  const ClusterAttribute* attributes;
+  const LaunchAttribute* attributes;
   unsigned attribute_count;
 };
 
@@ -176,7 +179,15 @@ int launch(const LaunchConfig& config, void* function, void** parameters, void**
   if (std::ranges::min(config.grid) == 0 || std::ranges::min(config.block) == 0) return violate("with an empty shape");
   if (!is_stream(config.stream)) return violate("on an unknown stream", kInvalidHandle);
   Launch record{kernel.name, config.grid, config.block, {}, config.shared_bytes, config.stream};
-  if (config.attribute_count == 1 && config.attributes->id == 4) record.cluster = config.attributes->size;
+  for (const LaunchAttribute& attribute : std::span(config.attributes, config.attribute_count)) {
+    if (attribute.id == 2) record.is_cooperative = attribute.value[0] != 0;
+    if (attribute.id == 4) std::copy_n(attribute.value.begin(), 3, record.cluster.begin());
+    if (attribute.id != 2 && attribute.id != 4) return violate("with an unknown attribute");
+  }
+  for (std::size_t axis = 0; axis < config.grid.size(); ++axis) {
+    if (record.cluster[axis] != 0 && config.grid[axis] % record.cluster[axis] != 0) return violate("with a part of a cluster");
+  }
+  if (record.is_cooperative && config.grid[0] > kMostResidentBlocks) return kCooperativeLaunchTooLarge;
   std::vector<const void*> uses{kernel.module};
   for (const std::size_t bytes : kernel.parameter_bytes) {
     const auto* argument = static_cast<const std::byte*>(*parameters++);
@@ -188,6 +199,14 @@ int launch(const LaunchConfig& config, void* function, void** parameters, void**
   state.launches.push_back(std::move(record));
   if (kernel.name == "traps") state.sticky_error = kLaunchFailed;
   if (kernel.name == "never_ends") pause();
+  return kSuccess;
+}
+
+int encode(void* map, const TensorMap& given) {
+  if (std::bit_cast<std::uintptr_t>(map) % 64 != 0) return violate("into a map that is not aligned");
+  if (const std::string refusal = given.refusal(); !refusal.empty()) return violate(refusal);
+  state.tensor_maps.push_back(given);
+  std::memcpy(map, &given.address, sizeof given.address);
   return kSuccess;
 }
 
@@ -289,6 +308,12 @@ int cuLaunchKernel(void* function, unsigned grid_x, unsigned grid_y, unsigned gr
     CURRENT(return launch({{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream}, function, parameters, extra))
 int cuLaunchKernelEx(const LaunchConfig* config, void* function, void** parameters, void** extra)
     CURRENT(return launch(*config, function, parameters, extra))
+
+int cuTensorMapEncodeTiled(void* map, int type, std::uint32_t rank, void* address, const std::uint64_t* dims, const std::uint64_t* strides,
+                           const std::uint32_t* box, const std::uint32_t* steps, int interleave, int swizzle, int promotion, int fill)
+    CURRENT(if (rank == 0 || rank > 5) return violate("with a bad rank");
+            return encode(map, {type, address, {dims, dims + rank}, {strides, strides + rank - 1}, {box, box + rank}, {steps, steps + rank},
+                                interleave, swizzle, promotion, fill}))
 
 int cuThreadExchangeStreamCaptureMode(CaptureMode* mode)     ANY(return exchange_mode(mode))
 int cuStreamIsCapturing(void* stream, int* status)

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "tensor_map.h"
 #include "timeline.h"
 
 namespace standin {
@@ -22,6 +23,7 @@ struct Launch {
   unsigned shared_bytes = 0;
   void* stream = nullptr;
   std::vector<std::vector<std::byte>> arguments;
+  bool is_cooperative = false;
 };
 
 /// What tests set and read, through the exported `standin_state`.
@@ -36,6 +38,7 @@ struct State {
   std::vector<std::string> calls;
   std::vector<std::string> violations;
   std::vector<Launch> launches;
+  std::vector<TensorMap> tensor_maps;
   std::map<int, std::size_t> jit_options;
   int retained = 0;
   int contexts_pushed = 0;

@@ -21,11 +21,24 @@ struct LaunchShape {
   bool is_cooperative = false;
 };
 
+/// Of the largest GPU of a kind.
+struct GpuLimits {
+  int compute_capability;
+  std::string_view name;
+  unsigned multiprocessors;
+  unsigned threads_of_a_multiprocessor;
+  unsigned blocks_of_a_multiprocessor;
+  std::size_t shared_bytes_of_a_block;
+
+  static const GpuLimits& of(EmulatedGpu gpu);
+  /// The blocks that it holds at once, if registers are no limit.
+  [[nodiscard]] std::uint64_t resident_blocks(std::uint64_t threads, std::size_t shared_bytes) const;
+};
+
 /// Global memory, and the running of kernels on it. Any thread may call it; calls take turns.
 class Machine {
  public:
   static constexpr int kMultiprocessors = 8;
-  static constexpr std::size_t kMaxSharedBytes = std::size_t{227} << 10;
 
   explicit Machine(CpuOptions options);
   ~Machine();

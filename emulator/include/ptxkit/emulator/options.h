@@ -43,6 +43,7 @@ struct Counts {
   Traffic global_stores;  ///< Atomics count as both.
   std::uint64_t shared_wavefronts = 0;
   std::uint64_t ideal_wavefronts = 0;  ///< For each request, its distinct bytes over 128, rounded up.
+  std::uint64_t multiply_adds = 0;     ///< On the tensor cores. The zeros of a sparse matrix do not count.
 
   Counts& operator+=(const Counts& other);
 };
@@ -64,7 +65,7 @@ struct Counters {
 };
 
 struct CpuOptions {
-  /// Looks for races, unwritten memory and missing waits. The other faults are always reported.
+  /// Looks for races, unwritten memory, and missing waits and fences. The other faults are always reported.
   bool sanitize = true;
   Approximations approximations = Approximations::Closest;
   std::uint64_t max_steps = 100'000'000;  ///< The instructions that one warp may run.

@@ -3,6 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
+
+#include "ptxkit/parser/types.h"
 
 namespace ptxkit::emulator {
 
@@ -22,7 +25,13 @@ struct TensorMapFields {
   std::uint8_t interleave = 0;  ///< 1 and 2 for 16 and 32 bytes.
   std::uint8_t swizzle = 0;     ///< 1 to 3 for 32, 64 and 128 bytes.
   std::uint8_t fills_nan = 0;
-  std::array<std::uint8_t, 10> unused{};
+  std::uint8_t is_large = 0;  ///< What `.alloc_large` sets. It changes no result.
+  std::array<std::uint8_t, 9> unused{};
+
+  [[nodiscard]] unsigned rank() const { return last_dimension + 1U; }
+  [[nodiscard]] Type element_type() const;
+  /// What cuTensorMapEncodeTiled would refuse, by the name of the setting, or nothing.
+  [[nodiscard]] std::string complaint() const;
 };
 
 static_assert(sizeof(TensorMapFields) == 128);

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "ptxkit/loader/tensor_map.h"
 #include "ptxkit/parser/types.h"
 
 namespace ptxkit::harness {
@@ -36,6 +38,15 @@ struct Array {
   [[nodiscard]] std::string print(std::size_t most) const;
 };
 
+/// The settings of a `tensormap { }`, as written.
+struct WrittenMap {
+  TensorMapSettings settings;
+  bool has_dtype = false;
+
+  /// With what they leave out taken from the array. Throws an Error if the tensor does not fit in that.
+  [[nodiscard]] TensorMapSettings settings_for(const Array& array) const;
+};
+
 struct Value {
   enum class Kind : std::uint8_t { Scalar, Literal, Random, File, Unwritten };
 
@@ -43,6 +54,7 @@ struct Value {
   bool is_output = false;  ///< Marked `out` or `inout`.
   Array array;             ///< Random, File and Unwritten have no bytes before `fill`.
   std::filesystem::path file;
+  std::optional<WrittenMap> map = {};  ///< If the kernel gets a tensor map of the array.
 
   /// Reads the file or draws the numbers. Each argument's `position` gives it numbers of its own.
   void fill(std::size_t position);

@@ -119,7 +119,7 @@ struct Effects {
   X(DescriptorA,      "descriptor_a") /* of a matrix in shared memory */                                 \
   X(DescriptorB,      "descriptor_b")                                                                    \
   X(Value,            "value")       /* that is stored, or combined with what is there */                \
-  X(NewValue,         "new")         /* that cas stores */                                               \
+  X(NewValue,         "new")         /* that cas stores, or that replaces a field */                     \
   X(ByteCount,        "bytes")                                                                           \
   X(SourceByteCount,  "source_bytes") /* or a predicate, which says to read none */                      \
   X(Alignment,        "alignment")                                                                       \
@@ -133,6 +133,13 @@ struct Effects {
   X(MulticastMask,    "multicast")                                                                       \
   X(Predicate,        "predicate")   /* that lop3 combines with its result */                            \
   X(Accumulates,      "accumulates") /* whether a product is added to what the destination holds */      \
+  X(ScaleA, "scale_a") X(ScaleB, "scale_b")  /* 1 or -1 */                                               \
+  X(TransposeA, "transpose_a") X(TransposeB, "transpose_b")                                              \
+  X(Metadata,         "metadata")    /* where the elements of a sparse matrix lie */                     \
+  X(Selector,         "selector")    /* of the threads whose metadata count */                           \
+  X(Dimension,        "dimension")   /* of a tensor */                                                   \
+  X(SkippedBefore, "skipped_before") X(SkippedAfter, "skipped_after")  /* bytes of a copy's source */    \
+  X(Report,           "report")      /* of a failure, which an mbarrier's phase may carry */             \
   X(CachePolicy,      "policy")                                                                          \
   X(Target,           "target")
 // clang-format on

@@ -115,6 +115,9 @@ struct LaunchBounds {
   std::optional<std::uint32_t> min_blocks_per_sm;
   bool needs_cluster = false;
   bool blocks_are_clusters = false;
+
+  /// The registers that a thread may use. A kernel with `setmaxnreg` starts with so many.
+  [[nodiscard]] std::uint32_t register_budget() const;
 };
 
 struct Function {

@@ -51,6 +51,10 @@ namespace ptxkit::isa {
   X(WgmmaFence, "wgmma.fence") X(WgmmaCommit, "wgmma.commit_group") X(WgmmaWait, "wgmma.wait_group")                \
   X(ClusterArrive, "barrier.cluster.arrive") X(ClusterWait, "barrier.cluster.wait")                                 \
   X(MbarrierExpectTx, "mbarrier.expect_tx") X(MbarrierCompleteTx, "mbarrier.complete_tx")                           \
+  X(MbarrierCheckLayout, "mbarrier.check_layout") X(Getctarank, "getctarank") X(Clmad, "clmad")                     \
+  X(StAsync, "st.async") X(RedAsync, "red.async")                                                                   \
+  X(TensorMapReplace, "tensormap.replace") X(TensorMapPublish, "tensormap.cp_fenceproxy")                           \
+  X(TensorMapIsLarge, "tensormap.query.alloc_class_large")                                                          \
   X(Vadd, "vadd|vadd2|vadd4") X(Vsub, "vsub|vsub2|vsub4") X(Vabsdiff, "vabsdiff|vabsdiff2|vabsdiff4")               \
   X(Vmin, "vmin|vmin2|vmin4") X(Vmax, "vmax|vmax2|vmax4") X(Vavrg, "vavrg2|vavrg4") X(Vset, "vset|vset2|vset4")     \
   X(Vshl, "vshl") X(Vshr, "vshr") X(Vmad, "vmad")
@@ -73,10 +77,19 @@ namespace ptxkit::isa {
   X(Add, "add") X(Min, "min") X(Max, "max") X(Inc, "inc") X(Dec, "dec") X(Exch, "exch") X(Cas, "cas")               \
   X(Popc, "popc")                                                                                                   \
   X(Row, "row") X(Col, "col") X(Trans, "trans") X(Sparse, "sp|sp::ordered_metadata") X(Noinc, "noinc")              \
-  X(NoComplete, "noComplete")                                                                                       \
-  X(Mmio, "mmio")                                                                                                   \
+  X(NoComplete, "noComplete") X(LayoutV0, "layout::v0") X(LayoutV1, "layout::v1")                                   \
+  X(PhaseType, "phase_type::primary|phase_type::conditional") X(Oob, "oob") X(Turns, "2pi")                         \
+  X(Completion, "bulk_group|mbarrier::complete_tx::bytes") X(Proxy, "tensormap::generic")                           \
+  X(Read, "read") X(IgnoreOob, "ignore_oob") X(Multicast, "multicast::cluster|multicast::cluster::16b")             \
+  X(Tile, "tile") X(Dimensions, "1d|2d|3d|4d|5d") X(WholeMap, "b1024")                                              \
+  X(GlobalAddress, "global_address") X(Rank, "rank") X(BoxDim, "box_dim") X(GlobalDim, "global_dim")                \
+  X(GlobalStride, "global_stride") X(ElementStride, "element_stride") X(Elemtype, "elemtype")                       \
+  X(InterleaveLayout, "interleave_layout") X(SwizzleMode, "swizzle_mode") X(FillMode, "fill_mode")                  \
+  X(AllocSmall, "alloc_small") X(AllocLarge, "alloc_large") X(AllocSame, "alloc_same")                              \
+  X(AsyncProxyOnly, "sync_restrict::proxy::async")                                                                  \
+  X(Mmio, "mmio") X(ReadOnly, "nc|proxy::readonly")                                                                 \
   X(Uncached, "cg|cv") X(CachePolicy, "L2::cache_hint")                                                             \
-  X(Hint, "nc|ca|cs|lu|wb|wt|L2::64B|L2::128B|L2::256B|L2::evict_normal|L2::evict_first|L2::evict_last|"            \
+  X(Hint, "ca|cs|lu|wb|wt|L2::64B|L2::128B|L2::256B|L2::evict_normal|L2::evict_first|L2::evict_last|"               \
           "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate")
 // clang-format on
 

@@ -4,6 +4,7 @@
 
 #include "ptxkit/emulator/options.h"
 #include "ptxkit/loader/module.h"
+#include "ptxkit/loader/tensor_map.h"
 #include "ptxkit/loader/verify.h"
 
 namespace ptxkit {
@@ -46,6 +47,9 @@ class Device {
     buffer.upload(values, stream);
     return buffer;
   }
+
+  /// For the copy engine. Throws an Error that names the setting which the driver would refuse.
+  [[nodiscard]] TensorMap tensor_map(DevicePtr<const void> tensor, const TensorMapSettings& settings) const;
 
   [[nodiscard]] Stream create_stream() const;
   [[nodiscard]] Event record(const Stream& stream = {}) const;

@@ -30,6 +30,7 @@ struct LaunchConfig {
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory. Past 48 KiB, the launch opts in by itself.
   Dim3 cluster = 0;              ///< In blocks. 0 leaves it to the kernel's directives.
   Stream stream = {};
+  bool cooperative = false;  ///< All blocks are resident at once, so that the grid can synchronise.
 };
 
 /// What the compiled kernel uses.

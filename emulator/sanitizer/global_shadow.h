@@ -1,0 +1,89 @@
+// The past of global memory in one launch. It holds records only for the lines of 128 bytes that have been touched,
+// and one record serves a warp's neighbouring lanes.
+#pragma once
+
+#include "sanitizer/conflict.h"
+#include "sanitizer/releases.h"
+
+namespace ptxkit::emulator {
+
+/// An access to some bytes of one line.
+struct GlobalRecord {
+  u32 cluster = 0;
+  u32 time = 0;
+  StepId step{0};
+  Agent agent = 0;  ///< The first.
+  u16 thread = 0;   ///< That started it, as an agent.
+  u8 begin = 0;
+  u8 end = 0;
+  u8 agents = 1;
+  u8 bytes_each = 0;  ///< That each agent has, one after the other; 0 if each has all.
+  AccessKind kind = AccessKind::Read;
+  isa::Scope scope = isa::Scope::None;  ///< None if it is weak.
+  bool is_read_only = false;
+  bool has_twin = false;  ///< Another thread has written the same bytes, unordered.
+};
+
+/// The records of a launch. Any thread may call it.
+class GlobalShadow {
+ public:
+  static constexpr u32 kLineBytes = 128;
+  static constexpr u32 kPageBytes = 16 * kLineBytes;
+
+  struct Page {
+    std::mutex mutex;
+    std::array<std::vector<GlobalRecord>, kPageBytes / kLineBytes> lines;
+  };
+
+  /// It stays where it is.
+  Page& page(u64 number);
+  void forget(u64 address, u64 bytes);
+  void forget_cluster(u32 cluster);
+
+ private:
+  struct Shard {
+    std::mutex mutex;
+    std::unordered_map<u64, Page> pages;
+  };
+
+  std::array<Shard, 64> shards_;
+};
+
+/// One cluster's way to them.
+class GlobalChecker {
+ public:
+  /// An access to any number of bytes. The record's `begin` and `end` are left to the checker.
+  struct Touch {
+    GlobalRecord record;
+    u64 address;
+    u32 bytes;
+    Plane needs = Plane::Visible;
+    bool is_observed = false;  ///< Whether it is a strong read whose result is used.
+    u8* data = nullptr;        ///< Of a store: where `next` is to be written.
+    const u8* next = nullptr;
+  };
+
+  GlobalChecker(GlobalShadow& shadow, const Ordering& order, Acquisitions& acquisitions)
+      : shadow_(shadow), order_(order), acquisitions_(acquisitions) {}
+
+  /// Checks and records it. With several agents, it must lie in one line.
+  std::optional<Conflict> touch(Touch access);
+
+ private:
+  using Line = std::vector<GlobalRecord>;
+
+  GlobalShadow::Page& page_of(u64 address);
+  std::optional<Conflict> touch_line(Touch& access, Line& line);
+  std::optional<Conflict> check(Touch& access, GlobalRecord& old);
+  [[nodiscard]] bool are_in_scope(const GlobalRecord& one, const GlobalRecord& other) const;
+  /// The first pair of agents at which the old access is not before the new.
+  std::optional<Conflict> find_unordered(const Touch& access, const GlobalRecord& old, Plane plane);
+  static void add_among_peers(const GlobalRecord& record, Line& line);
+
+  GlobalShadow& shadow_;
+  const Ordering& order_;
+  Acquisitions& acquisitions_;
+  std::array<std::pair<u64, GlobalShadow::Page*>, 256> recent_{};
+};
+
+}  // namespace ptxkit::emulator
