@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 ptxkit_program(ptxkit_lint_bench SOURCES lint_bench.cpp LIBRARIES ptxkit::lint_inputs CLI11::CLI11)
 
 ptxkit_program(ptxkit_emulator_bench SOURCES emulator_bench.cpp LIBRARIES ptxkit::loader)
-target_compile_definitions(ptxkit_emulator_bench PRIVATE WORKLOADS_PTX="${CMAKE_CURRENT_SOURCE_DIR}/workloads.ptx")
+target_compile_definitions(ptxkit_emulator_bench PRIVATE WORKLOADS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 # The baseline is scalar code, with the fused multiply-add that the kernels use.
 target_compile_options(ptxkit_emulator_bench PRIVATE -O2 -fno-tree-vectorize -march=native)
 

@@ -28,9 +28,11 @@ using HalfExponents = s16 __attribute__((vector_size(kWidth * sizeof(s16))));
 int least_exponent_of(Type type) { return type == Type::E4M3 ? -6 : type == Type::F16 || type == Type::E5M2 ? -14 : -126; }
 
 [[gnu::always_inline]] inline s16 exponent_of(float value, int least) {
-  const u32 magnitude = std::bit_cast<u32>(value) & 0x7FFF'FFFF;
-  const int exponent = std::max(static_cast<int>(magnitude >> 23) - 127, least);
-  return static_cast<s16>(magnitude == 0 ? kExponentOfZero : exponent == 128 ? kExponentOfSpecial : exponent);
+  const s32 magnitude = std::bit_cast<s32>(value) & INT32_MAX;
+  const s32 exponent = std::max((magnitude >> 23) - 127, least);
+  const s32 if_zero = -s32{magnitude == 0} & (kExponentOfZero - least);
+  const s32 if_special = -s32{exponent == 128} & (kExponentOfSpecial - 128);
+  return static_cast<s16>(exponent + if_zero + if_special);
 }
 
 [[gnu::always_inline]] inline void find_exponents(const float* values, unsigned count, int least, s16* exponents) {
@@ -39,12 +41,12 @@ int least_exponent_of(Type type) { return type == Type::E4M3 ? -6 : type == Type
 }
 
 // One block of one result, whatever its numbers. Doubles hold every step.
-float add_block_slowly(const Summation& how, const Factors<float>& factors, std::span<const u8> block, unsigned row,
+float add_block_slowly(const Summation& how, const Factors<float>& factors, Range block, unsigned row,
                        unsigned column, float sum) {
   std::array<double, kMaxFloatDepth + 1> terms{sum};
   unsigned count = 1;
   int top = std::max<int>(how.least_alignment, exponent_of(sum, how.least_exponents[3]));
-  for (const unsigned k : block) {
+  for (unsigned k = block.first; k < block.end(); ++k) {
     if (factors.absent != nullptr && has_lane(factors.absent[k], row)) continue;
     const float a = factors.a[k * kTileHeight + row];
     const float b = factors.b[column * factors.n_stride + k * factors.k_stride];
@@ -60,23 +62,27 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, std:
   return static_cast<float>(decode(type, encode(type, total))) + 0.0F;
 }
 
-// One block of one column, in 32-bit integers. Leaves alone the rows that it cannot do, and returns those.
-[[gnu::always_inline]] inline Mask add_block(const Summation& how, const Factors<float>& factors, std::span<const u8> block,
-                                             const s16* a_exponents, const float* b, const s16* b_exponents, float* sums) {
-  std::array<s16, kTileHeight> found;
-  find_exponents(sums, kTileHeight, how.least_exponents[3], found.data());
+// Raises the exponents of a column of sums to those of a block's products.
+[[gnu::always_inline]] inline void align(const Factors<float>& factors, Range block, const s16* a_exponents,
+                                         const s16* b_exponents, s16* alignments) {
   Exponents top;
-  std::memcpy(&top, found.data(), sizeof top);
-  for (const unsigned k : block) {
+  std::memcpy(&top, alignments, sizeof top);
+#pragma GCC unroll 4
+  for (std::size_t k = block.first; k < block.end(); ++k) {
     Exponents product;
     std::memcpy(&product, a_exponents + k * kTileHeight, sizeof product);
     product += b_exponents[k * factors.k_stride];
     top = top > product ? top : product;
   }
+  std::memcpy(alignments, &top, sizeof top);
+}
 
+// One block of one column, in 32-bit integers. Leaves alone the rows that it cannot do, and returns those.
+[[gnu::always_inline]] inline Mask add_block(const Summation& how, const Factors<float>& factors, Range block,
+                                             const float* b, const s16* alignments, float* sums) {
   constexpr unsigned kHalves = kTileHeight / kWidth;
   std::array<HalfExponents, kHalves> tops;
-  std::memcpy(tops.data(), &top, sizeof top);
+  std::memcpy(tops.data(), alignments, sizeof tops);
   std::array<Ints, kHalves> is_hard;
   std::array<Floats, kHalves> scales;
   std::array<Floats, kHalves> units;
@@ -89,7 +95,8 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, std:
     units[half] = reinterpret_cast<Floats>((127 - how.kept_bits + alignment) << 23);
   }
   std::array<Words, kHalves> totals{};
-  for (const unsigned k : block) {
+#pragma GCC unroll 4
+  for (std::size_t k = block.first; k < block.end(); ++k) {
     const float right = b[k * factors.k_stride];
 #pragma GCC unroll 2
     for (unsigned half = 0; half < kHalves; ++half) {
@@ -130,6 +137,46 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, std:
   for (unsigned row = 0; row < kTileHeight; ++row) sums[row] = f16_to_float(float_to_f16(std::bit_cast<u32>(sums[row]))) + 0.0F;
 }
 
+// Both are passed by value, so that the compiler knows that no store changes them.
+PTXKIT_VECTORIZED void add_blocks(const Summation how, const Factors<float> factors, float* sums) {
+  std::array<s16, kMaxFloatDepth * kTileHeight> a_exponents;
+  std::array<s16, kMaxFloatDepth * kMaxTileWidth> b_exponents;
+  find_exponents(factors.a, factors.k * kTileHeight, how.least_exponents[1], a_exponents.data());
+  find_exponents(factors.b, factors.k * factors.n, how.least_exponents[2], b_exponents.data());
+  for (unsigned first = 0; first < factors.k; first += how.block) {
+    const Range block{first, std::min(how.block, factors.k - first)};
+    std::array<s16, kMaxTileWidth * kTileHeight> alignments;
+    find_exponents(sums, factors.n * kTileHeight, how.least_exponents[3], alignments.data());
+    for (unsigned column = 0; column < factors.n; ++column)
+      align(factors, block, a_exponents.data(), &b_exponents[column * factors.n_stride], &alignments[column * kTileHeight]);
+    for (unsigned column = 0; column < factors.n; ++column) {
+      float* const own = sums + column * kTileHeight;
+      const Mask left = add_block(how, factors, block, factors.b + column * factors.n_stride, &alignments[column * kTileHeight], own);
+      for (const unsigned row : Each{left}) own[row] = add_block_slowly(how, factors, block, row, column, own[row]);
+      if (how.is_half) round_to_halves(own);
+    }
+  }
+}
+
+// The even pairs of columns are one block and the odd pairs another. They start from zero, and C is added last.
+void add_as_halves(const Summation& how, const Factors<float>& factors, float* sums) {
+  constexpr unsigned kMostColumns = 8;
+  std::array<float, kMaxFloatDepth * kTileHeight> a;
+  std::array<float, kMaxFloatDepth * kMostColumns> b;
+  std::array<u16, kMaxFloatDepth> absent{};
+  for (unsigned k = 0; k < factors.k; ++k) {
+    const unsigned pair = k / how.pair_columns;
+    const unsigned place = pair % 2 * how.block + pair / 2 * how.pair_columns + k % how.pair_columns;
+    std::copy_n(factors.a + k * kTileHeight, kTileHeight, &a[place * kTileHeight]);
+    for (unsigned column = 0; column < factors.n; ++column)
+      b[column * factors.k + place] = factors.b[column * factors.n_stride + k * factors.k_stride];
+    if (factors.absent != nullptr) absent[place] = factors.absent[k];
+  }
+  std::array<float, kMostColumns * kTileHeight> products{};
+  add_blocks(how, {a.data(), b.data(), factors.n, factors.k, factors.k, 1, absent.data()}, products.data());
+  for (unsigned at = 0; at < factors.n * kTileHeight; ++at) sums[at] += products[at];
+}
+
 // A column of sums at a time. `add` gets a sum and two factors.
 template <typename T, typename Add>
 [[gnu::always_inline]] inline void add_column(const Factors<T>& factors, unsigned column, T* sums, const Add& add) {
@@ -146,12 +193,11 @@ template <typename T, typename Add>
 }  // namespace
 
 Summation::Summation(EmulatedGpu gpu, const isa::Signature& signature, const std::array<Type, 4>& types)
-    : order(signature.shape.k), is_half(types[0] == Type::F16), has_xor(signature.has(isa::Mod::Xor)), saturates(signature.has(isa::Mod::Satfinite)) {
+    : is_half(types[0] == Type::F16), has_xor(signature.has(isa::Mod::Xor)), saturates(signature.has(isa::Mod::Satfinite)) {
   if (types[0] == Type::S32) return;
   const bool is_hopper = gpu == EmulatedGpu::Any || gpu == EmulatedGpu::Sm90;
   const bool has_bytes = bits_of(types[1]) == 8;
   const unsigned spread = signature.has(isa::Mod::Sparse) ? 2 : 1;
-  std::iota(order.begin(), order.end(), 0);
   block = (is_hopper ? 32 : 16) / bytes_of(types[1]) * spread;
   kept_bits = has_bytes ? 13 : is_hopper ? 25 : 24;
   least_alignment = (is_half ? -21 : -133) + (is_hopper ? 0 : 1);
@@ -161,30 +207,14 @@ Summation::Summation(EmulatedGpu gpu, const isa::Signature& signature, const std
   if (!has_bytes || !is_hopper || signature.op == isa::Op::WgmmaMma) return;
 
   // ptxas widens the bytes to halves, for two instructions: on the low and on the high two bytes of each register.
-  std::stable_partition(order.begin(), order.end(), [&](unsigned k) { return k / (2 * spread) % 2 == 0; });
-  block = order.size() / 2;
+  pair_columns = 2 * spread;
+  block = signature.shape.k / 2;
   kept_bits = 25;
   least_exponents[1] = least_exponents[2] = least_exponent_of(Type::F16);
-  adds_c_last = true;
 }
 
-PTXKIT_VECTORIZED void add_products(const Summation& summation, const Factors<float>& factors, float* sums) {
-  std::array<s16, kMaxFloatDepth * kTileHeight> a_exponents;
-  std::array<s16, kMaxFloatDepth * kMaxTileWidth> b_exponents;
-  find_exponents(factors.a, factors.k * kTileHeight, summation.least_exponents[1], a_exponents.data());
-  find_exponents(factors.b, factors.k * factors.n, summation.least_exponents[2], b_exponents.data());
-  for (unsigned column = 0; column < factors.n; ++column, sums += kTileHeight) {
-    std::array<float, kTileHeight> from_zero{};
-    float* const own = summation.adds_c_last ? from_zero.data() : sums;
-    for (unsigned first = 0; first < factors.k; first += summation.block) {
-      const std::span<const u8> block(&summation.order[first], std::min(summation.block, factors.k - first));
-      const Mask left = add_block(summation, factors, block, a_exponents.data(), factors.b + column * factors.n_stride,
-                                  &b_exponents[column * factors.n_stride], own);
-      for (const unsigned row : Each{left}) own[row] = add_block_slowly(summation, factors, block, row, column, own[row]);
-      if (summation.is_half) round_to_halves(own);
-    }
-    for (unsigned row = 0; summation.adds_c_last && row < kTileHeight; ++row) sums[row] += own[row];
-  }
+void add_products(const Summation& summation, const Factors<float>& factors, float* sums) {
+  summation.pair_columns == 0 ? add_blocks(summation, factors, sums) : add_as_halves(summation, factors, sums);
 }
 
 PTXKIT_VECTORIZED void add_products(const Summation&, const Factors<double>& factors, double* sums) {

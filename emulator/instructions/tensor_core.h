@@ -27,13 +27,12 @@ struct Summation {
   /// `types` are those of D, A, B and C.
   Summation(EmulatedGpu gpu, const isa::Signature& signature, const std::array<Type, 4>& types);
 
-  std::vector<u8> order;  ///< In which the columns of A are taken.
   unsigned block = 0;
+  unsigned pair_columns = 0;  ///< Of an mma that runs on halves: the columns that two stored elements of A span.
   int kept_bits = 0;
   int least_alignment = 0;
   std::array<int, 4> least_exponents{};  ///< By `types`. A subnormal number is not normalised.
   bool is_half = false;
-  bool adds_c_last = false;
   bool has_xor = false;  ///< These two are for integers.
   bool saturates = false;
 };

@@ -196,18 +196,21 @@ class Sanitizer final : public Observer {
     }
   }
 
+  void require_none(const Warp& warp, const Block* owner, const Accessor& accessor, const std::optional<Conflict>& found) {
+    if (found) [[unlikely]]
+      report(warp, owner, accessor, *found);
+  }
+
   // A cp.async that its thread has waited for is that thread's write.
-  void require_none(const Warp& warp, const Block* owner, const Accessor& accessor, std::optional<Conflict> conflict) {
-    if (!conflict) [[likely]]
-      return;
-    const bool is_of_copy = warp.block.program.steps[conflict->other_step].effects().completion == Completion::CopyGroup;
+  [[noreturn, gnu::cold]] void report(const Warp& warp, const Block* owner, const Accessor& accessor, Conflict conflict) {
+    const bool is_of_copy = warp.block.program.steps[conflict.other_step].effects().completion == Completion::CopyGroup;
     for (unsigned other = 0; is_of_copy && owner != nullptr && other < cluster_->warps.size(); ++other) {
-      const unsigned lane = conflict->other % kLanes;
-      if (order_.row_of_engine(other, Engine::Copy) != conflict->other / kLanes) continue;
-      if (order_.is_done(other, Engine::Copy, lane, conflict->other_time)) conflict->kind = Conflict::Kind::Unordered;
-      conflict->other = agent_of(*cluster_->warps[other], lane);
+      const unsigned lane = conflict.other % kLanes;
+      if (order_.row_of_engine(other, Engine::Copy) != conflict.other / kLanes) continue;
+      if (order_.is_done(other, Engine::Copy, lane, conflict.other_time)) conflict.kind = Conflict::Kind::Unordered;
+      conflict.other = agent_of(*cluster_->warps[other], lane);
     }
-    fail_conflict(warp, owner, accessor, *conflict);
+    fail_conflict(warp, owner, accessor, conflict);
   }
 
   void access_shared(Warp& warp, const Access& access) {

@@ -29,17 +29,10 @@ BulkSide::BulkSide(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 
   }
 }
 
-void BulkSide::add(const Run& run) {
-  if (run.bytes == 0) return;
-  if (!region_.holds(run.address, run.bytes) && block_ != nullptr) region_ = block_->shared.at(run.address);
+void BulkSide::find_region(Run run) {
+  if (block_ != nullptr) region_ = block_->shared.at(run.address);
   if (!region_.holds(run.address, run.bytes))
     fail_access(*warp_, lane_, block_ != nullptr ? Space::Shared : Space::Global, kind_, run.address, run.bytes);
-  Run* last = runs_.empty() ? nullptr : &runs_.back();
-  if (last != nullptr && last->address + last->bytes == run.address && last->position + last->bytes == run.position) {
-    last->bytes += run.bytes;
-  } else {
-    runs_.push_back(run);
-  }
 }
 
 BulkSide BulkSide::in(Block& other) const {

@@ -41,7 +41,18 @@ class BulkSide {
   [[nodiscard]] u8* known(const Run& run) const { return known_ == nullptr ? nullptr : known_ + (run.address - base_); }
 
   /// Fails if the bytes leave their variable or allocation.
-  void add(const Run& run);
+  void add(Run run) {
+    if (run.bytes == 0) return;
+    if (!region_.holds(run.address, run.bytes)) find_region(run);
+    Run* last = runs_.empty() ? nullptr : &runs_.back();
+    if (last == nullptr || last->address + last->bytes != run.address || last->position + last->bytes != run.position) {
+      last = &runs_.emplace_back();
+      last->address = run.address;
+      last->position = run.position;
+    }
+    last->bytes += run.bytes;
+  }
+  void reserve(std::size_t runs) { runs_.reserve(runs); }
   /// The same bytes of another block.
   [[nodiscard]] BulkSide in(Block& other) const;
 
@@ -50,6 +61,8 @@ class BulkSide {
   void count() const;
 
  private:
+  void find_region(Run run);
+
   Warp* warp_;
   unsigned lane_;
   AccessKind kind_;
