@@ -47,9 +47,9 @@ void Accumulators::issue(const Warp& warp, const RegisterUse& use, u32 now) {
     if (past.touched > fenced_) {
       fail(warp, 0,
            {kMissingFence,
-            "gives a wgmma a register that has been written since the last 'wgmma.fence'",
+            "gives a wgmma a register that has been used since the last 'wgmma.fence'",
             std::string(kFenceAdvice),
-            {note_at(program, past.touch_step, "it is written here")}});
+            {note_at(program, past.touch_step, "it is used here")}});
     }
     past = {0, StepId(0), now, warp.step_index, is_accumulator};
   };
@@ -63,8 +63,11 @@ void Accumulators::use(const Warp& warp, Mask lanes, const RegisterUse& use, u32
   Past made{now, warp.step_index};
   if (op == isa::Op::Mov) made = {};
   for (const u32 row : use.reads) {
-    const Past& past = past_of(warp, row);
-    if (op != isa::Op::Mov && past.is_accumulator) require_done(warp, first_lane(lanes), past, "reads");
+    Past& past = past_of(warp, row);
+    if (op != isa::Op::Mov && past.is_accumulator) {
+      require_done(warp, first_lane(lanes), past, "reads");
+      past = made;
+    }
     if (op == isa::Op::Mov && std::max(past.issued, past.touched) > std::max(made.issued, made.touched)) made = past;
   }
   for (const u32 row : use.writes) {

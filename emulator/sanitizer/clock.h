@@ -20,15 +20,14 @@ enum class Plane : u8 {
   Visible,      ///< What it wrote has been released and acquired.
   AsyncShared,  ///< And has then passed a fence to the async proxy, for shared memory
   AsyncGlobal,  ///< or for global memory,
-  MapReleased,  ///< or one of the two fences to the tensor-map proxy.
-  MapAcquired,
+  TensorMap,    ///< or a releasing fence to the tensor-map proxy.
 };
 
 constexpr bool is_of_fence(Plane plane) { return plane != Plane::Ran && plane != Plane::Visible; }
 
 class Clock {
  public:
-  static constexpr unsigned kPlanes = 6;
+  static constexpr unsigned kPlanes = 5;
 
   [[nodiscard]] const std::vector<Row>& rows(Plane plane) const { return planes_[static_cast<unsigned>(plane)]; }
   [[nodiscard]] u32 at(Plane plane, Agent agent) const {

@@ -51,12 +51,9 @@ std::string_view how_to_order(const Warp& warp, const Conflict& conflict) {
              : "put 'barrier.cluster' or an mbarrier between the accesses, with release and acquire";
 }
 
-std::string_view fence_for(Plane plane) {
-  switch (plane) {
-    case Plane::MapReleased: return "fence.proxy.tensormap::generic.release";
-    case Plane::MapAcquired: return "fence.proxy.tensormap::generic.acquire";
-    default: return "fence.proxy.async";
-  }
+std::string_view fence_for(const Accessor& accessor, const Conflict& conflict) {
+  if (conflict.kind == Conflict::Kind::Unacquired) return "fence.proxy.tensormap::generic.acquire";
+  return accessor.needs == Plane::TensorMap ? "fence.proxy.tensormap::generic.release" : "fence.proxy.async";
 }
 
 }  // namespace
@@ -92,9 +89,10 @@ void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accesso
                                : fmt::format("the {} starts here", operation))}};
       break;
     case Conflict::Kind::Unfenced:
+    case Conflict::Kind::Unacquired:
       fault = {kMissingFence,
                fmt::format("{} through another proxy than {} wrote it by, with no '{}' between", what, other,
-                           fence_for(accessor.needs)),
+                           fence_for(accessor, conflict)),
                "a barrier is not enough; run the fence after the write, and before this", {note}};
       break;
     case Conflict::Kind::Scope:

@@ -23,6 +23,7 @@ struct Conflict {
     Unordered,
     Pending,    ///< The other is asynchronous, and not known to be complete.
     Unfenced,   ///< It is ordered before, but has not passed the proxy fence.
+    Unacquired,  ///< It wrote a tensor map, which no fence has acquired since.
     Scope,      ///< Both are strong, but one's scope leaves out the other.
     ReadOnly,   ///< One writes what the other reads with .nc.
     Mbarrier,   ///< The other set up an mbarrier there.

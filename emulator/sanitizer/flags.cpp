@@ -75,8 +75,8 @@ void Flags::fence(const Warp& warp, Mask lanes) {
   if (effects.proxy == isa::Proxy::Async) {
     if (step.signature->space() != Space::Global) order_.pass_fence(index, lanes, Plane::AsyncShared);
     if (step.signature->space() != Space::Shared) order_.pass_fence(index, lanes, Plane::AsyncGlobal);
-  } else if (effects.proxy == isa::Proxy::TensorMap) {
-    order_.pass_fence(index, lanes, effects.releases() ? Plane::MapReleased : Plane::MapAcquired);
+  } else if (effects.proxy == isa::Proxy::TensorMap && effects.releases()) {
+    order_.pass_fence(index, lanes, Plane::TensorMap);
   }
   if (effects.scope == isa::Scope::None) return;
   order_.fence(index, lanes, effects.acquires(), effects.releases());

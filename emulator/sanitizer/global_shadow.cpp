@@ -199,6 +199,21 @@ std::optional<Conflict> GlobalChecker::touch_line(Touch& access, Line& line) {
   return std::nullopt;
 }
 
+std::optional<GlobalRecord> GlobalChecker::last_write(u32 cluster, u64 address, u32 bytes) {
+  constexpr u32 kLineBytes = GlobalShadow::kLineBytes;
+  const auto age = [&](const GlobalRecord& record) { return record.cluster == cluster ? record.time : 0; };
+  std::optional<GlobalRecord> last;
+  for (u64 start = address - address % kLineBytes; start < address + bytes; start += kLineBytes) {
+    GlobalShadow::Page& page = page_of(start);
+    const std::scoped_lock lock(page.mutex);
+    for (const GlobalRecord& each : page.lines[start / kLineBytes % page.lines.size()]) {
+      const bool is_within = start + each.begin < address + bytes && start + each.end > address;
+      if (writes(each.kind) && is_within && (!last || age(each) > age(*last))) last = each;
+    }
+  }
+  return last;
+}
+
 std::optional<Conflict> GlobalChecker::touch(Touch access) {
   constexpr u32 kLineBytes = GlobalShadow::kLineBytes;
   for (const u64 end = access.address + access.bytes; access.address < end;) {

@@ -68,6 +68,8 @@ class GlobalChecker {
 
   /// Checks and records it. With several agents, it must lie in one line.
   std::optional<Conflict> touch(Touch access);
+  /// Of those that it has a record of: the cluster's own last, or else any.
+  std::optional<GlobalRecord> last_write(u32 cluster, u64 address, u32 bytes);
 
  private:
   using Line = std::vector<GlobalRecord>;

@@ -41,8 +41,9 @@ void Meetings::release(const Warp& warp, Mask lanes, Clock& into) {
 void Meetings::arrive_at_barrier(Warp& warp, Mask lanes, Phases& phases) {
   const Program& program = warp.block.program;
   const Agent thread = agent_of(warp, first_lane(lanes));
+  // A warp may arrive and then wait, as the first warpgroup of FlashAttention does to let itself through.
   for (const Arrival& other : phases.current) {
-    if (other.thread / kLanes != thread / kLanes) continue;
+    if (warp.wait != Wait::None || other.thread / kLanes != thread / kLanes) continue;
     fail(warp, first_lane(lanes),
          {kDivergentBarrier,
           fmt::format("arrives at barrier {} a second time, before it has opened", warp.barrier),
@@ -89,13 +90,13 @@ bool Meetings::open_barrier(const Block& block, unsigned number, Phases& phases)
   for (const Warp& warp : block.warps) waiting |= Mask{warp.wait == Wait::Barrier && warp.barrier == number} << warp.index;
   const Barrier& barrier = block.barriers[number];
   const bool is_for_all = barrier.needed == block.warps.size();
-  const bool has_all_waiting = is_for_all && waiting == barrier.arrived;
+  const bool has_all_waiting = is_for_all && waiting == barrier.arrived && waiting == block.live_warps;
   phases.previous.clear();
   if (has_all_waiting) {
     order_.synchronize_block(block.rank);
   } else {
     // Warps that have exited count as having arrived at a barrier for all.
-    const auto absent = static_cast<Mask>(is_for_all ? low_bits(block.warps.size()) & ~barrier.arrived : 0);
+    const auto absent = static_cast<Mask>(is_for_all ? low_bits(block.warps.size()) & ~barrier.arrived & ~block.live_warps : 0);
     for (const unsigned index : Each{waiting | absent})
       order_.release(block.warps[index].index_in_cluster, block.warps[index].all, phases.arrived);
     for (const unsigned index : Each{waiting})

@@ -103,12 +103,28 @@ class Sanitizer final : public Observer {
 
   void access_map(Warp& warp, unsigned lane, u64 address) override {
     tick();
-    for (const Plane needs : {Plane::MapReleased, Plane::MapAcquired}) {
-      const Accessor accessor{agent_of(warp, lane), agent_of(warp, lane), warp.step_index, AccessKind::Read, needs};
-      GlobalChecker::Touch touch = touch_of(warp, accessor, address, kTensorMapBytes);
-      touch.record.scope = isa::Scope::None;
-      require_none(warp, nullptr, accessor, global_.touch(touch));
+    const Agent thread = agent_of(warp, lane);
+    const Accessor accessor{thread, thread, warp.step_index, AccessKind::Read, Plane::TensorMap};
+    GlobalChecker::Touch touch = touch_of(warp, accessor, address, kTensorMapBytes);
+    touch.record.scope = isa::Scope::None;
+    require_none(warp, nullptr, accessor, global_.touch(touch));
+
+    const std::optional<GlobalRecord> write = global_.last_write(touch.record.cluster, address, kTensorMapBytes);
+    if (!write) return;
+    const u32 since = write->cluster == touch.record.cluster ? write->time : 0;
+    for (auto acquire = acquired_maps_[address].rbegin(); acquire != acquired_maps_[address].rend(); ++acquire) {
+      if (acquire->second > since && order_.is_before(Plane::Ran, acquire->first, acquire->second, thread)) return;
     }
+    report(warp, nullptr, accessor,
+           {Conflict::Kind::Unacquired, address, lane, write->thread, write->step, true, write->time, write->cluster});
+  }
+
+  void acquire_map(Warp& warp, unsigned lane, u64 address) override {
+    tick();
+    constexpr std::size_t kMostKept = 4096;
+    std::deque<std::pair<Agent, u32>>& acquires = acquired_maps_[address];
+    if (acquires.size() == kMostKept) acquires.pop_front();
+    acquires.emplace_back(agent_of(warp, lane), order_.now());
   }
 
   void renew(u64 address, u64 bytes) override { shared_.shadow.forget(address, bytes); }
@@ -166,6 +182,7 @@ class Sanitizer final : public Observer {
   void forget_past(bool rewinds) {
     order_.forget_past(rewinds);
     meetings_.forget_past();
+    acquired_maps_.clear();
     flags_.forget_past();
     acquisitions_.start(cluster_->number);
     for (SharedShadow& block : blocks_) block.forget_past(rewinds);
@@ -303,6 +320,7 @@ class Sanitizer final : public Observer {
   std::vector<SharedShadow> blocks_;
   std::vector<Visitors> visitors_;
   std::vector<Accumulators> accumulators_;
+  std::map<u64, std::deque<std::pair<Agent, u32>>> acquired_maps_;  // By address: by whom, and when.
 };
 
 }  // namespace

@@ -104,6 +104,8 @@ class Observer {
   virtual void access(Warp& warp, Mask lanes, const RegisterUse& use) = 0;
   /// The copy engine reads a tensor map in global memory.
   virtual void access_map(Warp& warp, unsigned lane, u64 address) = 0;
+  /// A fence lets it see what has been written there.
+  virtual void acquire_map(Warp& warp, unsigned lane, u64 address) = 0;
   /// `malloc` hands out bytes, which so have no past.
   virtual void renew(u64 address, u64 bytes) = 0;
 
