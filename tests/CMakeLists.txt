@@ -82,7 +82,7 @@ ptxkit_add_test(kernels.gpu ptxkit_kernel_tests --needs-gpu "[gpu]")
 find_path(CUDA_HEADER_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
 if(CUDA_HEADER_DIR)
   add_library(ptxkit_abi_test OBJECT loader/abi_test.cpp)
-  target_include_directories(ptxkit_abi_test PRIVATE ${PROJECT_SOURCE_DIR}/loader)
+  target_include_directories(ptxkit_abi_test PRIVATE ${PROJECT_SOURCE_DIR}/loader ${PROJECT_SOURCE_DIR}/loader/include)
   target_include_directories(ptxkit_abi_test SYSTEM PRIVATE ${CUDA_HEADER_DIR})
 endif()
 

@@ -36,6 +36,12 @@ void follow_unwritten(Warp& warp, const Step& step) {
   product.d.mark_unwritten(warp, step, is_spoiled, origin);
 }
 
+// Only the first wmma could.
+void make_finite(Type type, std::span<float> sums) {
+  const auto most = static_cast<float>(decode(type, encode(type, INFINITY, Rounding::Nearest, true)));
+  for (float& sum : sums) sum = std::isnan(sum) ? 0 : std::clamp(sum, -most, most);
+}
+
 template <typename T>
 void run_product(Warp& warp, const Step& step, Mask lanes) {
   require_whole_warp(warp, lanes);
@@ -57,6 +63,9 @@ void run_product(Warp& warp, const Step& step, Mask lanes) {
     const Factors<T> factors{&a[tile * k * kTileHeight], &b[tile % product.count * n * k], n, k, k, 1,
                              sparsity ? sparsity->absent.data() : nullptr};
     add_products(product.summation, factors, &sums[tile * n * kTileHeight]);
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    if (step.has(Mod::Satfinite)) make_finite(step.type(), std::span(sums).first(product.tiles() * n * kTileHeight));
   }
   product.d.distribute(warp, step, sums.data());
   if (warp.is_tainted) follow_unwritten(warp, step);

@@ -160,7 +160,7 @@ Modifiers heeded_by(const isa::Signature& signature) {
     case Op::Ldmatrix: case Op::Stmatrix: case Op::Movmatrix: return set_of({Trans});
     case Op::WmmaLoadA: case Op::WmmaLoadB: case Op::WmmaLoadC: case Op::WmmaStoreD: return set_of({Row, Col});
     case Op::Mma: case Op::WmmaMma: case Op::WgmmaMma:
-      return set_of({Row, Col, Sparse}) | (is_float ? rounding : set_of({Satfinite, And, Xor, Popc}));
+      return set_of({Row, Col, Sparse}) | (is_float ? rounding : set_of({And, Xor, Popc})) | set_of({Satfinite});
     case Op::CpAsyncArrive: return set_of({Noinc});
     case Op::MbarrierArrive: case Op::MbarrierArriveDrop: return set_of({NoComplete});
     case Op::MbarrierInit: case Op::MbarrierCheckLayout: case Op::MbarrierPendingCount: return set_of({LayoutV0, LayoutV1});
@@ -200,7 +200,7 @@ std::string unsupported_reason(const isa::Signature& signature) {
     if (!is_known_type(type)) return fmt::format("the type .{}", name_of(type));
   }
   if (op == Op::Set && signature.types[1] == Type::None) return "a comparison of packed integers";
-  if (!signature.address_parts.empty()) return "a tensor map that is overridden";
+  if (!signature.address_parts.empty() && signature.effects.kind == Effect::Copy) return "a tensor map that is overridden";
   if (family_by_effect(signature) == lower_floating && signature.types[1] != Type::None) return "mixed precision";
   if (op == Op::Redux && signature.type() == Type::F32) return "the type .f32";
   if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16 && signature.type() != Type::S8) return "this shape";

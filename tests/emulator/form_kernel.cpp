@@ -62,9 +62,10 @@ bool FormKernel::can_run(const isa::Signature& signature) {
   const bool has_own_memory = std::ranges::count(std::array{Space::Const, Space::Param}, signature.space()) == 0;
   const bool is_left_out =
       signature.mnemonic.starts_with("mbarrier") || signature.mnemonic.starts_with("wmma") ||
-      signature.mnemonic.starts_with("cp.") ||
+      signature.mnemonic.starts_with("cp.") || signature.effects.is_asynchronous() ||
+      signature.effects.proxy == isa::Proxy::TensorMap || signature.has(Mod::Sparse) ||
       is_among(signature.op, {Op::Call, Op::BarRed, Op::Alloca, Op::StackSave, Op::Cvta, Op::CvtaTo, Op::Isspacep,
-                              Op::Ldu, Op::CreatePolicy, Op::Discard, Op::Elect}) ||
+                              Op::Ldu, Op::CreatePolicy, Op::Discard, Op::Elect, Op::Mapa, Op::Getctarank}) ||
       signature.mnemonic.find("cache_hint") != std::string::npos ||
       signature.mnemonic.find(".mmio") != std::string::npos;
   return emulator::unsupported_reason(signature).empty() && has_result && has_own_memory && !is_left_out &&

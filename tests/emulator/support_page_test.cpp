@@ -12,7 +12,7 @@
 namespace ptxkit::test {
 namespace {
 
-constexpr int kDraws = 60;
+constexpr int kDraws = 200;
 
 struct Support {
   bool runs = false;
@@ -22,13 +22,16 @@ struct Support {
   std::set<std::string> reasons;
 };
 
-std::map<std::string_view, Support> survey() {
+std::map<std::string_view, Support> survey(std::optional<isa::Target> target) {
   differential::Generator generator(1, isa::kNewestVersion);
+  if (target) generator.restrict_to({isa::kNewestVersion, *target});
   std::map<std::string_view, Support> instructions;
   for (const isa::Form& form : isa::all_forms()) {
-    Support& support = instructions[form.name];
     for (int draw = 0; draw < kDraws; ++draw) {
-      const differential::Sample sample = generator.valid(form).value();
+      const std::optional<differential::Sample> drawn = generator.valid(form);
+      if (!drawn) break;
+      const differential::Sample& sample = *drawn;
+      Support& support = instructions[form.name];
       const std::string reason = emulator::unsupported_reason(sample.signature);
       (reason.empty() ? support.runs : support.is_refused) = true;
       (reason.empty() ? support.words_that_run : support.words_refused)
@@ -43,7 +46,14 @@ std::string page() {
   std::vector<std::string> whole;
   std::string partly;
   std::vector<std::string> none;
-  for (auto& [name, support] : survey()) {
+  const std::map<std::string_view, Support> on_hopper = survey(isa::Target::parse("sm_90a"));
+  std::vector<std::string> newer;
+  for (const auto& [name, support] : survey(std::nullopt)) {
+    const auto found = on_hopper.find(name);
+    if (support.is_refused && (found == on_hopper.end() || !found->second.is_refused))
+      newer.push_back(fmt::format("`{}`", name));
+  }
+  for (const auto& [name, support] : on_hopper) {
     if (!support.runs || !support.is_refused) {
       (support.runs ? whole : none).push_back(fmt::format("`{}`", name));
       continue;
@@ -58,7 +68,8 @@ std::string page() {
 
 <!-- Generated: PTXKIT_UPDATE_DOCS=1 build/bin/ptxkit_emulator_tests "[emulator]" -->
 
-Support goes by instruction, never by `.target`. A thread that reaches anything else gets an `unsupported-instruction` fault.
+The first three lists cover sm_90a and all before it. Support goes by instruction, never by `.target`. A thread that reaches
+anything else gets an `unsupported-instruction` fault.
 
 ## In all forms
 
@@ -72,8 +83,14 @@ Support goes by instruction, never by `.target`. A thread that reaches anything 
 ## Not at all
 
 {}
+
+## Later GPUs
+
+These lack some or all of the forms that came after sm_90a.
+
+{}
 )",
-                     fmt::join(whole, " "), partly, fmt::join(none, " "));
+                     fmt::join(whole, " "), partly, fmt::join(none, " "), fmt::join(newer, " "));
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ void use_everything(const standin::State& driver, std::size_t& calls_in_use) {
   const auto kernel = module.kernel<void()>("k");
   kernel.launch({.shared_bytes = 100000});
   kernel.launch({.grid = 16, .cluster = 16});
+  (void)device.tensor_map(buffer, {.dims = {4}, .box = {16}});
   start.hold_back(stream);
   (void)start.is_done();
   const Event end = device.record();

@@ -99,6 +99,51 @@ TEST_CASE_METHOD(DriverWatch, "clusters are checked and passed on") {
   if (standin != nullptr) CHECK(standin->launches.back().cluster == Shape{2, 2, 1});
 }
 
+TEST_CASE_METHOD(DriverWatch, "a cooperative launch is passed on, and one that is too large is explained") {
+  const Device device = Device::cuda();
+  const Kernel<void()> kernel = empty_kernel(device, "");
+  kernel.launch({.grid = 2, .cooperative = true});
+  device.synchronize();
+  if (standin != nullptr) CHECK(standin->launches.back().is_cooperative);
+  check_contains(refusal(kernel, {.grid = 100000, .cooperative = true}), "cannot hold all blocks of a cooperative launch");
+}
+
+TEST_CASE_METHOD(DriverWatch, "a tensor map's settings reach the driver, or are refused by name on either device") {
+  using Settings = TensorMapSettings;
+  const Settings valid{.dtype = Settings::DataType::BF16, .dims = {64, 8, 2}, .box = {32, 4, 1}, .swizzle = Settings::Swizzle::Bytes64};
+  const std::vector<std::pair<void (*)(Settings&), std::string_view>> mistakes{
+      {[](Settings& map) { map.dims.resize(6, 1); }, "dims has 6 numbers"},
+      {[](Settings& map) { map.dims[1] = 0; }, "dims[1] is 0"},
+      {[](Settings& map) { map.box.pop_back(); }, "box has 2 numbers, but needs 3"},
+      {[](Settings& map) { map.box[1] = 257; }, "box[1] is 257"},
+      {[](Settings& map) { map.box[0] = 4; }, "rows of 8 bytes, which is no multiple of 16"},
+      {[](Settings& map) { map.box[0] = 64; }, "the swizzle spans only 64"},
+      {[](Settings& map) { map.strides = {136, 2048}; }, "strides[0] is 136"},
+      {[](Settings& map) { map.strides = {128, 1ULL << 40}; }, "strides[1]"},
+      {[](Settings& map) { map.element_strides = {1, 265, 1}; }, "element_strides[1]"},
+      {[](Settings& map) { map.interleave = Settings::Interleave::Bytes32; }, "needs a swizzle of 32"},
+      {[](Settings& map) { map = {.dims = {16}, .box = {16}, .oob_fill = Settings::Fill::Nan}; }, "oob_fill is nan"},
+  };
+  for (const Device& device : {Device::cpu(), Device::cuda()}) {
+    if (device.info().compute_capability < 90) continue;
+    const Buffer<std::uint16_t> room = device.allocate<std::uint16_t>(2048);
+    const auto tensor = DevicePtr<const std::uint16_t>::borrow((room.data().address() + 31) / 32 * 32);
+    for (const auto& [spoil, complaint] : mistakes) {
+      Settings settings = valid;
+      spoil(settings);
+      check_contains(message_of([&] { (void)device.tensor_map(tensor, settings); }), complaint);
+    }
+    check_contains(message_of([&] { (void)device.tensor_map(tensor + 4, valid); }), "the address is");
+    check_never_called("cuTensorMap");
+    (void)device.tensor_map(tensor, valid);
+  }
+  if (standin == nullptr) return;
+  const standin::TensorMap& given = standin->tensor_maps.at(0);
+  CHECK(std::pair(given.type, given.swizzle) == std::pair(9, 2));
+  CHECK(given.strides == std::vector<std::uint64_t>{128, 1024});
+  CHECK(given.element_strides == std::vector<std::uint32_t>{1, 1, 1});
+}
+
 TEST_CASE_METHOD(DriverWatch, "dynamic shared memory goes past 48 KiB, and structs pass by value") {
   struct Pair {
     std::uint32_t offset;

@@ -33,6 +33,12 @@ class Compiled(ProgramTest):
     def test_cooperation(self):
         self.check("cooperation.cu", "-arch=sm_75", "-arch=sm_89", "-arch=sm_80 -G")
 
+    def test_grids(self):
+        self.check("grids.cu", "-arch=sm_80", "-arch=sm_90")
+
+    def test_clusters(self):
+        self.check("clusters.cu", "-arch=sm_90", "-arch=sm_90 -G")
+
     def test_matrices(self):
         self.check("matrices.cu", "-arch=sm_89", "-arch=sm_90")
 

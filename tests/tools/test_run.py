@@ -8,7 +8,7 @@ import struct
 import subprocess
 import unittest
 
-from programs import BIN, HEADER, INVALID, NO_GPU, SCALE, STANDIN, ProgramTest, npy
+from programs import BIN, HEADER, INVALID, NO_GPU, ROOT, SCALE, STANDIN, ProgramTest, npy
 
 X = struct.pack("<4f", 1, 2, 3, 4)
 
@@ -33,6 +33,41 @@ class Run(ProgramTest):
             (["[1f32, [2]]"], "argument 0"),
         ]:
             self.assertIn(message, self.scale(*values, status=2).stderr)
+
+    def load_box(self, tensor_map, status):
+        kernel = [ROOT / "tests/emulator/cases/tensor_copies.ptx", "--entry", "load_box", "--device", "cpu"]
+        launch = ["--grid", "1", "--block", "1", "--out", "saved"]
+        values = [tensor_map, "0s32", "1s32", "16u32", "out [1]f32"]
+        return self.run_program("ptxkit", "run", *kernel, *launch, "--", *values, status=status)
+
+    def test_a_tensor_map_takes_its_defaults_from_its_array(self):
+        self.write("two rows.npy", npy("<f4", (2, 4), X + X[12:] + X[:12]))
+        result = self.load_box('tensormap { @"two rows.npy" box 4,1 }', status=0)
+        self.assertEqual(result.stdout, "arg4: [1]f32 = [4]\n")
+        self.assertIn(b"'shape': (2, 4)", (self.folder / "saved/arg0.npy").read_bytes())
+
+    def test_a_bad_tensor_map_is_explained(self):
+        for settings, message in [
+            ("", "needs its 'box'"),
+            ("box 4,1 box 4,1", "'box' is given twice"),
+            ("box 4,1 swizzle 96B", "expected none, 32B, 64B or 128B, found '96B'"),
+            ("box 4,1 colour red", "found 'colour'"),
+            ("box 4", "argument 0: cannot make a tensor map: box has 1 number, but needs 2"),
+            ("box 4,1 dims 4,3", "dims and strides reach 48 bytes, but the array has 32"),
+            ("box 4,1 dims 2,2 strides 8", "strides[0] is 8 bytes"),
+        ]:
+            self.assertIn(message, self.load_box(f"tensormap {{ [2][4]f32 {settings} }}", status=2).stderr)
+        self.assertIn("expected an array", self.load_box("tensormap { 5u32 box 4 }", status=2).stderr)
+
+    def test_the_launch_and_the_gpu_are_chosen(self):
+        values = ["[1f32]", "out [1]f32", "1f32", "1u32"]
+        for options, message in [
+            (["--cluster", "2"], "is not a multiple of the cluster"),
+            (["--cluster", "1", "--gpu", "sm_80"], "clusters need sm_90, and the device is sm_80"),
+            (["--shared", "120000", "--gpu", "sm_86"], "exceed the device's 101376"),
+        ]:
+            self.assertIn(message, self.scale(*values, status=2, options=options).stderr)
+        self.scale(*values, status=0, options=["--cluster", "1", "--cooperative", "--gpu", "sm_90"])
 
     def test_a_bad_npy_file_is_explained(self):
         for contents, message in [

@@ -17,6 +17,11 @@ constexpr u32 kThreads = kBlocks * kBlock;
 constexpr u32 kWordsEach = 16;
 constexpr u32 kWords = kThreads * kWordsEach;
 
+// What a file adds to each launch.
+#ifndef LAUNCH
+#define LAUNCH ""
+#endif
+
 #define SHARED_CODE __host__ __device__ inline
 
 template <typename To, typename From>
@@ -38,7 +43,7 @@ inline bool print_block(const char* name, void (*answer)(const u32*, u32*)) {
   std::vector<u32> out(kWords);
   static std::mt19937 random;
   for (u32& word : in) word = random();
-  std::printf("// ==\n// entry: %s\n// launch { grid %u block %u }\n// input { ", name, kBlocks, kBlock);
+  std::printf("// ==\n// entry: %s\n// launch { grid %u block %u %s }\n// input { ", name, kBlocks, kBlock, LAUNCH);
   print_array(in);
   std::printf(" inout ");
   print_array(out);
