@@ -80,7 +80,8 @@ void compare_warpgroup_product(const std::vector<Bf16>& matrix) {
                                                       .box = {64, 64},
                                                       .swizzle = TensorMapSettings::Swizzle::Bytes128});
     module.kernel<void(float*, TensorMap, TensorMap, u32)>("warpgroup_product")
-        .launch({.grid = {(kSide + 63) / 64, (kSide + 127) / 128}, .block = 288, .shared_bytes = 48 << 10}, results, map, map, kSide);
+        .launch({.grid = {(kSide + 63) / 64, (kSide + 127) / 128}, .block = 288, .shared_bytes = 48 << 10}, results,
+                map, map, kSide);
   };
   compare("warpgroup_product", "workloads_sm90.ptx", product_of(matrix, true), launch);
 }

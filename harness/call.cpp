@@ -49,18 +49,21 @@ std::vector<const isa::Variable*> checked_parameters(const lint::CheckedFile& fi
     const isa::Variable& parameter = module.variables[name.id];
     const Value& value = arguments[parameters.size()];
     if (!fits(value, module, parameter)) {
-      throw mismatch(
-          module.syntax_of(parameter).span,
-          fmt::format("this is {} of .{}, but argument {} is {} {}", counted(parameter.size, "byte"),
-                      name_of(parameter.type), parameters.size(),
-                      value.kind == Value::Kind::Scalar ? "a scalar of type" : value.map ? "a tensor map of" : "a pointer to", value.array.describe()));
+      throw mismatch(module.syntax_of(parameter).span,
+                     fmt::format("this is {} of .{}, but argument {} is {} {}", counted(parameter.size, "byte"),
+                                 name_of(parameter.type), parameters.size(),
+                                 value.kind == Value::Kind::Scalar ? "a scalar of type"
+                                 : value.map                       ? "a tensor map of"
+                                                                   : "a pointer to",
+                                 value.array.describe()));
     }
     parameters.push_back(&parameter);
   }
   return parameters;
 }
 
-TensorMap make_map(const Device& device, const Buffer<std::byte>& buffer, const Value& value, std::size_t position) try {
+TensorMap make_map(const Device& device, const Buffer<std::byte>& buffer, const Value& value,
+                   std::size_t position) try {
   return device.tensor_map(buffer, value.map.value_or(WrittenMap{}).settings_for(value.array));
 } catch (const DriverError&) {
   throw;

@@ -68,7 +68,8 @@ class ElementUses {
     const std::span<const Operand> parameters = slice(module.operands, kernel.parameters);
     for (std::uint32_t at = 0; at < parameters.size(); ++at) {
       const bool is_pointer = module.variables[parameters[at].id].size == sizeof(std::uint64_t);
-      if (is_pointer && arguments[at].kind != Value::Kind::Scalar && !arguments[at].map) arrays_[parameters[at].id] = at;
+      if (is_pointer && arguments[at].kind != Value::Kind::Scalar && !arguments[at].map)
+        arrays_[parameters[at].id] = at;
     }
     is_target_.resize(kernel.instructions.count + 1);
     for (const isa::Instruction& instruction : module.body(kernel)) {

@@ -38,8 +38,7 @@ std::uint32_t LaunchBounds::register_budget() const {
   const std::optional<Extent> block = required_block ? required_block : max_block;
   if (!block) return kMost;
   // Warps are spread over four schedulers, each with a quarter of the file, and get registers eight at a time.
-  const double warps =
-      std::ceil(1.0 * (*block)[0] * (*block)[1] * (*block)[2] / 32) * min_blocks_per_sm.value_or(1);
+  const double warps = std::ceil(1.0 * (*block)[0] * (*block)[1] * (*block)[2] / 32) * min_blocks_per_sm.value_or(1);
   const auto budget = static_cast<std::uint32_t>(kRegisterFile / (std::ceil(warps / 4) * 4 * 32)) / 8 * 8;
   return std::clamp(budget, kLeast, kMost);
 }

@@ -116,7 +116,8 @@ class LaunchCheck {
              StatementKind::MaxClusterRank);
     }
     const Dim3 grid = config_.grid;
-    if (bounds_.blocks_are_clusters) within("grid, in blocks,", {grid.x * size->x, grid.y * size->y, grid.z * size->z}, device_.max_grid);
+    if (bounds_.blocks_are_clusters)
+      within("grid, in blocks,", {grid.x * size->x, grid.y * size->y, grid.z * size->z}, device_.max_grid);
     const bool divides = grid.x % size->x == 0 && grid.y % size->y == 0 && grid.z % size->z == 0;
     if (!divides && !bounds_.blocks_are_clusters) {
       refuse(fmt::format("the grid, {}, is not a multiple of the cluster, {}", text_of(grid), text_of(*size)),

@@ -54,8 +54,9 @@ Error detail::error_at(const lint::CheckedFile& file, Span span, const std::stri
 void detail::check_target(const lint::CheckedFile& file, const DeviceInfo& device) {
   const isa::Target target = file.module.platform.target;
   if (target.runs_on({device.compute_capability})) return;
-  throw error_at(file, file.tree.top_level[1].span, fmt::format("cannot load {} on {}", file.source.name(), device.name),
-                 "unsupported-platform", fmt::format("code for {} does not run on sm_{}", target.name(), device.compute_capability));
+  throw error_at(file, file.tree.top_level[1].span,
+                 fmt::format("cannot load {} on {}", file.source.name(), device.name), "unsupported-platform",
+                 fmt::format("code for {} does not run on sm_{}", target.name(), device.compute_capability));
 }
 
 const isa::Function& detail::kernel_named(const lint::CheckedFile& file, std::string_view name) {

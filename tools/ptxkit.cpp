@@ -55,7 +55,9 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
                                                              {"smaller", Approximations::Smaller},
                                                              {"mixed", Approximations::Mixed}};
   const std::string group = "Emulator";
-  command->add_flag("!--no-sanitize", options.sanitize, "Do not look for races, unwritten memory, or missing waits and fences")
+  command
+      ->add_flag("!--no-sanitize", options.sanitize,
+                 "Do not look for races, unwritten memory, or missing waits and fences")
       ->group(group);
   command
       ->add_option("--max-steps", options.max_steps,
@@ -66,9 +68,12 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
   add_choice(command, "--approx", options.approximations, approximations,
              "Make .approx results as inexact as the manual allows")
       ->group(group);
-  const std::map<std::string, EmulatedGpu> gpus{
-      {"sm_80", EmulatedGpu::Sm80}, {"sm_86", EmulatedGpu::Sm86}, {"sm_89", EmulatedGpu::Sm89}, {"sm_90", EmulatedGpu::Sm90}};
-  add_choice(command, "--gpu", options.gpu, gpus, "The GPU to stand for; by default an sm_90 that loads any target")->group(group);
+  const std::map<std::string, EmulatedGpu> gpus{{"sm_80", EmulatedGpu::Sm80},
+                                                {"sm_86", EmulatedGpu::Sm86},
+                                                {"sm_89", EmulatedGpu::Sm89},
+                                                {"sm_90", EmulatedGpu::Sm90}};
+  add_choice(command, "--gpu", options.gpu, gpus, "The GPU to stand for; by default an sm_90 that loads any target")
+      ->group(group);
 }
 
 void add_device_options(CLI::App* command, DeviceChoice& choice) {

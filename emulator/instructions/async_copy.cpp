@@ -47,12 +47,13 @@ void start_copy(Warp& warp, const Step& step, Mask lanes) {
   std::array<Row, 4> words;
   std::copy_n(payload.words.begin(), copy.size / 4, words.begin());
   const Row offsets = destination.addresses_in_cluster();
-  warp.block.cluster.queue.add(warp, lanes, [words, offsets, size = copy.size, data = warp.block.shared.data](Mask due) {
-    for (const unsigned lane : Each{due}) {
-      for (u32 word = 0; word * 4 < size; ++word)
-        std::memcpy(data + offset_in_block(offsets[lane]) + word * 4, &words[word][lane], 4);
-    }
-  });
+  warp.block.cluster.queue.add(
+      warp, lanes, [words, offsets, size = copy.size, data = warp.block.shared.data](Mask due) {
+        for (const unsigned lane : Each{due}) {
+          for (u32 word = 0; word * 4 < size; ++word)
+            std::memcpy(data + offset_in_block(offsets[lane]) + word * 4, &words[word][lane], 4);
+        }
+      });
 }
 
 }  // namespace

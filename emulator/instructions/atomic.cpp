@@ -98,7 +98,8 @@ bool update_elements(Warp& warp, const Step& step, const Request& request, Mask 
 // exch and cas of 128 bits.
 bool swap_quads(Warp& warp, const Step& step, const Request& request, Mask lanes) {
   using Quad = std::array<u32, 4>;
-  for (const Slot& operand : step.inputs().subspan(1)) require_written(warp, lanes, operand, "is used in an atomic update");
+  for (const Slot& operand : step.inputs().subspan(1))
+    require_written(warp, lanes, operand, "is used in an atomic update");
   bool has_changed = false;
   for (const unsigned lane : Each{lanes}) {
     const auto operand = [&](const Slot& slot) {

@@ -66,7 +66,9 @@ void check_bypassers(Block& block, Warp& waiter, Mask only_arrived) {
   }
 }
 
-Meeting meeting_at(const Block& block, unsigned id) { return {Meeting::Kind::Barrier, address_in_cluster(block.rank, id)}; }
+Meeting meeting_at(const Block& block, unsigned id) {
+  return {Meeting::Kind::Barrier, address_in_cluster(block.rank, id)};
+}
 
 void open_if_complete(Block& block, unsigned id) {
   Barrier& barrier = block.barriers[id];

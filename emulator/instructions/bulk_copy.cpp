@@ -27,7 +27,8 @@ void copy_bytes(Warp& warp, const Step& step, Mask lanes) {
       fail(warp, lane, {kOutOfBounds, fmt::format("ignores {} bytes, but at most 15 may be", std::max(before, after))});
 
     BulkSide from(warp, lane, space_of(step, Role::SourceAddress), AccessKind::Read, operand(kSource), kChunkBytes);
-    BulkSide to(warp, lane, space_of(step, Role::Address), kind_of_destination(step), operand(kDestination), kChunkBytes);
+    BulkSide to(warp, lane, space_of(step, Role::Address), kind_of_destination(step), operand(kDestination),
+                kChunkBytes);
     const auto kept = static_cast<u32>(bytes - std::min<u64>(bytes, before + after));
     from.add({from.start() + before, kept, static_cast<u32>(before)});
     to.add({to.start(), bytes});
@@ -58,7 +59,8 @@ void store_values(Warp& warp, const Step& step, Mask lanes) {
       }
     }
     const auto size = static_cast<u32>(bytes.size());
-    BulkSide to(warp, lane, space_of(step, Role::Address), kind_of_destination(step), warp.get(step.in(kDestination), lane), size);
+    BulkSide to(warp, lane, space_of(step, Role::Address), kind_of_destination(step),
+                warp.get(step.in(kDestination), lane), size);
     to.add({to.start(), size});
     start_transfer(warp, lane, {std::nullopt, std::move(to), std::move(bytes), std::move(known), step.type()},
                    {space_of(step, Role::Mbarrier), warp.get(step.in(kMbarrier), lane), 0});
@@ -68,13 +70,11 @@ void store_values(Warp& warp, const Step& step, Mask lanes) {
 }  // namespace
 
 void lower_bulk_copy(Lowering& to) {
-  const Slots inputs{to.address_value(Role::Address),
-                     to.has(Role::Mbarrier) ? to.address_value(Role::Mbarrier) : to.constant(0),
-                     to.address_value(Role::SourceAddress),
-                     to.in(Role::ByteCount),
-                     to.in_or(Role::MulticastMask, 0),
-                     to.in_or(Role::SkippedBefore, 0),
-                     to.in_or(Role::SkippedAfter, 0)};
+  const Slots inputs{
+      to.address_value(Role::Address),       to.has(Role::Mbarrier) ? to.address_value(Role::Mbarrier) : to.constant(0),
+      to.address_value(Role::SourceAddress), to.in(Role::ByteCount),
+      to.in_or(Role::MulticastMask, 0),      to.in_or(Role::SkippedBefore, 0),
+      to.in_or(Role::SkippedAfter, 0)};
   const bool is_for_map = to.op() == Op::TensorMapPublish;
   Step& step = to.emit(is_for_map ? publish_map : copy_bytes, {}, inputs);
   step.required = low_bits(inputs.size());

@@ -75,13 +75,15 @@ void hoist_unsupported(Program& program) {
   std::vector<u32> refusals;
   for (u32 at = 0; at < steps.size(); ++at) {
     const Step& step = steps[at];
-    const bool is_end = step.flow == Flow::Transfer || step.run == trap || (step.signature != nullptr && step.effects().is_opaque());
+    const bool is_end =
+        step.flow == Flow::Transfer || step.run == trap || (step.signature != nullptr && step.effects().is_opaque());
     if (is_refusal(at) || is_end) {
       (is_refusal(at) ? refusals : ends).push_back(at);
       continue;
     }
     if (step.flow == Flow::Branch) edges.emplace_back(step.immediate, at);
-    if ((step.flow != Flow::Branch || step.guard.type != Type::None) && at + 1 < steps.size()) edges.emplace_back(at + 1, at);
+    if ((step.flow != Flow::Branch || step.guard.type != Type::None) && at + 1 < steps.size())
+      edges.emplace_back(at + 1, at);
   }
   const isa::Adjacency<> before(steps.size(), edges);
   std::vector<bool> is_seen(steps.size());

@@ -21,8 +21,8 @@ struct FunctionDraft {
   FunctionId id;
   std::vector<u32> rows;  ///< By register.
   u32 first_temporary = 0;
-  std::vector<bool> is_read;  ///< By register.
-  std::vector<bool> polls;    ///< By instruction: whether it is a load that waits for another thread's write.
+  std::vector<bool> is_read;       ///< By register.
+  std::vector<bool> polls;         ///< By instruction: whether it is a load that waits for another thread's write.
   std::vector<bool> is_for_wgmma;  ///< By register, with the sanitizer: whether a wgmma has it, or a copy of it.
 };
 

@@ -50,7 +50,8 @@ void load_tiles(Warp& warp, const Step& step, Mask lanes) {
   Addresses addresses;
   const Mask addressing = addressing_lanes(warp, step, lanes, addresses);
   const bool has_nibbles = step.type(1) == Type::S4;
-  Request request(warp, step.get<Space>(), AccessKind::Read, addressing, has_nibbles ? kRowBytes / 2 : kRowBytes, addresses);
+  Request request(warp, step.get<Space>(), AccessKind::Read, addressing, has_nibbles ? kRowBytes / 2 : kRowBytes,
+                  addresses);
   Payload payload;
   request.load(payload);
   finish_tiles(warp, step, request);

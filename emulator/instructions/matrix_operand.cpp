@@ -87,7 +87,8 @@ MatrixOperand::MatrixOperand(const isa::Signature& signature, isa::MatrixShape s
       const unsigned product = lane / 4 % products;
       places_.push_back(matrix == Matrix::B
                             ? (product * fragment.rows + row) * fragment.columns + column
-                            : ((product + row / kTileHeight) * fragment.columns + column) * kTileHeight + row % kTileHeight);
+                            : ((product + row / kTileHeight) * fragment.columns + column) * kTileHeight +
+                                  row % kTileHeight);
     }
   }
 }
@@ -108,7 +109,8 @@ void MatrixOperand::for_each_unwritten(const Warp& warp, const Step& step, StepI
   });
 }
 
-void MatrixOperand::mark_unwritten(Warp& warp, const Step& step, const Elements<bool>& is_spoiled, StepId origin) const {
+void MatrixOperand::mark_unwritten(Warp& warp, const Step& step, const Elements<bool>& is_spoiled,
+                                   StepId origin) const {
   const unsigned bits = std::min(bits_of(type_), 32U);
   for_each_element(step, [&](const Slot& slot, unsigned part, const u16* places) {
     const Row unwritten = row_of([&](unsigned lane) {

@@ -44,7 +44,8 @@ class MatrixOperand {
   }
 
   /// Calls `spoil` with the place of each element that has unwritten bits. Sets `origin` if there is one.
-  void for_each_unwritten(const Warp& warp, const Step& step, StepId& origin, const std::function<void(unsigned)>& spoil) const;
+  void for_each_unwritten(const Warp& warp, const Step& step, StepId& origin,
+                          const std::function<void(unsigned)>& spoil) const;
   void mark_unwritten(Warp& warp, const Step& step, const Elements<bool>& is_spoiled, StepId origin) const;
 
  private:

@@ -58,9 +58,15 @@ void run_product(Warp& warp, const Step& step, Mask lanes) {
   product.b.collect(warp, step, b.data());
   product.c.collect(warp, step, sums.data());
   std::optional<Sparsity> sparsity;
-  if (product.selector) sparsity.emplace(product.factor_type, k, *warp.rows(step.inputs().back()), *product.selector).expand(a.data());
+  if (product.selector)
+    sparsity.emplace(product.factor_type, k, *warp.rows(step.inputs().back()), *product.selector).expand(a.data());
   for (unsigned tile = 0; tile < product.tiles(); ++tile) {
-    const Factors<T> factors{&a[tile * k * kTileHeight], &b[tile % product.count * n * k], n, k, k, 1,
+    const Factors<T> factors{&a[tile * k * kTileHeight],
+                             &b[tile % product.count * n * k],
+                             n,
+                             k,
+                             k,
+                             1,
                              sparsity ? sparsity->absent.data() : nullptr};
     add_products(product.summation, factors, &sums[tile * n * kTileHeight]);
   }

@@ -36,7 +36,9 @@ void use_mbarriers(Warp& warp, const Step& step, Mask lanes, const Visit& visit)
                     [&](u32 address, Mask group) { visit(Mbarrier::at(warp, first_lane(group), address), group); });
 }
 
-u32 operand_of(const Warp& warp, const Step& step, unsigned index, unsigned lane) { return (*warp.rows(step.in(index)))[lane]; }
+u32 operand_of(const Warp& warp, const Step& step, unsigned index, unsigned lane) {
+  return (*warp.rows(step.in(index)))[lane];
+}
 
 void initialize(Warp& warp, const Step& step, Mask lanes) {
   for_each_mbarrier(warp, step, AccessKind::MbarrierInit, lanes, [&](u32 address, Mask group) {
@@ -111,7 +113,8 @@ Handler handler_for(const Lowering& to) {
 Mbarrier& mbarrier_at(Warp& warp, unsigned lane, Space space, u64 address) {
   Addresses addresses{};
   addresses[lane] = address;
-  return Mbarrier::at(warp, lane, locate_mbarriers(warp, space, AccessKind::MbarrierUse, lane_bit(lane), addresses)[lane]);
+  return Mbarrier::at(warp, lane,
+                      locate_mbarriers(warp, space, AccessKind::MbarrierUse, lane_bit(lane), addresses)[lane]);
 }
 
 void lower_mbarrier(Lowering& to) {

@@ -69,7 +69,8 @@ void lower_move(Lowering& to) {
   if (to.op() == Op::Mov) return move(to);
   if (to.op() == Op::Selp) return to.finish(select(to, to.in(Role::C), to.in(Role::A), to.in(Role::B)));
   if (to.op() == Op::Isspacep)
-    return to.finish(to.compute(is_in_space, Type::Pred, {to.in(to.operands(Role::A).front(), Type::U64), read_own_rank(to)}));
+    return to.finish(
+        to.compute(is_in_space, Type::Pred, {to.in(to.operands(Role::A).front(), Type::U64), read_own_rank(to)}));
   if (to.signature().space() == Space::Global) return to.finish(to.in(Role::A));
   to.finish(add(to, to.in(Role::A), to.constant(to.op() == Op::Cvta ? kGenericWindows : -kGenericWindows, Type::U64)));
 }

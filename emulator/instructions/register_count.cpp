@@ -23,8 +23,9 @@ void set_register_count(Warp& warp, const Step& step, Mask lanes) {
     warp.registers = step.get<u32>();
   } else if (step.has(Mod::Inc) ? wanted < warp.registers : wanted > warp.registers) {
     fail(warp, first_lane(lanes),
-         {kRegisterBudget, fmt::format("{} its registers from {} to {}", step.has(Mod::Inc) ? "raises" : "lowers",
-                                       warp.registers, wanted),
+         {kRegisterBudget,
+          fmt::format("{} its registers from {} to {}", step.has(Mod::Inc) ? "raises" : "lowers", warp.registers,
+                      wanted),
           "use 'setmaxnreg.inc' to get more, and 'setmaxnreg.dec' to keep fewer"});
   }
   warp.registers_wanted = wanted;

@@ -19,7 +19,8 @@ class Descriptor {
   /// Of the chunk that starts `along` bytes into a line's direction, on the line with that number.
   [[nodiscard]] u32 offset_of(u32 line, u32 along, bool is_transposed) const {
     const bool is_swapped = is_transposed && span_ == kChunkBytes;
-    const u32 between_atoms = line / 8 * (is_swapped ? leading_ : stride_) + (along >> std::countr_zero(span_)) * (is_swapped ? stride_ : leading_);
+    const u32 between_atoms = line / 8 * (is_swapped ? leading_ : stride_) +
+                              (along >> std::countr_zero(span_)) * (is_swapped ? stride_ : leading_);
     return swizzled((start_ + between_atoms + line % 8 * span_ + (along & (span_ - 1))) % kReach, span_, first_line_);
   }
 
@@ -48,7 +49,8 @@ SharedMatrix::SharedMatrix(Warp& warp, unsigned warps, u64 descriptor, const Mat
   side_.reserve(lines * line_bytes / kChunkBytes);
   for (u32 line = 0; line < lines; ++line) {
     for (u32 at = 0; at < line_bytes; at += kChunkBytes)
-      side_.add({layout.offset_of(first_line + line, first_byte + at, window.is_transposed), kChunkBytes, line * line_bytes + at});
+      side_.add({layout.offset_of(first_line + line, first_byte + at, window.is_transposed), kChunkBytes,
+                 line * line_bytes + at});
   }
   side_.count();
   BulkAccess access = side_.access();

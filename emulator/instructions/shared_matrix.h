@@ -35,7 +35,8 @@ class SharedMatrix {
         PerLane<T> values;
         decode_part(window_.type, &words[row], part, values);
         T* const first = elements + row * kLanes * per_word + part;
-        for (unsigned lane = 0; lane < used; ++lane) first[lane * per_word] = window_.is_negated ? -values[lane] : values[lane];
+        for (unsigned lane = 0; lane < used; ++lane)
+          first[lane * per_word] = window_.is_negated ? -values[lane] : values[lane];
       }
     }
   }

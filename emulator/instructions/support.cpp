@@ -178,7 +178,8 @@ Modifiers heeded_by(const isa::Signature& signature) {
 std::string unheeded_modifier(const isa::Signature& signature) {
   // These say how threads meet, or how memory is cached and ordered.
   static const Modifiers kHarmless =
-      set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Mmio, Mod::Uncached, Mod::CachePolicy, Mod::Hint, Mod::ReadOnly, Mod::Completion, Mod::Proxy, Mod::WholeMap});
+      set_of({Mod::Uni, Mod::Sync, Mod::Aligned, Mod::Mmio, Mod::Uncached, Mod::CachePolicy, Mod::Hint, Mod::ReadOnly,
+              Mod::Completion, Mod::Proxy, Mod::WholeMap});
 #define PTXKIT_SPELLING(name, spelling) spelling,
   static constexpr std::array kSpellings{PTXKIT_MODIFIERS(PTXKIT_SPELLING)};
 #undef PTXKIT_SPELLING
@@ -200,10 +201,12 @@ std::string unsupported_reason(const isa::Signature& signature) {
     if (!is_known_type(type)) return fmt::format("the type .{}", name_of(type));
   }
   if (op == Op::Set && signature.types[1] == Type::None) return "a comparison of packed integers";
-  if (!signature.address_parts.empty() && signature.effects.kind == Effect::Copy) return "a tensor map that is overridden";
+  if (!signature.address_parts.empty() && signature.effects.kind == Effect::Copy)
+    return "a tensor map that is overridden";
   if (family_by_effect(signature) == lower_floating && signature.types[1] != Type::None) return "mixed precision";
   if (op == Op::Redux && signature.type() == Type::F32) return "the type .f32";
-  if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16 && signature.type() != Type::S8) return "this shape";
+  if ((op == Op::Ldmatrix || op == Op::Stmatrix) && signature.type() != Type::B16 && signature.type() != Type::S8)
+    return "this shape";
   return unheeded_modifier(signature);
 }
 

@@ -29,9 +29,11 @@ TensorMapFields read_map(Warp& warp, unsigned lane, u64 generic) {
          {kOutOfBounds, fmt::format("names a tensor map in {} memory", name_of(space)),
           "it must be a __grid_constant__ parameter, or lie in constant or global memory"});
   }
-  if (!region.holds(address, sizeof map)) fail_access(warp, lane, Space::Generic, AccessKind::Read, generic, sizeof map);
+  if (!region.holds(address, sizeof map))
+    fail_access(warp, lane, Space::Generic, AccessKind::Read, generic, sizeof map);
   if (address % kMapAlignment != 0)
-    fail(warp, lane, {kMisaligned, fmt::format("names a tensor map whose address is no multiple of {}", kMapAlignment)});
+    fail(warp, lane,
+         {kMisaligned, fmt::format("names a tensor map whose address is no multiple of {}", kMapAlignment)});
   if (space == Space::Global && warp.observer != nullptr) warp.observer->access_map(warp, lane, address);
   const u8* known = region.known == nullptr ? nullptr : region.known + (address - region.begin);
   if (known != nullptr && !is_all_written(known, sizeof map))
@@ -48,11 +50,12 @@ void check_use(const Warp& warp, unsigned lane, const TensorMapFields& map, std:
          {kOutOfBounds, fmt::format("gives {} coordinates for a tensor map of rank {}", corner.size(), map.rank())});
   }
   if (map.interleave != 0)
-    fail(warp, lane, {kUnsupported, "the emulator does not support interleaved tensor maps", "run the kernel on a GPU"});
+    fail(warp, lane,
+         {kUnsupported, "the emulator does not support interleaved tensor maps", "run the kernel on a GPU"});
   if (corner.front() * bytes_of(map.element_type()) % kChunkBytes != 0) {
     fail(warp, lane,
-         {kMisaligned, fmt::format("starts a box at element {} of a row, which is no multiple of {} bytes", corner.front(),
-                                   kChunkBytes)});
+         {kMisaligned, fmt::format("starts a box at element {} of a row, which is no multiple of {} bytes",
+                                   corner.front(), kChunkBytes)});
   }
   if (!loads && std::ranges::min(corner) < 0)
     fail(warp, lane, {kOutOfBounds, "stores a box with a negative coordinate, which only loads may have"});
@@ -123,9 +126,15 @@ void copy_box(Warp& warp, const Step& step, unsigned lane) {
   std::vector<u8> bytes(box.rows() * box.row_bytes());
   for (std::size_t at = 0; map.fills_nan != 0 && at < bytes.size(); at += sizeof kOutOfBoundsNan)
     std::memcpy(&bytes[at], &kOutOfBoundsNan, sizeof kOutOfBoundsNan);
-  const bool flushes = map.element == TensorMapFields::Element::F32Ftz || map.element == TensorMapFields::Element::TF32Ftz;
+  const bool flushes =
+      map.element == TensorMapFields::Element::F32Ftz || map.element == TensorMapFields::Element::TF32Ftz;
   start_transfer(warp, lane,
-                 {std::move(loads ? tensor : tile), std::move(loads ? tile : tensor), std::move(bytes), {}, map.element_type(), flushes},
+                 {std::move(loads ? tensor : tile),
+                  std::move(loads ? tile : tensor),
+                  std::move(bytes),
+                  {},
+                  map.element_type(),
+                  flushes},
                  {Space::Shared, operand(kTileMbarrier), static_cast<u32>(operand(kTileMask))});
 }
 
@@ -143,7 +152,8 @@ void lower_tensor_copy(Lowering& to) {
   const isa::Operand& map = to.operands(Role::TensorMap).front();
   if (map.kind == isa::OperandKind::Variable && to.module.variables[map.id].space != Space::Global)
     inputs[kMap] = add(to, inputs[kMap], to.constant(kGenericWindows, Type::U64));
-  for (const isa::Operand& coordinate : to.operands(Role::TensorMap).subspan(1)) inputs.push_back(to.in(coordinate, Type::S32));
+  for (const isa::Operand& coordinate : to.operands(Role::TensorMap).subspan(1))
+    inputs.push_back(to.in(coordinate, Type::S32));
   Step& step = to.emit(copy_boxes, {}, inputs);
   step.required = low_bits(inputs.size());
   step.has_effect = true;

@@ -25,7 +25,9 @@ using Words = u32 __attribute__((vector_size(kWidth * sizeof(u32))));
 using Exponents = s16 __attribute__((vector_size(kTileHeight * sizeof(s16))));
 using HalfExponents = s16 __attribute__((vector_size(kWidth * sizeof(s16))));
 
-int least_exponent_of(Type type) { return type == Type::E4M3 ? -6 : type == Type::F16 || type == Type::E5M2 ? -14 : -126; }
+int least_exponent_of(Type type) {
+  return type == Type::E4M3 ? -6 : type == Type::F16 || type == Type::E5M2 ? -14 : -126;
+}
 
 [[gnu::always_inline]] inline s16 exponent_of(float value, int least) {
   const s32 magnitude = std::bit_cast<s32>(value) & INT32_MAX;
@@ -41,8 +43,8 @@ int least_exponent_of(Type type) { return type == Type::E4M3 ? -6 : type == Type
 }
 
 // One block of one result, whatever its numbers. Doubles hold every step.
-float add_block_slowly(const Summation& how, const Factors<float>& factors, Range block, unsigned row,
-                       unsigned column, float sum) {
+float add_block_slowly(const Summation& how, const Factors<float>& factors, Range block, unsigned row, unsigned column,
+                       float sum) {
   std::array<double, kMaxFloatDepth + 1> terms{sum};
   unsigned count = 1;
   int top = std::max<int>(how.least_alignment, exponent_of(sum, how.least_exponents[3]));
@@ -53,7 +55,8 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
     terms[count++] = double{a} * b;
     top = std::max(top, exponent_of(a, how.least_exponents[1]) + exponent_of(b, how.least_exponents[2]));
   }
-  if (top >= kExponentOfSpecial + kExponentOfZero) return static_cast<float>(std::reduce(terms.data(), terms.data() + count));
+  if (top >= kExponentOfSpecial + kExponentOfZero)
+    return static_cast<float>(std::reduce(terms.data(), terms.data() + count));
   const auto cut = [](double value, int place) { return std::ldexp(std::trunc(std::ldexp(value, -place)), place); };
   double total = 0;
   for (const double term : std::span(terms).first(count)) total += cut(term, top - how.kept_bits);
@@ -88,7 +91,8 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
   std::array<Floats, kHalves> units;
   for (unsigned half = 0; half < kHalves; ++half) {
     Ints alignment = __builtin_convertvector(tops[half], Ints);
-    is_hard[half] = alignment > kMostPlainAlignment || (alignment < kLeastPlainAlignment && alignment > kExponentOfZero / 2);
+    is_hard[half] =
+        alignment > kMostPlainAlignment || (alignment < kLeastPlainAlignment && alignment > kExponentOfZero / 2);
     const int least = std::max(how.least_alignment, kLeastPlainAlignment);
     alignment = alignment < least || is_hard[half] ? least : alignment;
     scales[half] = reinterpret_cast<Floats>((127 + how.kept_bits - alignment) << 23);
@@ -114,14 +118,15 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
     std::memcpy(&old, sums + half * kWidth, sizeof old);
     const auto products = reinterpret_cast<Ints>(totals[half]);
     const Ints is_left = is_hard[half] || products > kRoomForC || products < -kRoomForC;
-    const auto total =
-        reinterpret_cast<Ints>(totals[half] + reinterpret_cast<Words>(__builtin_convertvector(old * scales[half], Ints)));
+    const auto total = reinterpret_cast<Ints>(
+        totals[half] + reinterpret_cast<Words>(__builtin_convertvector(old * scales[half], Ints)));
     const Floats nearest = __builtin_convertvector(total, Floats);
     const Ints back = __builtin_convertvector(nearest, Ints);
     // A comparison gives -1, which takes the number one step toward zero.
     Words bits = reinterpret_cast<Words>(nearest) + reinterpret_cast<Words>(total < 0 ? back < total : back > total);
     // An odd last bit lets a later rounding see that something was cut.
-    bits = how.is_half ? bits | (reinterpret_cast<Words>(back != total) & 1) : bits & ~0U << std::max(23 - how.kept_bits, 0);
+    bits = how.is_half ? bits | (reinterpret_cast<Words>(back != total) & 1)
+                       : bits & ~0U << std::max(23 - how.kept_bits, 0);
     const Floats result = is_left ? old : reinterpret_cast<Floats>(bits) * units[half];
     std::memcpy(sums + half * kWidth, &result, sizeof result);
     hard_rows |= is_left & (Ints{1, 2, 4, 8, 16, 32, 64, 128} << half * kWidth);
@@ -134,7 +139,8 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
 
 [[gnu::always_inline]] inline void round_to_halves(float* sums) {
 #pragma omp simd
-  for (unsigned row = 0; row < kTileHeight; ++row) sums[row] = f16_to_float(float_to_f16(std::bit_cast<u32>(sums[row]))) + 0.0F;
+  for (unsigned row = 0; row < kTileHeight; ++row)
+    sums[row] = f16_to_float(float_to_f16(std::bit_cast<u32>(sums[row]))) + 0.0F;
 }
 
 // Both are passed by value, so that the compiler knows that no store changes them.
@@ -148,10 +154,12 @@ PTXKIT_VECTORIZED void add_blocks(const Summation how, const Factors<float> fact
     std::array<s16, kMaxTileWidth * kTileHeight> alignments;
     find_exponents(sums, factors.n * kTileHeight, how.least_exponents[3], alignments.data());
     for (unsigned column = 0; column < factors.n; ++column)
-      align(factors, block, a_exponents.data(), &b_exponents[column * factors.n_stride], &alignments[column * kTileHeight]);
+      align(factors, block, a_exponents.data(), &b_exponents[column * factors.n_stride],
+            &alignments[column * kTileHeight]);
     for (unsigned column = 0; column < factors.n; ++column) {
       float* const own = sums + column * kTileHeight;
-      const Mask left = add_block(how, factors, block, factors.b + column * factors.n_stride, &alignments[column * kTileHeight], own);
+      const Mask left =
+          add_block(how, factors, block, factors.b + column * factors.n_stride, &alignments[column * kTileHeight], own);
       for (const unsigned row : Each{left}) own[row] = add_block_slowly(how, factors, block, row, column, own[row]);
       if (how.is_half) round_to_halves(own);
     }
@@ -193,7 +201,9 @@ template <typename T, typename Add>
 }  // namespace
 
 Summation::Summation(EmulatedGpu gpu, const isa::Signature& signature, const std::array<Type, 4>& types)
-    : is_half(types[0] == Type::F16), has_xor(signature.has(isa::Mod::Xor)), saturates(signature.has(isa::Mod::Satfinite)) {
+    : is_half(types[0] == Type::F16),
+      has_xor(signature.has(isa::Mod::Xor)),
+      saturates(signature.has(isa::Mod::Satfinite)) {
   if (types[0] == Type::S32) return;
   const bool is_hopper = gpu == EmulatedGpu::Any || gpu == EmulatedGpu::Sm90;
   const bool has_bytes = bits_of(types[1]) == 8;
@@ -219,7 +229,8 @@ void add_products(const Summation& summation, const Factors<float>& factors, flo
 
 PTXKIT_VECTORIZED void add_products(const Summation&, const Factors<double>& factors, double* sums) {
   for (unsigned column = 0; column < factors.n; ++column)
-    add_column(factors, column, sums + column * kTileHeight, [](double sum, double x, double y) { return std::fma(x, y, sum); });
+    add_column(factors, column, sums + column * kTileHeight,
+               [](double sum, double x, double y) { return std::fma(x, y, sum); });
 }
 
 PTXKIT_VECTORIZED void add_products(const Summation& summation, const Factors<s32>& factors, s32* sums) {

@@ -43,7 +43,8 @@ void store_byte(Lowering& to, const Address& map, u32 offset, const Slot& value)
   const Scalar insert = [](const Step&, u64 word, u64 byte, u64 shift, u64) {
     return (word & ~(u64{0xFF} << shift)) | (byte & 0xFF) << shift;
   };
-  const Slot word = to.rearrange(insert, Type::B32, {load_word(to, map, offset), value, to.constant(offset % 4 * 8)}, 2);
+  const Slot word =
+      to.rearrange(insert, Type::B32, {load_word(to, map, offset), value, to.constant(offset % 4 * 8)}, 2);
   emit_store(to, {word}, word_at(map, offset));
 }
 

@@ -43,7 +43,8 @@ class Delivery {
         reduce(run);
         continue;
       }
-      if (warp_->observer == nullptr || !is_global) std::memcpy(to.data(run), &transfer_.bytes[run.position], run.bytes);
+      if (warp_->observer == nullptr || !is_global)
+        std::memcpy(to.data(run), &transfer_.bytes[run.position], run.bytes);
       if (to.known(run) == nullptr) continue;
       transfer_.known.empty() ? std::fill_n(to.known(run), run.bytes, 0xFF)
                               : std::copy_n(&transfer_.known[run.position], run.bytes, to.known(run));
@@ -53,10 +54,12 @@ class Delivery {
  private:
   void fetch(const BulkSide& from) {
     // Nothing says when the source of a multicast is free but all of its mbarriers together.
-    if (warp_->observer != nullptr) warp_->observer->access(*warp_, from.access(step_->has(Mod::Multicast) ? 0 : mbarrier_));
+    if (warp_->observer != nullptr)
+      warp_->observer->access(*warp_, from.access(step_->has(Mod::Multicast) ? 0 : mbarrier_));
     for (const Run& run : from.runs()) {
       std::memcpy(&transfer_.bytes[run.position], from.data(run), run.bytes);
-      if (transfer_.type == Type::TF32 && from.block() == nullptr) round_to_tf32(&transfer_.bytes[run.position], run.bytes);
+      if (transfer_.type == Type::TF32 && from.block() == nullptr)
+        round_to_tf32(&transfer_.bytes[run.position], run.bytes);
       if (from.known(run) == nullptr || is_all_written(from.known(run), run.bytes)) continue;
       transfer_.known.resize(transfer_.bytes.size(), 0xFF);
       std::memcpy(&transfer_.known[run.position], from.known(run), run.bytes);
@@ -67,7 +70,8 @@ class Delivery {
     for (const Run& run : transfer_.to.runs()) {
       if (transfer_.known.empty() || is_all_written(&transfer_.known[run.position], run.bytes)) continue;
       fail(*warp_, lane_,
-           {kUninitialized, "copies shared memory that was never written to global memory", "write all of the source first"});
+           {kUninitialized, "copies shared memory that was never written to global memory",
+            "write all of the source first"});
     }
   }
 

@@ -37,7 +37,8 @@ void collect_a(Warp& warp, const Step& step, T* a, Spoilage& spoiled, StepId& or
   if (product.a) {
     product.a->collect(warp, step, a);
     for (unsigned at = 0; window.is_negated && at < window.k * kTileHeight; ++at) a[at] = -a[at];
-    product.a->for_each_unwritten(warp, step, origin, [&](unsigned place) { spoiled.rows |= lane_bit(place % kTileHeight); });
+    product.a->for_each_unwritten(warp, step, origin,
+                                  [&](unsigned place) { spoiled.rows |= lane_bit(place % kTileHeight); });
     return;
   }
   window.first_row = warp.index % kWarpsOfAWarpgroup * kTileHeight;
@@ -71,7 +72,8 @@ void multiply_rows(Warp& warp, const Step& step, const T* b, Spoilage spoiled) {
   collect_a(warp, step, a.data(), spoiled, origin);
   std::optional<Sparsity> sparsity;
   if (product.selector)
-    sparsity.emplace(product.a_window.type, right.k, *warp.rows(step.in(kMetadata)), *product.selector).expand(a.data());
+    sparsity.emplace(product.a_window.type, right.k, *warp.rows(step.in(kMetadata)), *product.selector)
+        .expand(a.data());
 
   Elements<T> sums;
   const bool accumulates = warp.get(step.in(kAccumulates), 0) != 0;
@@ -96,14 +98,16 @@ void multiply_rows(Warp& warp, const Step& step, const T* b, Spoilage spoiled) {
 void require_agreement(const Warp& first, const Warp& warp, const Step& step) {
   if (warp.wait_step != first.wait_step) {
     fail(warp, 0,
-         {kDivergentBarrier, "runs another wgmma than the first warp of its warpgroup",
+         {kDivergentBarrier,
+          "runs another wgmma than the first warp of its warpgroup",
           "all four warps of a warpgroup must run the same ones",
           {note_at(warp.block.program, first.wait_step, "that warp runs this")}});
   }
   for (const unsigned input : {kDescriptorB, kDescriptorA}) {
     const Slot& slot = step.in(input);
     Mask agreeing = kAllLanes;
-    for (unsigned row = 0; row < slot.rows(); ++row) agreeing &= lanes_equal(warp.rows(slot)[row], first.rows(slot)[row][0]);
+    for (unsigned row = 0; row < slot.rows(); ++row)
+      agreeing &= lanes_equal(warp.rows(slot)[row], first.rows(slot)[row][0]);
     if (agreeing == kAllLanes) continue;
     fail(warp, first_lane(~agreeing),
          {kDivergentBarrier, "gives another descriptor than the first thread of its warpgroup",
@@ -118,12 +122,15 @@ void issue_product(Warp& warp, const Step& step, Mask lanes) {
   const unsigned first = warp.index - warp.index % kWarpsOfAWarpgroup;
   if (first + kWarpsOfAWarpgroup > block.warps.size()) {
     fail(warp, 0,
-         {kDivergentBarrier, fmt::format("runs a wgmma with {} of the 4 warps that it needs", block.warps.size() - first),
+         {kDivergentBarrier,
+          fmt::format("runs a wgmma with {} of the 4 warps that it needs", block.warps.size() - first),
           "the block must be of whole warpgroups of 128 threads"});
   }
   if (block.shared.size() > kDescriptorReach) {
     fail(warp, 0,
-         {kLimitExceeded, "the emulator lays out .shared variables 2 KiB apart, and these need more than the 256 KiB that a descriptor reaches",
+         {kLimitExceeded,
+          "the emulator lays out .shared variables 2 KiB apart, and these need more than the 256 KiB that a descriptor "
+          "reaches",
           "put small variables into one array"});
   }
   synchronize_lanes(warp, step, lanes);
@@ -156,7 +163,8 @@ void lower_wgmma(Lowering& to) {
   const auto is_set = [&](Role role) { return to.literal(role).value_or(0) != 0; };
   const auto is_negated = [&](Role role) { return to.literal(role).value_or(1) != 1; };
   const Slots outputs = to.outs();
-  Slots inputs{to.in(Role::DescriptorB), to.in_or(Role::DescriptorA, 0), to.in(Role::Accumulates), to.in_or(Role::Metadata, 0)};
+  Slots inputs{to.in(Role::DescriptorB), to.in_or(Role::DescriptorA, 0), to.in(Role::Accumulates),
+               to.in_or(Role::Metadata, 0)};
 
   const isa::MatrixShape of_warp{m / kWarpsOfAWarpgroup, n, stored_k};
   GroupProduct product{
@@ -168,7 +176,8 @@ void lower_wgmma(Lowering& to) {
       to.literal(Role::Selector)};
   if (to.has(Role::A)) {
     for (const Slot& each : to.ins(Role::A)) inputs.push_back(each);
-    product.a.emplace(signature, of_warp, 1, Matrix::A, to.type(1), outputs.size() + kFirstOfA, inputs.size() - kFirstOfA);
+    product.a.emplace(signature, of_warp, 1, Matrix::A, to.type(1), outputs.size() + kFirstOfA,
+                      inputs.size() - kFirstOfA);
   }
   Step& step = to.emit(to.type(0) == Type::S32 ? issue_product<s32> : issue_product<float>, outputs, inputs);
   step.flow = Flow::Aligned;

@@ -136,7 +136,8 @@ class Worker {
       grid_.output_bytes += block.output.size();
       if (!block.output.empty()) grid_.outputs[cluster.number] += std::exchange(block.output, {});
     }
-    while (!grid_.outputs.empty() && grid_.output_bytes - grid_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
+    while (!grid_.outputs.empty() &&
+           grid_.output_bytes - grid_.outputs.rbegin()->second.size() >= Block::kMaxOutputBytes)
       grid_.output_bytes -= grid_.outputs.extract(grid_.outputs.rbegin()->first).mapped().size();
   }
 
@@ -224,7 +225,8 @@ class Worker {
     fail_waiting(running_.front(),
                  {kLimitExceeded,
                   "all blocks that have started wait, and no more can start: " +
-                      (is_full ? fmt::format("the emulator holds {} of this size at once, as an {} does", most * volume(launch_.cluster), GpuLimits::of(launch_.options.gpu).name)
+                      (is_full ? fmt::format("the emulator holds {} of this size at once, as an {} does",
+                                             most * volume(launch_.cluster), GpuLimits::of(launch_.options.gpu).name)
                                : fmt::format("they would need more than {} GiB together", kMaxResidentBytes >> 30)),
                   "blocks can wait for each other only if all are resident; launch fewer, or look for a deadlock"});
   }
@@ -239,7 +241,8 @@ class Worker {
     idle_.splice(idle_.end(), running_);
     for (const Cluster& cluster : idle_) {
       grid_.result.counts.resize(cluster.counts.size());
-      for (std::size_t step = 0; step < cluster.counts.size(); ++step) grid_.result.counts[step] += cluster.counts[step];
+      for (std::size_t step = 0; step < cluster.counts.size(); ++step)
+        grid_.result.counts[step] += cluster.counts[step];
       for (const auto& [address, counts] : cluster.buffer_counts) grid_.result.buffer_counts[address] += counts;
     }
   }

@@ -102,7 +102,8 @@ class Follower {
     warp_.go_to(at_, frame_, waiting);
     path_at(at_).is_waiting = true;
     // It is counted when it runs.
-    if (step.starts_instruction && !warp_.block.cluster.counts.empty()) --warp_.block.cluster.counts[at_].warp_instructions;
+    if (step.starts_instruction && !warp_.block.cluster.counts.empty())
+      --warp_.block.cluster.counts[at_].warp_instructions;
     return false;
   }
 

@@ -41,8 +41,9 @@ void Accumulators::issue(const Warp& warp, const RegisterUse& use, u32 now) {
   const auto take = [&](u32 row, bool is_accumulator) {
     Past& past = past_of(warp, row);
     // Products that add to one accumulator follow each other by themselves.
-    const bool is_harmless = is_accumulator == past.is_accumulator &&
-                             (!is_accumulator || have_one_accumulator_shape(warp.step(), program.steps[past.wgmma_step]));
+    const bool is_harmless =
+        is_accumulator == past.is_accumulator &&
+        (!is_accumulator || have_one_accumulator_shape(warp.step(), program.steps[past.wgmma_step]));
     if (!is_harmless) require_done(warp, 0, past, is_accumulator ? "writes" : "reads");
     if (past.touched > fenced_) {
       fail(warp, 0,

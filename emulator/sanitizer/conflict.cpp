@@ -61,8 +61,8 @@ std::string_view fence_for(const Accessor& accessor, const Conflict& conflict) {
 void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accessor, const Conflict& conflict) {
   const Program& program = warp.block.program;
   const Step& other_step = program.steps[conflict.other_step];
-  const std::string place = owner != nullptr ? name_shared(warp, *owner, conflict.address)
-                                             : name_global(warp.block.launch, conflict.address);
+  const std::string place =
+      owner != nullptr ? name_shared(warp, *owner, conflict.address) : name_global(warp.block.launch, conflict.address);
   const std::string what = fmt::format("{} {}", writes(accessor.kind) ? "writes" : "reads", place);
   const std::string_view verb = conflict.other_writes ? "writes" : "reads";
   const std::string_view operation = other_step.op() == isa::Op::WgmmaMma ? "wgmma" : "copy";
@@ -71,13 +71,17 @@ void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accesso
   const Note note = note_at(program, conflict.other_step, fmt::format("{} {} it here", other, verb));
   const std::string_view race = owner != nullptr ? kSharedRace : kGlobalRace;
 
-  Fault fault{race, fmt::format("{}, which {} {} with nothing to order the two", what, other, verb),
-              std::string(how_to_order(warp, conflict)), {note}};
+  Fault fault{race,
+              fmt::format("{}, which {} {} with nothing to order the two", what, other, verb),
+              std::string(how_to_order(warp, conflict)),
+              {note}};
   switch (conflict.kind) {
     case Conflict::Kind::Unordered:
       if (other_step.op() != isa::Op::MbarrierInit || accessor.kind == AccessKind::Read) break;
-      fault = {kMbarrierMisuse, fmt::format("uses the mbarrier at {} with nothing to order that after its set-up", place),
-               "put a barrier after 'mbarrier.init'; for other blocks, 'fence.mbarrier_init' and 'barrier.cluster'", {note}};
+      fault = {kMbarrierMisuse,
+               fmt::format("uses the mbarrier at {} with nothing to order that after its set-up", place),
+               "put a barrier after 'mbarrier.init'; for other blocks, 'fence.mbarrier_init' and 'barrier.cluster'",
+               {note}};
       break;
     case Conflict::Kind::Pending:
       fault = {kMissingWait,
@@ -93,20 +97,25 @@ void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accesso
       fault = {kMissingFence,
                fmt::format("{} through another proxy than {} wrote it by, with no '{}' between", what, other,
                            fence_for(accessor, conflict)),
-               "a barrier is not enough; run the fence after the write, and before this", {note}};
+               "a barrier is not enough; run the fence after the write, and before this",
+               {note}};
       break;
     case Conflict::Kind::Scope:
-      fault = {race, fmt::format("{}, which {} {}, and the scope of one leaves out the other", what, other, verb),
-               "give both accesses a scope that holds both threads, such as .gpu", {note}};
+      fault = {race,
+               fmt::format("{}, which {} {}, and the scope of one leaves out the other", what, other, verb),
+               "give both accesses a scope that holds both threads, such as .gpu",
+               {note}};
       break;
     case Conflict::Kind::ReadOnly:
       fault = {kReadOnlyViolation,
                conflict.other_writes ? fmt::format("{} as read-only, but {} of this launch writes it", what, other)
                                      : fmt::format("{}, which {} reads as read-only", what, other),
-               "the read-only cache may hold the old value; load without .nc, or drop __restrict__ or __ldg", {note}};
+               "the read-only cache may hold the old value; load without .nc, or drop __restrict__ or __ldg",
+               {note}};
       break;
     case Conflict::Kind::Mbarrier:
-      fault = {kMbarrierMisuse, fmt::format("{}, where an mbarrier lies", what),
+      fault = {kMbarrierMisuse,
+               fmt::format("{}, where an mbarrier lies", what),
                "run 'mbarrier.inval' before its bytes are used for anything else",
                {note_at(program, conflict.other_step, "it is set up here")}};
   }

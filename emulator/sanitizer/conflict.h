@@ -21,12 +21,12 @@ struct Accessor {
 struct Conflict {
   enum class Kind : u8 {
     Unordered,
-    Pending,    ///< The other is asynchronous, and not known to be complete.
-    Unfenced,   ///< It is ordered before, but has not passed the proxy fence.
+    Pending,     ///< The other is asynchronous, and not known to be complete.
+    Unfenced,    ///< It is ordered before, but has not passed the proxy fence.
     Unacquired,  ///< It wrote a tensor map, which no fence has acquired since.
-    Scope,      ///< Both are strong, but one's scope leaves out the other.
-    ReadOnly,   ///< One writes what the other reads with .nc.
-    Mbarrier,   ///< The other set up an mbarrier there.
+    Scope,       ///< Both are strong, but one's scope leaves out the other.
+    ReadOnly,    ///< One writes what the other reads with .nc.
+    Mbarrier,    ///< The other set up an mbarrier there.
   };
 
   Kind kind;
@@ -40,6 +40,7 @@ struct Conflict {
 };
 
 /// `owner` is null for global memory.
-[[noreturn]] void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accessor, const Conflict& conflict);
+[[noreturn]] void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accessor,
+                                const Conflict& conflict);
 
 }  // namespace ptxkit::emulator

@@ -34,7 +34,8 @@ void Flags::pass_in_cluster(const Warp& warp, const Access& access) {
     const bool is_shared = (lanes & access.shared) != 0;
     if (writes(access.kind)) {
       Clock& clock = locations_[location];
-      is_shared || effects.releases() ? order_.release(index, lanes, clock) : order_.release_relaxed(index, lanes, clock);
+      is_shared || effects.releases() ? order_.release(index, lanes, clock)
+                                      : order_.release_relaxed(index, lanes, clock);
     }
     const auto found = locations_.find(location);
     if (!reads_flag(warp.step(), access) || found == locations_.end()) return;
@@ -53,7 +54,8 @@ void Flags::pass_between_clusters(const Warp& warp, const Access& access) {
     }
   };
   if (reads_flag(warp.step(), access))
-    for_each_address([&](u64 address) { acquisitions_.read_flag(index, address, effects.acquires() && spans_gpu(effects)); });
+    for_each_address(
+        [&](u64 address) { acquisitions_.read_flag(index, address, effects.acquires() && spans_gpu(effects)); });
   if (!writes(access.kind)) return;
   // Unlike a fence, a releasing write does nothing for the writes after it.
   const bool releases = effects.releases() && spans_gpu(effects);

@@ -12,8 +12,12 @@ constexpr unsigned kPeersOfACluster = 2;
 constexpr unsigned kPeers = 4;
 constexpr std::size_t kMaxRecordsOfALine = 320;
 
-bool overlap(const GlobalRecord& one, const GlobalRecord& other) { return one.begin < other.end && other.begin < one.end; }
-bool covers(const GlobalRecord& one, const GlobalRecord& other) { return one.begin <= other.begin && other.end <= one.end; }
+bool overlap(const GlobalRecord& one, const GlobalRecord& other) {
+  return one.begin < other.end && other.begin < one.end;
+}
+bool covers(const GlobalRecord& one, const GlobalRecord& other) {
+  return one.begin <= other.begin && other.end <= one.end;
+}
 bool is_strong(const GlobalRecord& record) { return record.scope != Scope::None; }
 
 bool has_same_agents(const GlobalRecord& one, const GlobalRecord& other) {
@@ -79,7 +83,8 @@ std::optional<Conflict> GlobalChecker::find_unordered(const Touch& access, const
       return std::nullopt;
   }
   const unsigned end = std::min(old.end, now.end);
-  const unsigned stride = std::min<unsigned>(old.bytes_each == 0 ? end : old.bytes_each, now.bytes_each == 0 ? end : now.bytes_each);
+  const unsigned stride =
+      std::min<unsigned>(old.bytes_each == 0 ? end : old.bytes_each, now.bytes_each == 0 ? end : now.bytes_each);
   for (unsigned byte = std::max(old.begin, now.begin); byte < end; byte = (byte / stride + 1) * stride) {
     const auto [first_other, end_other] = agents_at(old, byte);
     const auto [first_own, end_own] = agents_at(now, byte);
@@ -109,12 +114,18 @@ std::optional<Conflict> GlobalChecker::find_unordered(const Touch& access, const
 std::optional<Conflict> GlobalChecker::check(Touch& access, GlobalRecord& old) {
   GlobalRecord& now = access.record;
   const bool are_strong = is_strong(old) && is_strong(now);
-  const bool is_swap_loop = (old.kind == AccessKind::Swap && !writes(now.kind)) ||
-                            (now.kind == AccessKind::Swap && !writes(old.kind));
+  const bool is_swap_loop =
+      (old.kind == AccessKind::Swap && !writes(now.kind)) || (now.kind == AccessKind::Swap && !writes(old.kind));
   const unsigned begin = std::max(old.begin, now.begin);
   if (now.is_read_only && old.kind != AccessKind::Swap) {
-    return Conflict{Conflict::Kind::ReadOnly, access.address + (begin - now.begin),
-                    (now.thread + agents_at(now, begin).first) % kLanes, old.thread + agents_at(old, begin).first, old.step, true, old.time, old.cluster};
+    return Conflict{Conflict::Kind::ReadOnly,
+                    access.address + (begin - now.begin),
+                    (now.thread + agents_at(now, begin).first) % kLanes,
+                    old.thread + agents_at(old, begin).first,
+                    old.step,
+                    true,
+                    old.time,
+                    old.cluster};
   }
   if ((are_strong && are_in_scope(old, now)) || (is_swap_loop && !are_strong) || (old.has_twin && !writes(now.kind)))
     return std::nullopt;
@@ -188,7 +199,8 @@ std::optional<Conflict> GlobalChecker::touch_line(Touch& access, Line& line) {
 
   // To see a strong write is to be after it, with no fence.
   if (access.is_observed && has_writes) {
-    std::erase_if(line, [&](const GlobalRecord& old) { return writes(old.kind) && is_strong(old) && covers(now, old); });
+    std::erase_if(line,
+                  [&](const GlobalRecord& old) { return writes(old.kind) && is_strong(old) && covers(now, old); });
   }
   if (!writes(now.kind) || is_strong(now) || now.has_twin) {
     add_among_peers(now, line);
@@ -223,7 +235,8 @@ std::optional<Conflict> GlobalChecker::touch(Touch access) {
     access.record.has_twin = false;
     GlobalShadow::Page& page = page_of(access.address);
     const std::scoped_lock lock(page.mutex);
-    if (auto conflict = touch_line(access, page.lines[access.address / kLineBytes % page.lines.size()])) return conflict;
+    if (auto conflict = touch_line(access, page.lines[access.address / kLineBytes % page.lines.size()]))
+      return conflict;
     access.address += bytes;
     if (access.next == nullptr) continue;
     access.data += bytes;

@@ -33,7 +33,8 @@ void Meetings::send(const Warp& warp, unsigned lane, u32 mbarrier) {
 }
 
 void Meetings::release(const Warp& warp, Mask lanes, Clock& into) {
-  if (warp.step().effects().order == isa::Order::Relaxed) return order_.release_relaxed(warp.index_in_cluster, lanes, into);
+  if (warp.step().effects().order == isa::Order::Relaxed)
+    return order_.release_relaxed(warp.index_in_cluster, lanes, into);
   order_.release(warp.index_in_cluster, lanes, into);
 }
 
@@ -52,7 +53,8 @@ void Meetings::arrive_at_barrier(Warp& warp, Mask lanes, Phases& phases) {
   }
   for (const Arrival& other : phases.previous) {
     bool is_after = false;
-    for (const unsigned lane : Each{lanes}) is_after = is_after || order_.is_before(Plane::Ran, other.thread, other.time, agent_of(warp, lane));
+    for (const unsigned lane : Each{lanes})
+      is_after = is_after || order_.is_before(Plane::Ran, other.thread, other.time, agent_of(warp, lane));
     if (is_after) continue;
     const Warp& earlier = *warp.block.cluster.warps[other.thread / kLanes - 1];
     fail(warp, first_lane(lanes),
@@ -77,7 +79,8 @@ void Meetings::arrive(Warp& warp, Mask lanes, Meeting meeting) {
           fmt::format("arrives in a new phase of the mbarrier at {}, though no wait has seen the last one end",
                       mbarrier.name(warp)),
           "a waiter could miss a whole phase; check the count of arrivals, and that each phase is waited for",
-          {note_at(warp.block.program, phases.last_arrival, "the last phase has an arrival here"), mbarrier.describe(warp)}});
+          {note_at(warp.block.program, phases.last_arrival, "the last phase has an arrival here"),
+           mbarrier.describe(warp)}});
   }
   phases.last_arrival = warp.step_index;
   release(warp, lanes, phases.arrived);
@@ -87,7 +90,8 @@ void Meetings::arrive(Warp& warp, Mask lanes, Meeting meeting) {
 
 bool Meetings::open_barrier(const Block& block, unsigned number, Phases& phases) {
   Mask waiting = 0;
-  for (const Warp& warp : block.warps) waiting |= Mask{warp.wait == Wait::Barrier && warp.barrier == number} << warp.index;
+  for (const Warp& warp : block.warps)
+    waiting |= Mask{warp.wait == Wait::Barrier && warp.barrier == number} << warp.index;
   const Barrier& barrier = block.barriers[number];
   const bool is_for_all = barrier.needed == block.warps.size();
   const bool has_all_waiting = is_for_all && waiting == barrier.arrived && waiting == block.live_warps;
@@ -96,7 +100,8 @@ bool Meetings::open_barrier(const Block& block, unsigned number, Phases& phases)
     order_.synchronize_block(block.rank);
   } else {
     // Warps that have exited count as having arrived at a barrier for all.
-    const auto absent = static_cast<Mask>(is_for_all ? low_bits(block.warps.size()) & ~barrier.arrived & ~block.live_warps : 0);
+    const auto absent =
+        static_cast<Mask>(is_for_all ? low_bits(block.warps.size()) & ~barrier.arrived & ~block.live_warps : 0);
     for (const unsigned index : Each{waiting | absent})
       order_.release(block.warps[index].index_in_cluster, block.warps[index].all, phases.arrived);
     for (const unsigned index : Each{waiting})
@@ -114,7 +119,8 @@ bool Meetings::complete(const Cluster& cluster, Meeting meeting) {
     return open_barrier(cluster.blocks[(meeting.name >> kRankShift) - 1], offset_in_block(meeting.name), phases);
   if (meeting.kind == Meeting::Kind::ClusterBarrier) {
     for (const Warp* warp : cluster.warps) {
-      if (warp->cluster_phase < cluster.barrier_phase) order_.release(warp->index_in_cluster, warp->all, phases.arrived);
+      if (warp->cluster_phase < cluster.barrier_phase)
+        order_.release(warp->index_in_cluster, warp->all, phases.arrived);
     }
   }
   if (phases.copies != 0)

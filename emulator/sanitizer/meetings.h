@@ -37,7 +37,7 @@ class Meetings {
     std::vector<Arrival> previous;
     Agent copies = 0;
     StepId last_arrival{0};  ///< Of an mbarrier.
-    bool is_unseen = false;              ///< Whether no wait has found its last phase over.
+    bool is_unseen = false;  ///< Whether no wait has found its last phase over.
   };
 
   Phases& phases_of(Meeting meeting) { return phases_[u64{meeting.name} << 2 | static_cast<u64>(meeting.kind)]; }

@@ -135,14 +135,16 @@ ReleaseId Acquisitions::release(unsigned warp, Mask lanes) {
   }
   // Other lanes of the warp may have fenced, and have yet to set their flags.
   const ReleaseId before = warps_[warp].released;
-  warps_[warp].released = releases_.add(cluster_, clock_, lanes == kAllLanes ? acquired : releases_.join(acquired, before));
+  warps_[warp].released =
+      releases_.add(cluster_, clock_, lanes == kAllLanes ? acquired : releases_.join(acquired, before));
   return before;
 }
 
 bool Acquisitions::knows(const Query& query, Plane here, Plane there) {
   const auto covers = [&](const Releases::Snapshot& snapshot) {
-    return snapshot.cluster == query.cluster && (query.time <= snapshot.at(there, query.agent) ||
-                                                 (query.block != kNone && query.time <= snapshot.at(there, query.block)));
+    return snapshot.cluster == query.cluster &&
+           (query.time <= snapshot.at(there, query.agent) ||
+            (query.block != kNone && query.time <= snapshot.at(there, query.block)));
   };
   if (const auto seen = seen_.find(query.cluster); seen != seen_.end()) {
     for (auto each = seen->second.rbegin(); each != seen->second.rend(); ++each) {

@@ -60,8 +60,8 @@ class Sanitizer final : public Observer {
     tick();
     if (access.shared != 0) access_shared(warp, access);
     if (access.global != 0) access_global(warp, access);
-    const bool is_flag = access.global != 0 ? scope_of(warp.step(), access.kind) != isa::Scope::None
-                                            : is_flag_in_shared(access.kind);
+    const bool is_flag =
+        access.global != 0 ? scope_of(warp.step(), access.kind) != isa::Scope::None : is_flag_in_shared(access.kind);
     if (is_flag) flags_.pass(warp, access);
   }
 
@@ -213,13 +213,15 @@ class Sanitizer final : public Observer {
     }
   }
 
-  void require_none(const Warp& warp, const Block* owner, const Accessor& accessor, const std::optional<Conflict>& found) {
+  void require_none(const Warp& warp, const Block* owner, const Accessor& accessor,
+                    const std::optional<Conflict>& found) {
     if (found) [[unlikely]]
       report(warp, owner, accessor, *found);
   }
 
   // A cp.async that its thread has waited for is that thread's write.
-  [[noreturn, gnu::cold]] void report(const Warp& warp, const Block* owner, const Accessor& accessor, Conflict conflict) {
+  [[noreturn, gnu::cold]] void report(const Warp& warp, const Block* owner, const Accessor& accessor,
+                                      Conflict conflict) {
     const bool is_of_copy = warp.block.program.steps[conflict.other_step].effects().completion == Completion::CopyGroup;
     for (unsigned other = 0; is_of_copy && owner != nullptr && other < cluster_->warps.size(); ++other) {
       const unsigned lane = conflict.other % kLanes;
@@ -237,7 +239,8 @@ class Sanitizer final : public Observer {
     const Accessor first{agent_at(row, 0), agent_of(warp, 0), warp.step_index, access.kind};
     Mask rest = access.shared;
     if (const Mask own = rest & ~access.remote; access.kind == AccessKind::Read && own != 0) {
-      require_none(warp, &warp.block, first, blocks_[warp.block.rank].read_lanes(first, own, access.offsets, access.size));
+      require_none(warp, &warp.block, first,
+                   blocks_[warp.block.rank].read_lanes(first, own, access.offsets, access.size));
       rest &= ~own;
     }
     for (const unsigned lane : Each{rest}) {
@@ -255,12 +258,14 @@ class Sanitizer final : public Observer {
       }
       // A lane's bytes are compared with what the lanes before it wrote.
       const auto next = access.payload->bytes_of(lane, access.size);
-      require_none(warp, &owner, accessor, shadow.write(accessor, offset, access.size, (*access.data)[lane], next.data()));
+      require_none(warp, &owner, accessor,
+                   shadow.write(accessor, offset, access.size, (*access.data)[lane], next.data()));
       std::memcpy((*access.data)[lane], next.data(), access.size);
     }
   }
 
-  [[nodiscard]] GlobalChecker::Touch touch_of(const Warp& warp, const Accessor& accessor, u64 address, u32 bytes) const {
+  [[nodiscard]] GlobalChecker::Touch touch_of(const Warp& warp, const Accessor& accessor, u64 address,
+                                              u32 bytes) const {
     return {{.cluster = static_cast<u32>(cluster_->number),
              .time = order_.now(),
              .step = accessor.step,

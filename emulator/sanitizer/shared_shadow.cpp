@@ -81,8 +81,8 @@ inline void SharedShadow::record_read(Reads& reads, Cell& cell, const Record& re
   if (reads.last.lanes != read.lanes) reads.before = reads.last;
   reads.last = read;
   // Whoever is after this read is after the floor too, unless the reader is foreign or the floor is newer.
-  const u32 floor = is_foreign || cell.has_foreign_reads || read.time <= order_.floor(block_) ? order_.start()
-                                                                                              : order_.floor(block_);
+  const u32 floor =
+      is_foreign || cell.has_foreign_reads || read.time <= order_.floor(block_) ? order_.start() : order_.floor(block_);
   if (cell.read_time <= floor) cell.reading_rows = 0;
   cell.has_foreign_reads = is_foreign || (cell.has_foreign_reads && cell.reading_rows != 0);
   cell.reading_rows |= lane_bit(row % kLanes);
@@ -147,8 +147,9 @@ std::optional<Conflict> SharedShadow::against_write(u32 cell, const Accessor& ac
 }
 
 std::optional<Conflict> SharedShadow::against_extras(u32 cell, const Accessor& accessor, Record Extras::*kind) const {
-  return find_in_rows(extras_, cells_[cell].extra_rows, cell,
-                      [&](u32 row, const Extras& extras) { return unordered(cell, accessor, extras.*kind, row, true); });
+  return find_in_rows(extras_, cells_[cell].extra_rows, cell, [&](u32 row, const Extras& extras) {
+    return unordered(cell, accessor, extras.*kind, row, true);
+  });
 }
 
 std::optional<Conflict> SharedShadow::against_reads(u32 cell, const Accessor& accessor, u32 up_to) const {

@@ -103,8 +103,8 @@ u8 byte_of(const Row* rows, unsigned lane, u32 index) { return rows[index / 4][l
 Region region_in_cluster(Warp& warp, unsigned lane, u32 address) {
   const Block* owner = warp.block.cluster.owner_of(warp, address);
   const auto& windows = warp.step().signature->windows;
-  const bool is_for_own = std::ranges::count(windows, isa::Window::Cta) > 0 &&
-                          std::ranges::count(windows, isa::Window::Cluster) == 0;
+  const bool is_for_own =
+      std::ranges::count(windows, isa::Window::Cta) > 0 && std::ranges::count(windows, isa::Window::Cluster) == 0;
   if (owner == nullptr || (is_for_own && owner != &warp.block)) return {};
   require_running(warp, lane, *owner);
   Region region = owner->shared.at(offset_in_block(address));
@@ -200,12 +200,14 @@ void Request::locate(Space space, unsigned lane) {
 
 void Request::require_shared(std::string_view what) const {
   if (shared_ != lanes_)
-    fail(warp_, first_lane(lanes_ & ~shared_), {kOutOfBounds, fmt::format("names {} that is not in shared memory", what)});
+    fail(warp_, first_lane(lanes_ & ~shared_),
+         {kOutOfBounds, fmt::format("names {} that is not in shared memory", what)});
 }
 
 Row Request::addresses_in_cluster() const {
   const u32 own = address_in_cluster(warp_.block.rank, 0);
-  return row_of([&](unsigned lane) { return has_lane(lanes_, lane) ? offsets_[lane] | (has_lane(remote_, lane) ? 0 : own) : 0; });
+  return row_of(
+      [&](unsigned lane) { return has_lane(lanes_, lane) ? offsets_[lane] | (has_lane(remote_, lane) ? 0 : own) : 0; });
 }
 
 void Request::announce(const Payload* payload, bool is_result_read) const {
@@ -265,8 +267,7 @@ void Request::count(unsigned lanes_in_phase) const {
   if (warp_.block.cluster.counts.empty()) return;
   Counts& counts = warp_.block.cluster.counts[warp_.step_index];
   if (shared_ != 0) counts += count_shared(offsets_, shared_, size_, lanes_in_phase);
-  const bool is_both = kind_ == AccessKind::Swap ||
-                       (kind_ == AccessKind::Atomic && warp_.step().op() != isa::Op::St);
+  const bool is_both = kind_ == AccessKind::Swap || (kind_ == AccessKind::Atomic && warp_.step().op() != isa::Op::St);
   const Row sizes = row_of([&](unsigned lane) { return size_at(lane); });
   for (Mask rest = global_; rest != 0;) {
     const Region buffer = warp_.block.launch.global.near(addresses_[first_lane(rest)]);

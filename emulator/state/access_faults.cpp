@@ -83,10 +83,11 @@ void fail_access(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 ad
   const Region region = region_at(warp, lane, found, within, size);
   const std::string_view verb = writes(kind) ? "writes" : "reads";
   const Block* owner = found == Space::Shared ? warp.block.cluster.owner_of(warp, within) : nullptr;
-  if (owner != nullptr && owner != &warp.block && owner->shared.at(offset_in_block(within)).holds(offset_in_block(within), size) &&
-      !region.holds(within, size)) {
+  if (owner != nullptr && owner != &warp.block &&
+      owner->shared.at(offset_in_block(within)).holds(offset_in_block(within), size) && !region.holds(within, size)) {
     fail(warp, lane,
-         {kOutOfBounds, fmt::format("{} {}, which is not its own", verb, name_shared(warp, *owner, offset_in_block(within))),
+         {kOutOfBounds,
+          fmt::format("{} {}, which is not its own", verb, name_shared(warp, *owner, offset_in_block(within))),
           "an address from 'mapa' needs .shared::cluster"});
   }
   const bool is_held = region.holds(within, size);

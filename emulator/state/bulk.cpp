@@ -12,8 +12,8 @@ BulkSide::BulkSide(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 
     : warp_(&warp), lane_(lane), kind_(kind), start_(address) {
   if (address % alignment != 0) {
     fail(warp, lane,
-         {kMisaligned, fmt::format("names the {} address {:#x}, but it must be a multiple of {}", name_of(space), address,
-                                   alignment)});
+         {kMisaligned, fmt::format("names the {} address {:#x}, but it must be a multiple of {}", name_of(space),
+                                   address, alignment)});
   }
   Space found = space;
   region_ = region_at(warp, lane, found, start_, 0);

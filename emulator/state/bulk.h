@@ -20,7 +20,8 @@ constexpr u32 swizzled(u32 offset, u32 span, u32 first_line = 0) {
 inline bool is_all_written(const u8* known, u32 bytes) {
   u64 all = ~u64{0};
   u32 at = 0;
-  for (u64 word = 0; at + sizeof word <= bytes; at += sizeof word, all &= word) std::memcpy(&word, known + at, sizeof word);
+  for (u64 word = 0; at + sizeof word <= bytes; at += sizeof word, all &= word)
+    std::memcpy(&word, known + at, sizeof word);
   return all == ~u64{0} && std::all_of(known + at, known + bytes, [](u8 byte) { return byte == 0xFF; });
 }
 

@@ -36,7 +36,8 @@ std::string name_position(const isa::Extent& position) { return fmt::format("({}
 std::string name_shared(const Warp& user, const Block& owner, u32 offset) {
   const auto variable =
       std::ranges::find_if(owner.shared.placements(), [&](const Placement& each) { return offset < each.end; });
-  return fmt::format("byte {} of {}{}", offset - variable->begin, name_placed(*owner.program.module, variable->variable),
+  return fmt::format("byte {} of {}{}", offset - variable->begin,
+                     name_placed(*owner.program.module, variable->variable),
                      &owner == &user.block ? "" : " in block " + name_position(owner.position));
 }
 
@@ -74,7 +75,8 @@ void fail(const Warp& warp, unsigned lane, Fault fault) {
   Diagnostic diagnostic{
       .rule = std::string(fault.name),
       .message = fmt::format("block {}, thread {}: {}", name_position(warp.block.position),
-                             name_position(position_in(warp.block.launch.shape.block, warp.index * kLanes + lane)), fault.message),
+                             name_position(position_in(warp.block.launch.shape.block, warp.index * kLanes + lane)),
+                             fault.message),
       .file = module.tree->source->name(),
       .place = place_of(program, step),
       .function = std::string(function.name),

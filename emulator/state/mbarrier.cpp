@@ -76,7 +76,8 @@ void Mbarrier::expect_bytes(Warp& warp, unsigned lane, s64 bytes) {
   bytes_expected_ += bytes;
   if (std::abs(bytes) > kMaxCount) {
     fail(warp, lane,
-         {kMbarrierMisuse, fmt::format("gives an mbarrier {} bytes, but it counts only to {}", std::abs(bytes), kMaxCount)});
+         {kMbarrierMisuse,
+          fmt::format("gives an mbarrier {} bytes, but it counts only to {}", std::abs(bytes), kMaxCount)});
   }
   settle(warp, lane, false);
 }
@@ -116,10 +117,11 @@ std::string Mbarrier::name(const Warp& user) const {
 }
 
 Note Mbarrier::describe(const Warp& user) const {
-  std::string text = fmt::format("the mbarrier at {}, set up here, is in phase {} (parity {}) and has {} of {}",
-                                 name(user), phase_, phase_ % 2, expected_ - std::min(pending_, expected_),
-                                 counted(expected_, "arrival"));
-  if (bytes_expected_ != 0 || bytes_sent_ != 0) text += fmt::format(" and {} of {} bytes", bytes_sent_, bytes_expected_);
+  std::string text =
+      fmt::format("the mbarrier at {}, set up here, is in phase {} (parity {}) and has {} of {}", name(user), phase_,
+                  phase_ % 2, expected_ - std::min(pending_, expected_), counted(expected_, "arrival"));
+  if (bytes_expected_ != 0 || bytes_sent_ != 0)
+    text += fmt::format(" and {} of {} bytes", bytes_sent_, bytes_expected_);
   if (pending_ > 0) text += fmt::format("; it lacks {}", counted(pending_, "arrival"));
   if (bytes_sent_ < bytes_expected_)
     text += fmt::format("{} {}", pending_ > 0 ? " and" : "; it lacks", counted(bytes_expected_ - bytes_sent_, "byte"));

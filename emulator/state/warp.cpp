@@ -18,7 +18,8 @@ Warp::Warp(Block& block, unsigned index, Mask lanes)
       steps_(block.program.steps.data()),
       constants_(block.program.constants.data()) {
   for (unsigned axis = 0; axis < position.size(); ++axis) {
-    position[axis] = row_of([&](unsigned lane) { return position_in(block.launch.shape.block, index * kLanes + lane)[axis]; });
+    position[axis] =
+        row_of([&](unsigned lane) { return position_in(block.launch.shape.block, index * kLanes + lane)[axis]; });
   }
 }
 

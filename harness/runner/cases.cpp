@@ -85,8 +85,9 @@ Verdict judge_finished(const CaseRun& run, const Call& call) {
 
 // Tests written for release 0.1 name these for what is now one fault.
 bool expects_mbarrier_misuse(const Pattern& pattern, const Diagnostic& fault) {
-  return fault.rule == "mbarrier-misuse" && (pattern.is_in("divergent-barrier") || pattern.is_in("uninitialized-memory") ||
-                                             pattern.is_in("shared-memory-race"));
+  return fault.rule == "mbarrier-misuse" &&
+         (pattern.is_in("divergent-barrier") || pattern.is_in("uninitialized-memory") ||
+          pattern.is_in("shared-memory-race"));
 }
 
 Verdict judge_fault(const Case& test, const Diagnostic& fault) {

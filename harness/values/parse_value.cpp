@@ -127,7 +127,8 @@ Value parse_value(Scanner& scanner, std::string_view path_ends) {
   if (scanner.accept("tensormap")) {
     scanner.expect('{');
     const std::string_view next = scanner.peek_word();
-    if (next != "out" && next != "inout" && !scanner.rest().starts_with('@') && !scanner.rest().starts_with('[')) scanner.fail_expecting("an array");
+    if (next != "out" && next != "inout" && !scanner.rest().starts_with('@') && !scanner.rest().starts_with('['))
+      scanner.fail_expecting("an array");
     Value value = parse_value(scanner, kPathEnds);
     value.map = parse_map_settings(scanner);
     return value;

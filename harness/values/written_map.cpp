@@ -37,7 +37,10 @@ std::vector<std::uint64_t> take_counts(Scanner& scanner) {
 DataType data_type_of(Type type) {
   const auto found = std::ranges::find(kDataTypes, name_of(type));
   if (found != kDataTypes.end()) return static_cast<DataType>(found - kDataTypes.begin());
-  return bytes_of(type) == 1 ? DataType::U8 : bytes_of(type) == 2 ? DataType::U16 : bytes_of(type) == 4 ? DataType::U32 : DataType::U64;
+  return bytes_of(type) == 1   ? DataType::U8
+         : bytes_of(type) == 2 ? DataType::U16
+         : bytes_of(type) == 4 ? DataType::U32
+                               : DataType::U64;
 }
 
 }  // namespace
@@ -91,8 +94,8 @@ TensorMapSettings WrittenMap::settings_for(const Array& array) const {
     reach += static_cast<double>(all.dims[at] - 1) * (is_dense ? reach : static_cast<double>(all.strides[at - 1]));
   }
   if (reach > static_cast<double>(array.bytes.size())) {
-    throw Error(fmt::format("cannot make a tensor map: dims and strides reach {:.0f} bytes, but the array has {}", reach,
-                            array.bytes.size()));
+    throw Error(fmt::format("cannot make a tensor map: dims and strides reach {:.0f} bytes, but the array has {}",
+                            reach, array.bytes.size()));
   }
   return all;
 }

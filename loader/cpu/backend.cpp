@@ -76,7 +76,8 @@ class CpuBackend final : public Backend {
 
 class CpuKernel final : public LoadedKernel {
  public:
-  CpuKernel(std::shared_ptr<LoadedModule> owner, const isa::Function& function, CpuBackend& device, emulator::Image& image)
+  CpuKernel(std::shared_ptr<LoadedModule> owner, const isa::Function& function, CpuBackend& device,
+            emulator::Image& image)
       : LoadedKernel(std::move(owner), function), device_(device), image_(image) {
     const isa::Module& checked = module->file->module;
     attributes = {.max_threads_per_block = kMaxThreads,
@@ -95,7 +96,8 @@ class CpuKernel final : public LoadedKernel {
 
   [[nodiscard]] std::optional<std::uint64_t> resident_blocks(const LaunchConfig& config) const override {
     return emulator::GpuLimits::of(device_.gpu)
-        .resident_blocks(config.block.x * config.block.y * config.block.z, attributes.static_shared_bytes + config.shared_bytes);
+        .resident_blocks(config.block.x * config.block.y * config.block.z,
+                         attributes.static_shared_bytes + config.shared_bytes);
   }
 
  private:
@@ -106,8 +108,7 @@ class CpuKernel final : public LoadedKernel {
 class CpuModule final : public LoadedModule {
  public:
   CpuModule(CpuBackend& device, std::shared_ptr<const lint::CheckedFile> checked, const isa::Function* only = nullptr)
-      : LoadedModule(device.shared_from_this(), std::move(checked)),
-        device_(device) {
+      : LoadedModule(device.shared_from_this(), std::move(checked)), device_(device) {
     if (device.gpu != EmulatedGpu::Any) check_target(*file, device.info);
     image_ = device.machine.load(file->module, only);
   }

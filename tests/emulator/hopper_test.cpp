@@ -26,7 +26,8 @@ Kernel<void(std::uint32_t*)> kernel_of(const Device& device, std::string_view bo
       .reg .b32 %thread, %r<4>;  .reg .u64 %data, %wide;  .reg .pred %first, %p;
       mov.u32 %thread, %tid.x;  setp.eq.u32 %first, %thread, 0;  ld.param.u64 %data, [data];
       {}
-    }})", directives, body);
+    }})",
+                                       directives, body);
   return device.load(verify(text)).kernel<void(std::uint32_t*)>("k");
 }
 
@@ -35,7 +36,8 @@ Buffer<std::uint32_t> sevens(const Device& device) {
   return device.upload(std::span(words));
 }
 
-Diagnostic fault_in(const Kernel<void(std::uint32_t*)>& kernel, const LaunchConfig& config, Buffer<std::uint32_t>& data) {
+Diagnostic fault_in(const Kernel<void(std::uint32_t*)>& kernel, const LaunchConfig& config,
+                    Buffer<std::uint32_t>& data) {
   try {
     kernel.launch(config, data);
   } catch (const KernelFault& fault) {
@@ -56,7 +58,8 @@ TEST_CASE("a deadlock says what each barrier has and lacks, however many blocks 
     setp.hs.u32 %p, %thread, 32;  @%p bar.sync 2, 64;
     @%first mbarrier.arrive.expect_tx.shared.b64 _, [full], 48;
     @%first cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%data], 16, [full];
-    {})", kWaitForLoad);
+    {})",
+                                       kWaitForLoad);
   const Diagnostic fault = fault_in(kernel_of(device, body), {.grid = 100000, .block = 64}, data);
   CHECK(fault.rule == "mbarrier-misuse");
   REQUIRE(fault.notes.size() == 3);
@@ -68,7 +71,9 @@ TEST_CASE("a deadlock says what each barrier has and lacks, however many blocks 
 TEST_CASE("a race has the source line of each side", "[emulator]") {
   const Device device = Device::cpu({.threads = 1});
   Buffer<std::uint32_t> data = sevens(device);
-  const auto kernel = kernel_of(device, ".loc 1 10 3\n ld.global.u32 %r0, [%data]; add.u32 %r0, %r0, 1;\n.loc 1 11 3\n st.global.u32 [%data], %r0;");
+  const auto kernel = kernel_of(
+      device,
+      ".loc 1 10 3\n ld.global.u32 %r0, [%data]; add.u32 %r0, %r0, 1;\n.loc 1 11 3\n st.global.u32 [%data], %r0;");
   const Diagnostic fault = fault_in(kernel, {.grid = 2, .block = 1}, data);
   CHECK(fault.rule == "global-memory-race");
   CHECK(fault.source.value_or(SourceOrigin{}).line == 10);
@@ -78,14 +83,16 @@ TEST_CASE("a race has the source line of each side", "[emulator]") {
 TEST_CASE("without the sanitizer, a copy lands only at its wait", "[emulator]") {
   const Device device = Device::cpu({.sanitize = false});
   Buffer<std::uint32_t> data = sevens(device);
-  const std::string body = fmt::format(R"(st.shared.u32 [tile], 1;  {}  ld.shared.u32 %r0, [tile];  {}  ld.shared.u32 %r1, [tile];
+  const std::string body =
+      fmt::format(R"(st.shared.u32 [tile], 1;  {}  ld.shared.u32 %r0, [tile];  {}  ld.shared.u32 %r1, [tile];
     st.shared.u32 [tile], 2;
     cp.async.bulk.global.shared::cta.bulk_group [%data], [tile], 16;
     cp.async.bulk.commit_group;
     ld.global.u32 %r2, [%data];
     cp.async.bulk.wait_group 0;
     ld.global.u32 %r3, [%data];
-    st.global.v4.u32 [%data], {{%r0, %r1, %r2, %r3}};)", kBulkLoad, kWaitForLoad);
+    st.global.v4.u32 [%data], {{%r0, %r1, %r2, %r3}};)",
+                  kBulkLoad, kWaitForLoad);
   kernel_of(device, body).launch({}, data);
   std::vector<std::uint32_t> seen = data.download();
   seen.resize(4);
@@ -107,7 +114,8 @@ TEST_CASE("the copy engine and wgmma are counted", "[emulator]") {
     wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%r0, %r1, %r2, %r3}, %wide, %wide, 0, 1, 1, 0, 0;
     wgmma.commit_group.sync.aligned;  wgmma.wait_group.sync.aligned 0;)") == before + (64 + 8) * 32 / 128);
   CHECK(total.multiply_adds == 64 * 8 * 16);
-  CHECK(std::pair(total.global_loads.bytes, total.global_loads.sectors) == std::pair<std::uint64_t, std::uint64_t>(1024, 32));
+  CHECK(std::pair(total.global_loads.bytes, total.global_loads.sectors) ==
+        std::pair<std::uint64_t, std::uint64_t>(1024, 32));
 }
 
 TEST_CASE("an unsupported instruction is reported as soon as a thread cannot avoid it", "[emulator]") {
@@ -136,7 +144,10 @@ TEST_CASE("a chosen GPU has its own limits, and refuses what it cannot run", "[e
   const Device hopper = Device::cpu();
   Buffer<std::uint32_t> data = sevens(hopper);
   kernel_of(hopper, "").launch({.grid = 264, .block = 1024, .cooperative = true}, data);
-  check_contains(message_of([&] { kernel_of(hopper, "").launch({.grid = 133, .shared_bytes = 200 << 10, .cooperative = true}, data); }), "needs all its 133 blocks at once, but the device holds 132");
+  check_contains(message_of([&] {
+                   kernel_of(hopper, "").launch({.grid = 133, .shared_bytes = 200 << 10, .cooperative = true}, data);
+                 }),
+                 "needs all its 133 blocks at once, but the device holds 132");
 }
 
 }  // namespace ptxkit::test

@@ -22,7 +22,10 @@ constexpr unsigned kImageBytes = 96 << 10;
 class ProductTrial {
  public:
   ProductTrial(const isa::Signature& signature, EmulatedGpu gpu, std::mt19937& random)
-      : signature_(signature), gpu_(gpu), random_(random), is_wgmma_(signature.op == isa::Op::WgmmaMma),
+      : signature_(signature),
+        gpu_(gpu),
+        random_(random),
+        is_wgmma_(signature.op == isa::Op::WgmmaMma),
         threads_(is_wgmma_ ? 128 : 32) {
     const auto [m, n, k] = signature.shape;
     a_ = Matrix::drawn(signature.types[1], m, signature.has(isa::Mod::Sparse) ? k / 2 : k, random);
@@ -44,7 +47,8 @@ class ProductTrial {
     const std::vector<std::uint32_t> expected = reference::fragments_of(d, true);
     const std::vector<std::uint32_t> got = registers.download();
     const auto [wrong, right] = std::mismatch(expected.begin(), expected.end(), got.begin());
-    if (wrong != expected.end()) FAIL_CHECK(fmt::format("word {} is {:#x}, not {:#x}", wrong - expected.begin(), *right, *wrong));
+    if (wrong != expected.end())
+      FAIL_CHECK(fmt::format("word {} is {:#x}, not {:#x}", wrong - expected.begin(), *right, *wrong));
   }
 
   std::string instruction;
@@ -52,7 +56,8 @@ class ProductTrial {
  private:
   std::string in_registers(const std::vector<std::uint32_t>& words) {
     std::vector<std::string> names;
-    for (std::size_t at = 0; at < words.size(); at += threads_) names.push_back(fmt::format("%r{}", (words_.size() + at) / threads_));
+    for (std::size_t at = 0; at < words.size(); at += threads_)
+      names.push_back(fmt::format("%r{}", (words_.size() + at) / threads_));
     words_.insert(words_.end(), words.begin(), words.end());
     return fmt::format("{}", fmt::join(names, ", "));
   }
@@ -72,7 +77,8 @@ class ProductTrial {
       case Role::B: return "{" + in_registers(reference::fragments_of(b_, false)) + "}";
       case Role::DescriptorA: return in_shared(a_, Role::TransposeA, "%a");
       case Role::DescriptorB: return in_shared(b_, Role::TransposeB, "%b");
-      case Role::Metadata: return in_registers(product_.metadata = reference::drawn_metadata(a_.type, threads_, random_));
+      case Role::Metadata:
+        return in_registers(product_.metadata = reference::drawn_metadata(a_.type, threads_, random_));
       case Role::Selector: return std::to_string(product_.selector = random_() % (rule.values.back() - '0' + 1));
       case Role::Accumulates: return (product_.accumulates = random_() % 4 != 0) ? "1" : "0";
       case Role::ScaleA:
@@ -92,7 +98,8 @@ class ProductTrial {
       loads += fmt::format("ld.global.b32 %r{}, [%at+{}];\n", at, at * threads_ * 4);
       stores += fmt::format("st.global.b32 [%at+{}], %r{};\n", at * threads_ * 4, at);
     }
-    const std::string work = !is_wgmma_ ? instruction : fmt::format(R"(
+    const std::string work = !is_wgmma_ ? instruction
+                                        : fmt::format(R"(
       mov.u32 %word, tiles;  shr.u32 %word, %word, 4;  cvt.u64.u32 %origin, %word;
       shl.b32 %thread, %thread, 4;
     fill:
@@ -102,8 +109,10 @@ class ProductTrial {
       fence.proxy.async;  bar.sync 0;
       {}wgmma.fence.sync.aligned;
       {}
-      wgmma.commit_group.sync.aligned;  wgmma.wait_group.sync.aligned 0;)", image_.size(), setup_, instruction);
-    return fmt::format(R"(.version 8.7
+      wgmma.commit_group.sync.aligned;  wgmma.wait_group.sync.aligned 0;)",
+                                                      image_.size(), setup_, instruction);
+    return fmt::format(
+        R"(.version 8.7
       .target {}
       .address_size 64
       .extern .shared .align 1024 .b8 tiles[];
@@ -112,7 +121,9 @@ class ProductTrial {
         mov.u32 %thread, %tid.x;  ld.param.u64 %at, [registers];  mad.wide.u32 %at, %thread, 4, %at;
         {}{}
         {}
-      }})", is_wgmma_ ? "sm_90a" : fmt::format("sm_{}", gpu_ == EmulatedGpu::Any ? 90 : static_cast<int>(gpu_)), loads, work, stores);
+      }})",
+        is_wgmma_ ? "sm_90a" : fmt::format("sm_{}", gpu_ == EmulatedGpu::Any ? 90 : static_cast<int>(gpu_)), loads,
+        work, stores);
   }
 
   const isa::Signature& signature_;

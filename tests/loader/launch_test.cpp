@@ -105,12 +105,14 @@ TEST_CASE_METHOD(DriverWatch, "a cooperative launch is passed on, and one that i
   kernel.launch({.grid = 2, .cooperative = true});
   device.synchronize();
   if (standin != nullptr) CHECK(standin->launches.back().is_cooperative);
-  check_contains(refusal(kernel, {.grid = 100000, .cooperative = true}), "cannot hold all blocks of a cooperative launch");
+  check_contains(refusal(kernel, {.grid = 100000, .cooperative = true}),
+                 "cannot hold all blocks of a cooperative launch");
 }
 
 TEST_CASE_METHOD(DriverWatch, "a tensor map's settings reach the driver, or are refused by name on either device") {
   using Settings = TensorMapSettings;
-  const Settings valid{.dtype = Settings::DataType::BF16, .dims = {64, 8, 2}, .box = {32, 4, 1}, .swizzle = Settings::Swizzle::Bytes64};
+  const Settings valid{
+      .dtype = Settings::DataType::BF16, .dims = {64, 8, 2}, .box = {32, 4, 1}, .swizzle = Settings::Swizzle::Bytes64};
   const std::vector<std::pair<void (*)(Settings&), std::string_view>> mistakes{
       {[](Settings& map) { map.dims.resize(6, 1); }, "dims has 6 numbers"},
       {[](Settings& map) { map.dims[1] = 0; }, "dims[1] is 0"},
@@ -118,9 +120,18 @@ TEST_CASE_METHOD(DriverWatch, "a tensor map's settings reach the driver, or are 
       {[](Settings& map) { map.box[1] = 257; }, "box[1] is 257"},
       {[](Settings& map) { map.box[0] = 4; }, "rows of 8 bytes, which is no multiple of 16"},
       {[](Settings& map) { map.box[0] = 64; }, "the swizzle spans only 64"},
-      {[](Settings& map) { map.strides = {136, 2048}; }, "strides[0] is 136"},
-      {[](Settings& map) { map.strides = {128, 1ULL << 40}; }, "strides[1]"},
-      {[](Settings& map) { map.element_strides = {1, 265, 1}; }, "element_strides[1]"},
+      {[](Settings& map) {
+         map.strides = {136, 2048};
+       },
+       "strides[0] is 136"},
+      {[](Settings& map) {
+         map.strides = {128, 1ULL << 40};
+       },
+       "strides[1]"},
+      {[](Settings& map) {
+         map.element_strides = {1, 265, 1};
+       },
+       "element_strides[1]"},
       {[](Settings& map) { map.interleave = Settings::Interleave::Bytes32; }, "needs a swizzle of 32"},
       {[](Settings& map) { map = {.dims = {16}, .box = {16}, .oob_fill = Settings::Fill::Nan}; }, "oob_fill is nan"},
   };

@@ -57,7 +57,8 @@ struct Adder {
     for (const auto& [a, b] : pairs) top = std::max(top, stored_exponent(types[1], a) + stored_exponent(types[2], b));
     Real total = cut_below(sum, top - kept_bits);
     for (const auto& [a, b] : pairs) total += cut_below(a * b, top - kept_bits);
-    if (types[0] == Type::F32 && total != 0) total = cut_below(total, stored_exponent(Type::F32, total) - std::min(kept_bits, 23));
+    if (types[0] == Type::F32 && total != 0)
+      total = cut_below(total, stored_exponent(Type::F32, total) - std::min(kept_bits, 23));
     return value_of(types[0], nearest(types[0], total)) + 0;
   }
 };
@@ -66,7 +67,9 @@ Bits float_sum(const isa::Signature& signature, int gpu, Real sum, const std::ve
   const bool is_hopper = gpu == 0 || gpu == 90;
   const unsigned bytes = bytes_of(signature.types[1]);
   Adder adder{{signature.types[0], signature.types[1], signature.types[2]},
-              bytes == 1 ? 13 : is_hopper ? 25 : 24,
+              bytes == 1  ? 13
+              : is_hopper ? 25
+                          : 24,
               (signature.type() == Type::F16 ? -20 : -132) - (is_hopper ? 1 : 0)};
   if (bytes == 1 && is_hopper && signature.op == isa::Op::Mma) {
     adder = {{signature.type(), Type::F16, Type::F16}, 25, adder.least_alignment};
@@ -75,7 +78,8 @@ Bits float_sum(const isa::Signature& signature, int gpu, Real sum, const std::ve
     return nearest(signature.type(), sum + adder.add(adder.add(0, halves[0]), halves[1]));
   }
   const std::size_t block = std::min<std::size_t>((is_hopper ? 32 : 16) / bytes, pairs.size());
-  for (std::size_t first = 0; first < pairs.size(); first += block) sum = adder.add(sum, std::span(pairs).subspan(first, block));
+  for (std::size_t first = 0; first < pairs.size(); first += block)
+    sum = adder.add(sum, std::span(pairs).subspan(first, block));
   return nearest(signature.type(), sum);
 }
 
@@ -114,9 +118,12 @@ Matrix Matrix::drawn(Type type, unsigned rows, unsigned columns, std::mt19937& r
       if (layout && style > 0) {
         const int spread = std::min<int>(style / 2, layout->bias() - 1);
         const Bits exponent = style == 1 ? random() % 2 : layout->bias() + random() % (2 * spread + 1) - spread;
-        const Bits fraction = style == 2 ? field(~Bits{0}, 0, layout->fraction_bits) : field(bits, 0, layout->fraction_bits);
+        const Bits fraction =
+            style == 2 ? field(~Bits{0}, 0, layout->fraction_bits) : field(bits, 0, layout->fraction_bits);
         const Bits sign = style == 2 ? 0 : bits >> (bits_of(type) - 1);
-        bits = style == 3 && random() % 2 == 0 ? 0 : (sign << layout->exponent_bits | exponent) << layout->fraction_bits | fraction;
+        bits = style == 3 && random() % 2 == 0
+                   ? 0
+                   : (sign << layout->exponent_bits | exponent) << layout->fraction_bits | fraction;
       }
       matrix.elements.push_back(bits);
     }
@@ -145,7 +152,8 @@ std::vector<std::uint32_t> drawn_metadata(Type type, unsigned threads, std::mt19
   constexpr std::array kOrderedPairs{4, 14, 8, 9, 12, 13};
   std::vector<std::uint32_t> words(threads);
   for (std::uint32_t& word : words) {
-    for (int nibble = 0; nibble < 8; ++nibble) word = word << 4 | kOrderedPairs[random() % (type == Type::TF32 ? 2 : 6)];
+    for (int nibble = 0; nibble < 8; ++nibble)
+      word = word << 4 | kOrderedPairs[random() % (type == Type::TF32 ? 2 : 6)];
   }
   return words;
 }
@@ -168,7 +176,8 @@ Bits place_in_shared(const Matrix& matrix, bool is_transposed, std::vector<std::
       const unsigned line = is_transposed ? column : row;
       for (unsigned bit = 0; bit < bits; bit += 8) {
         const unsigned position = (is_transposed ? row : column) * bits + bit;
-        std::size_t at = start + line / 8 * step_across + line % 8 * span + position / 8 / span * step_along + position / 8 % span;
+        std::size_t at =
+            start + line / 8 * step_across + line % 8 * span + position / 8 / span * step_along + position / 8 % span;
         at ^= (at >> 7) % (span / 16) << 4;
         image[at] |= field(matrix.at(row, column), bit, 8) << position % 8;
       }
@@ -179,8 +188,8 @@ Bits place_in_shared(const Matrix& matrix, bool is_transposed, std::vector<std::
          Bits{leads_across ? step_along : step_across} / 16 << 32 | Bits{mode} << 62;
 }
 
-Matrix product(const isa::Signature& signature, int gpu, const ProductOperands& operands, const Matrix& a, const Matrix& b,
-               const Matrix& c) {
+Matrix product(const isa::Signature& signature, int gpu, const ProductOperands& operands, const Matrix& a,
+               const Matrix& b, const Matrix& c) {
   const auto values_of = [](const Matrix& matrix) {
     std::vector<Real> values(matrix.elements.size());
     std::ranges::transform(matrix.elements, values.begin(), [&](Bits bits) { return value_of(matrix.type, bits); });

@@ -34,7 +34,7 @@ std::vector<std::uint32_t> drawn_metadata(Type type, unsigned threads, std::mt19
 Bits place_in_shared(const Matrix& matrix, bool is_transposed, std::vector<std::uint8_t>& image, std::mt19937& random);
 
 /// `gpu` is 80 for sm_80, and so on.
-Matrix product(const isa::Signature& signature, int gpu, const ProductOperands& operands, const Matrix& a, const Matrix& b,
-               const Matrix& c);
+Matrix product(const isa::Signature& signature, int gpu, const ProductOperands& operands, const Matrix& a,
+               const Matrix& b, const Matrix& c);
 
 }  // namespace ptxkit::test::reference

@@ -185,7 +185,8 @@ int launch(const LaunchConfig& config, void* function, void** parameters, void**
     if (attribute.id != 2 && attribute.id != 4) return violate("with an unknown attribute");
   }
   for (std::size_t axis = 0; axis < config.grid.size(); ++axis) {
-    if (record.cluster[axis] != 0 && config.grid[axis] % record.cluster[axis] != 0) return violate("with a part of a cluster");
+    if (record.cluster[axis] != 0 && config.grid[axis] % record.cluster[axis] != 0)
+      return violate("with a part of a cluster");
   }
   if (record.is_cooperative && config.grid[0] > kMostResidentBlocks) return kCooperativeLaunchTooLarge;
   std::vector<const void*> uses{kernel.module};

@@ -33,10 +33,12 @@ struct TensorMap {
     const unsigned alignment = interleave == 2 ? 32 : 16;
     const unsigned inner_bytes = box[0] * kElementBytes[type];
     if (std::bit_cast<std::uintptr_t>(address) % alignment != 0) return "with an address that is not aligned";
-    if (!are_within(dims, 1ULL << 32) || !are_within(box, 256) || !are_within(element_strides, 8)) return "with a bad size";
+    if (!are_within(dims, 1ULL << 32) || !are_within(box, 256) || !are_within(element_strides, 8))
+      return "with a bad size";
     if (std::ranges::any_of(strides, [&](std::uint64_t each) { return each % alignment != 0 || each >> 40 != 0; }))
       return "with a bad stride";
-    if (interleave == 0 && (inner_bytes % 16 != 0 || (swizzle != 0 && inner_bytes > 16U << swizzle))) return "with a bad inner box";
+    if (interleave == 0 && (inner_bytes % 16 != 0 || (swizzle != 0 && inner_bytes > 16U << swizzle)))
+      return "with a bad inner box";
     if ((interleave != 0 && dims.size() < 3) || (interleave == 2 && swizzle != 1)) return "with a bad interleave";
     return fill == 1 && type < kFirstFloat ? "with NaN for integers" : "";
   }
