@@ -51,7 +51,7 @@ ptxkit_install_headers(lint lint/levels.h)
 ptxkit_install_headers(emulator emulator/options.h)
 ptxkit_install_headers(loader
   ptxkit.h loader/buffer.h loader/device.h loader/embedded.h loader/errors.h loader/kernel.h loader/module.h
-  loader/stream.h loader/verify.h)
+  loader/stream.h loader/tensor_map.h loader/verify.h)
 ptxkit_install_headers(ptx kernels.h kernels/arguments.h kernels/tensor.h)
 
 get_target_property(ptxlint ptxkit::ptxlint ALIASED_TARGET)
