@@ -1,3 +1,6 @@
+cmake_policy(PUSH)
+cmake_policy(SET CMP0116 NEW)  # For the list of a file's includes.
+
 # Sets `result` to the shortest path of the file below a source or build folder of the target or of the project, or else
 # to its bare name.
 function(_ptxkit_kernel_file_name target file result)
@@ -57,6 +60,7 @@ function(ptxkit_add_kernels target)
       OUTPUT ${folder}/${name}.h
       COMMAND ptxkit::embed ${file} ${name} ${folder}/${name}.h ${config}
       DEPENDS ptxkit::embed ${file} ${config}
+      DEPFILE ${folder}/${name}.h.d
       COMMENT "Linting and embedding ${name}"
       VERBATIM)
   endforeach()
@@ -72,3 +76,5 @@ function(ptxkit_add_kernels target)
     add_dependencies(${target} ${target}_kernels_${count})
   endif()
 endfunction()
+
+cmake_policy(POP)

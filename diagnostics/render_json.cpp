@@ -8,15 +8,19 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+Json as_json(const SourcePosition& position) {
+  return {{"file", position.file}, {"line", position.line}, {"column", position.column}};
+}
+
 void add_place(Json& object, const Place& place) {
   object["line"] = place.line;
   object["column"] = place.column;
   object["end_line"] = place.end_line;
   object["end_column"] = place.end_column;
-}
-
-Json as_json(const SourcePosition& position) {
-  return {{"file", position.file}, {"line", position.line}, {"column", position.column}};
+  for (const Place::Use& use : place.uses) {
+    object["expanded_from"].push_back(as_json(use));
+    object["expanded_from"].back()["what"] = use.what;
+  }
 }
 
 Json as_json(const Diagnostic& diagnostic) {
@@ -35,6 +39,7 @@ Json as_json(const Diagnostic& diagnostic) {
   if (diagnostic.estimate) object["estimate"] = true;
   for (const Note& note : diagnostic.notes) {
     Json entry{{"message", note.message}};
+    if (!note.place.file.empty()) entry["file"] = note.place.file;
     add_place(entry, note.place);
     if (note.source) entry["source"] = as_json(*note.source);
     object["notes"].push_back(std::move(entry));

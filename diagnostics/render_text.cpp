@@ -71,6 +71,8 @@ std::string name_of(const SourcePosition& position) {
                      position.column > 0 ? fmt::format(":{}", position.column) : "");
 }
 
+std::string name_of(const Place::Use& use) { return fmt::format("{} ({})", name_of(SourcePosition(use)), use.what); }
+
 SourcePosition ptx_position(const Diagnostic& diagnostic) {
   return {diagnostic.module.empty() ? diagnostic.file : fmt::format("{}({})", diagnostic.file, diagnostic.module),
           diagnostic.place.line, diagnostic.place.column};
@@ -101,11 +103,17 @@ std::string render_text(const Diagnostic& diagnostic, bool color, std::string_vi
     for (const SourcePosition& call : origin->inlined_at) footer("inlined at", name_of(call));
   }
   arrow(ptx_position(diagnostic));
+  const auto add_uses = [&](const Place& place) {
+    for (const Place::Use& use : place.uses) footer("expanded from", name_of(use));
+  };
   out += snippet(diagnostic.place, gutter, '^', "", accent);
+  add_uses(diagnostic.place);
   for (const Note& note : diagnostic.notes) {
     const bool is_elsewhere = note.source && (!diagnostic.source || *note.source != *diagnostic.source);
+    if (!note.place.uses.empty() || !diagnostic.place.uses.empty()) arrow({note.place.file, note.place.line, note.place.column});
     out += snippet(note.place, gutter, '-',
                    is_elsewhere ? fmt::format("{} ({})", note.message, name_of(*note.source)) : note.message, aside);
+    add_uses(note.place);
   }
   footer("note", repeats);
   footer("help", diagnostic.help);
@@ -126,6 +134,7 @@ std::string render_short(const Diagnostic& diagnostic, std::string_view repeats)
   std::string line = fmt::format("{}: {}[{}]: {}", name_of(position), name_of(diagnostic.severity), diagnostic.rule,
                                  headline(diagnostic));
   if (diagnostic.source && !leads_with_source) line += fmt::format(" (from {})", name_of(*diagnostic.source));
+  if (!diagnostic.place.uses.empty()) line += fmt::format(" (expanded from {})", name_of(SourcePosition(diagnostic.place.uses.back())));
   if (!repeats.empty()) line += fmt::format(" ({})", repeats);
   return printable_path_line(line) + "\n";
 }

@@ -17,7 +17,19 @@ Reporter::Draft& Reporter::Draft::note(Span span, std::string message) {
   return *this;
 }
 
+// One mistake in a macro or a loop gives one error.
+bool Reporter::is_repeat(Span span, std::string_view message) const {
+  if (source_.map() == nullptr) return false;
+  const Place place = source_.place(span);
+  return std::ranges::any_of(diagnostics_, [&](const Diagnostic& earlier) {
+    const Place& other = earlier.place;
+    return other.offset != span.begin && other.line == place.line && other.column == place.column && other.file == place.file &&
+           (earlier.message == message || source_.origin_of(other.offset) == source_.origin_of(span.begin));
+  });
+}
+
 Reporter::Draft Reporter::error(Span span, std::string message) {
+  if (is_repeat(span, message)) return {source_, nullptr};
   if (diagnostics_.size() >= max_errors_) {
     limit_exceeded(span, fmt::format("more than {} errors; the rest of the file was not checked", max_errors_));
   }
@@ -31,7 +43,7 @@ void Reporter::limit_exceeded(Span span, std::string message) {
 Diagnostic& Reporter::add(std::string_view rule, Span span, std::string message) {
   return diagnostics_.emplace_back(Diagnostic{.rule = std::string(rule),
                                               .message = std::move(message),
-                                              .file = source_.name(),
+                                              .file = source_.name_at(span),
                                               .place = source_.place(span),
                                               .function = std::string(function_)});
 }
@@ -43,7 +55,7 @@ std::vector<Diagnostic> Reporter::take() {
 
 void sort_by_place(std::vector<Diagnostic>& diagnostics) {
   std::stable_sort(diagnostics.begin(), diagnostics.end(), [](const Diagnostic& a, const Diagnostic& b) {
-    return std::pair(a.place.line, a.place.column) < std::pair(b.place.line, b.place.column);
+    return a.place.offset < b.place.offset;
   });
 }
 

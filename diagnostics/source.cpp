@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ptxkit/diagnostics/source_map.h"
+
 namespace ptxkit {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr std::uint32_t kExcerptLead = 60;
 
 }  // namespace
 
-SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
+SourceFile::SourceFile(std::string name, std::string text, std::shared_ptr<const SourceMap> map) : name_(std::move(name)), text_(std::move(text)), map_(std::move(map)) {
   // An oversized text may have been cut short, and must stay oversized for the parser to refuse it.
   if (text_.size() <= kMaxSourceBytes) text_.erase(text_.find_last_not_of('\0') + 1);
 }
@@ -44,8 +46,30 @@ Span SourceFile::line_span(std::uint32_t line) const {
   return span;
 }
 
+const std::string& SourceFile::name_at(Span span) const {
+  return map_ ? map_->uses[map_->piece_for(span).use].file->name() : name_;
+}
+
+std::uint32_t SourceFile::written_line_of(std::uint32_t offset) const {
+  if (!map_) return line_of(offset);
+  const SourceMap::Piece piece = map_->piece_for({offset, offset + 1});
+  return map_->uses[piece.use].file->line_of(piece.written.begin);
+}
+
+std::uint64_t SourceFile::origin_of(std::uint32_t offset) const {
+  if (!map_) return offset;
+  const SourceMap::Piece piece = map_->piece_for({offset, offset + 1});
+  return std::uint64_t{map_->uses[piece.use].site} << 32 | piece.written.begin;
+}
+
 Place SourceFile::place(Span span) const {
-  Place place{.line = line_of(span.begin), .end_line = line_of(span.end)};
+  if (map_) {
+    const SourceMap::Piece piece = map_->piece_for(span);
+    Place place = map_->place(piece.use, piece.written);
+    place.offset = span.begin;
+    return place;
+  }
+  Place place{.line = line_of(span.begin), .end_line = line_of(span.end), .offset = span.begin};
   Span shown = line_span(place.line);
   place.column = span.begin - shown.begin + 1;
   place.end_column = span.end - line_starts()[place.end_line - 1] + 1;

@@ -21,13 +21,17 @@ Counters counters_of(const Program& program, const LaunchShape& shape, const Gri
   std::map<u32, Counts> by_instruction;
   for (std::size_t step = 0; step < counts.size(); ++step)
     by_instruction[program.steps[step].instruction] += counts[step];
+  std::map<std::pair<u64, u32>, std::size_t> rows;  // By the chain of uses, and the line.
   for (const auto& [instruction, sum] : by_instruction) {
     if (sum.warp_instructions == 0) continue;
     const Span span = module.syntax_of(module.instructions[instruction]).span;
-    const u32 line = module.tree->source->line_of(span.begin);
-    if (counters.lines.empty() || counters.lines.back().number != line)
-      counters.lines.push_back({line, std::string(module.tree->text(span))});
-    counters.lines.back().counts += sum;
+    const SourceFile& source = *module.tree->source;
+    const auto [row, is_new] = rows.try_emplace({source.origin_of(span.begin) >> 32, source.written_line_of(span.begin)}, rows.size());
+    if (is_new) {
+      Place place = source.place(span);
+      counters.lines.push_back({place.line, std::string(source.text(span)), {}, std::move(place.file), std::move(place.uses)});
+    }
+    counters.lines[row->second].counts += sum;
     counters.total += sum;
   }
   return counters;

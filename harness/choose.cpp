@@ -148,11 +148,11 @@ Modules modules_named(const binaries::Binary& binary, const std::string& name) {
   return named;
 }
 
-SourceFile read_module(const std::filesystem::path& path, const ModuleChoice& choice) {
+preprocessor::Expanded read_module(const std::filesystem::path& path, const ModuleChoice& choice) {
   if (!binaries::is_binary(path)) {
     SourceFile source = SourceFile::read(path);
     if (!choice.module.empty()) throw Error(fmt::format("{} is no binary, so it has no modules", path.string()));
-    return source;
+    return preprocessor::expand(std::move(source));
   }
   const binaries::Binary binary(path);
   Modules modules = modules_named(binary, choice.module);
@@ -162,7 +162,7 @@ SourceFile read_module(const std::filesystem::path& path, const ModuleChoice& ch
     throw Error(fmt::format("{} has {} modules that could be meant; choose one with --module: {}", binary.name(),
                             modules.size(), list_modules(modules)));
   }
-  return {binary.label_of(*modules.front()), binary.text_of(*modules.front())};
+  return {{binary.label_of(*modules.front()), binary.text_of(*modules.front())}};
 }
 
 }  // namespace ptxkit::harness

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "ptxkit/diagnostics/render.h"
 #include "ptxkit/harness/call.h"
 #include "ptxkit/support/text.h"
 
@@ -45,11 +46,14 @@ std::string render_counters(const Counters& counters) {
   std::vector<Counters::Line> lines = counters.lines;
   std::ranges::stable_sort(lines, std::greater{}, cost_of);
   lines.resize(std::min(lines.size(), kWorstLines));
-  for (const auto& [number, instruction, counts] : lines) {
+  for (const auto& [number, instruction, counts, file, uses] : lines) {
     const Traffic traffic = global_traffic(counts);
     text +=
         fmt::format(kRow, number, counts.warp_instructions, traffic.bytes, traffic.sectors, counts.shared_wavefronts,
                     counts.ideal_wavefronts, printable(fmt::to_string(fmt::join(split(instruction, " \t\r\n"), " "))));
+    if (uses.empty()) continue;
+    text += fmt::format("  {:>6} in {}\n", "", printable(file));
+    for (const Place::Use& use : uses) text += fmt::format("  {:>6} expanded from {}\n", "", printable(name_of(use)));
   }
   return text;
 }

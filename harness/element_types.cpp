@@ -256,7 +256,7 @@ std::vector<Diagnostic> check_element_types(const lint::CheckedFile& file, const
          .rule = "element-type-mismatch",
          .message = fmt::format("argument {} is {}, but the kernel takes its elements for {}", at, array.describe(),
                                 name_of(type)),
-         .file = file.source.name(),
+         .file = file.source.name_at(file.module.syntax_of(*instruction).span),
          .place = file.source.place(file.module.syntax_of(*instruction).span),
          .function = std::string(kernel.name),
          .help = fmt::format("convert the array to {}; if its bits are meant, give it as bytes", name_of(type))});

@@ -21,10 +21,21 @@ void Lexer::record_comment(Span span) {
   if (comments_ != nullptr && (comments_->empty() || comments_->back().begin < span.begin)) comments_->push_back(span);
 }
 
+Dialect dialect_of(const SourceFile& source) {
+  Lexer lexer(source, StringSyntax::FirstQuote, nullptr, Dialect::Expandable);
+  // A byte-order mark is one error, and should not make another of each directive.
+  if (source.text().starts_with("\xEF\xBB\xBF")) lexer.seek(3);
+  Token token;
+  lexer.next(token);
+  if (token.kind != TokenKind::Directive || split(source.text(token.span), "# \t").front() != "pragma") return Dialect::Plain;
+  lexer.next(token);
+  return source.text(token.span) == "expand" ? Dialect::Expandable : Dialect::Plain;
+}
+
 TokenList tokenize(Reporter& reporter) {
   TokenList list;
   if (!check_encoding(reporter)) return list;
-  Lexer lexer(reporter.source(), StringSyntax::Escapes, &list.comments);
+  Lexer lexer(reporter.source(), StringSyntax::Escapes, &list.comments, dialect_of(reporter.source()));
   Token token;
   for (lexer.next(token); token.kind != TokenKind::End; lexer.next(token)) {
     if (token.kind == TokenKind::Invalid) report_invalid_token(reporter, token);
@@ -52,7 +63,7 @@ void report_invalid_token(Reporter& reporter, Token token) {
     reporter
         .error(token.span, fmt::format("{} is a preprocessor directive, and PTX is not preprocessed",
                                        quote(fmt::format("#{}", word))))
-        .help("run the file through 'cpp -P' first; only '#line N \"file\"' may remain");
+        .help("put '#pragma expand' before all other directives, or run the file through 'cpp -P' first");
   } else if (std::isdigit(first) != 0) {
     reporter.error(token.span, fmt::format("malformed number {}", quote(text)))
         .help("numbers look like 42, 42U, 0x2A, 052, 0b101, 1.5, 1e-3, 0f and 8 hex digits, or 0d and 16");

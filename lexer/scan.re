@@ -87,6 +87,16 @@ void Lexer::next(Token& token) {
         return emit(in_modifier ? Identifier : Invalid);
       }
 
+      ".." {
+        if (dialect_ == Dialect::Expandable) return emit(DotDot);
+        --cursor;
+        return emit(Dot);
+      }
+      ("0" | [1-9] digit*) ".." {
+        cursor -= dialect_ == Dialect::Expandable ? 2 : 1;
+        return dialect_ == Dialect::Expandable ? emit(DecimalInteger) : emit_float(Float);
+      }
+
       ["] {
         while (cursor != end && *cursor != '"' && *cursor != '\n') {
           const bool escapes = strings_ == StringSyntax::Escapes && *cursor == '\\' && cursor + 1 != end;
@@ -102,7 +112,11 @@ void Lexer::next(Token& token) {
       }
 
       "#" blank* ("line" blank+)? digit+ blank+ quoted (blank+ digit+)*  { return emit(LineMarker); }
-      "#" blank* [a-z]+ [^\r\n\x00]*    { return emit(Invalid); }
+      "#" blank* [a-z]+ {
+        if (dialect_ == Dialect::Expandable) return emit(Directive);
+        while (*cursor != '\r' && *cursor != '\n' && *cursor != '\0') ++cursor;
+        return emit(Invalid);
+      }
       [\x80-\xff]+                      { return emit(Invalid); }
       [\x00] {
         if (start != end) return emit(Invalid);

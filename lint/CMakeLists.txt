@@ -22,7 +22,7 @@ ptxkit_library(lint
     settings/comments.cpp settings/config.cpp settings/level_map.cpp settings/levels.cpp settings/patterns.cpp
     reports/baseline.cpp reports/baseline_files.cpp reports/baseline_json.cpp reports/baseline_kernels.cpp
     reports/entries.cpp reports/formats.cpp reports/github.cpp reports/markdown.cpp reports/sarif.cpp
-  PUBLIC ptxkit::isa
+  PUBLIC ptxkit::isa ptxkit::preprocessor
   PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
 target_include_directories(ptxkit_lint SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 

@@ -46,12 +46,17 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
   const Level level = std::min(level_at(finding.span), finding.highest_level);
   if (level == Level::Allow) return;
   const SourceFile& source = *module.tree->source;
+  // The trips of a #for make one finding.
+  if (source.map() != nullptr && !rule_->is_informational) {
+    const auto first = first_copies_.try_emplace({rule_, function, source.origin_of(finding.span.begin)}, finding.span.begin).first;
+    if (first->second != finding.span.begin) return;
+  }
   Diagnostic diagnostic{.severity = level > Level::Warn       ? Severity::Error
                                     : rule_->is_informational ? Severity::Note
                                                               : Severity::Warning,
                         .rule = std::string(rule_->name),
                         .message = std::move(finding.message),
-                        .file = source.name(),
+                        .file = source.name_at(finding.span),
                         .place = source.place(finding.span),
                         .help = std::move(finding.help),
                         .estimate = finding.is_estimate};
@@ -101,13 +106,14 @@ void FunctionContext::report_step(StepId step, Finding finding) {
   if (finding.span.empty()) finding.span = span_of(*finding.instruction);
   // Each level has its own count, so that warnings cannot crowd out an error.
   const Level level = file.level_at(finding.span);
-  std::set<const isa::Instruction*>& reported = reported_[{&file.rule(), level}];
-  if (level == Level::Allow || reported.contains(finding.instruction)) return;
+  std::set<std::uint64_t>& reported = reported_[{&file.rule(), level}];
+  const std::uint64_t origin = module.tree->source->origin_of(span_of(*finding.instruction).begin);
+  if (level == Level::Allow || reported.contains(origin)) return;
   if (reported.size() >= file.options.most_findings) {
     rules_with_more_findings.insert(file.rule().name);
     return;
   }
-  reported.insert(finding.instruction);
+  reported.insert(origin);
   report(std::move(finding));
 }
 

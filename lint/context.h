@@ -77,6 +77,7 @@ class ModuleContext {
   IdVector<FunctionId, const isa::Instruction*> calls_to_frames_;
   std::map<Space, isa::Footprint> footprints_;
   std::size_t reported_bytes_ = 0;
+  std::map<std::tuple<const Rule*, const isa::Function*, std::uint64_t>, std::uint32_t> first_copies_;
 };
 
 class FunctionContext {
@@ -137,7 +138,7 @@ class FunctionContext {
   std::optional<Walk> walk_;
   std::optional<std::vector<UninitializedUse>> uninitialized_uses_;
   std::optional<std::vector<Hazard>> hazards_;
-  std::map<std::pair<const Rule*, Level>, std::set<const isa::Instruction*>> reported_;
+  std::map<std::pair<const Rule*, Level>, std::set<std::uint64_t>> reported_;  // By SourceFile::origin_of.
   std::optional<Pressure> pressure_;
   std::optional<std::optional<FrameCause>> frame_cause_;
 };

@@ -17,8 +17,7 @@ void add_sources(const isa::Module& module, std::span<Diagnostic> errors) {
   if (errors.empty() || module.source_files.empty()) return;
   const isa::SourceLines lines(module);
   for (Diagnostic& error : errors) {
-    if (error.rule == kInvalidPtx)
-      error.source = lines.at(module.tree->source->line_span(error.place.line).begin + error.place.column - 1);
+    if (error.rule == kInvalidPtx) error.source = lines.at(error.place.offset);
   }
 }
 
@@ -43,7 +42,11 @@ void run_rules(ModuleContext& context, std::vector<Usage>& usage) {
 
 }  // namespace
 
-CheckedFile::CheckedFile(SourceFile file, std::span<const isa::Target> gpus) : source(std::move(file)) {
+CheckedFile::CheckedFile(preprocessor::Expanded file, std::span<const isa::Target> gpus)
+    : source(std::move(file.source)), errors(std::move(file.errors)) {
+  tree.source = &source;
+  module.tree = &tree;
+  if (!errors.empty()) return;
   Reporter reporter(source);
   tree = syntax::parse(reporter);
   module = isa::check(tree, reporter, gpus);

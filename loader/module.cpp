@@ -47,7 +47,7 @@ Error detail::error_at(const lint::CheckedFile& file, Span span, const std::stri
                        std::string label) {
   return Error(message, {{.rule = std::string(rule),
                           .message = std::move(label),
-                          .file = file.source.name(),
+                          .file = file.source.name_at(span),
                           .place = file.source.place(span)}});
 }
 

@@ -22,7 +22,7 @@ class Describer {
 
   [[nodiscard]] Json describe(const Statement& statement) const {
     Json node{{"kind", kStatementNames[static_cast<std::size_t>(statement.kind)]},
-              {"line", tree_.source->line_of(statement.span.begin)}};
+              {"line", tree_.source->written_line_of(statement.span.begin)}};
     const std::string_view head = tree_.text(statement.head);
     switch (statement.kind) {
       case StatementKind::Instruction:

@@ -42,15 +42,25 @@ int tokenize_command(const InspectRequest& request) {
   return show_errors(reporter.take());
 }
 
+int expand_command(const ExpandRequest& request) {
+  preprocessor::Options options;
+  for (const std::string& setting : request.settings) preprocessor::add_setting(options.settings, setting);
+  const preprocessor::Expanded expanded = preprocessor::expand(SourceFile::read(request.path), options);
+  if (expanded.errors.empty()) write(stdout, expanded.source.text());
+  return show_errors(expanded.errors);
+}
+
 int dump_command(const InspectRequest& request) {
   const std::string& format = request.format;
-  SourceFile source = harness::read_module(request.path, {request.module, request.entry});
+  preprocessor::Expanded expanded = harness::read_module(request.path, {request.module, request.entry});
+  const SourceFile& source = expanded.source;
+  if (!expanded.errors.empty()) return show_errors(expanded.errors);
   if (format == "source") {
     write(stdout, source.text());
     return kClean;
   }
   if (format == "cfg") {
-    const lint::CheckedFile file(std::move(source));
+    const lint::CheckedFile file(std::move(expanded));
     write(stdout, lint::control_flow_graphviz(file.module));
     return show_errors(file.errors);
   }

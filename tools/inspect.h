@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace ptxkit::tools {
 
@@ -12,7 +13,13 @@ struct InspectRequest {
   std::string entry;
 };
 
-/// Both return the exit status.
+struct ExpandRequest {
+  std::string path;
+  std::vector<std::string> settings;  ///< NAME=VALUE
+};
+
+/// Each returns the exit status.
+int expand_command(const ExpandRequest& request);
 int tokenize_command(const InspectRequest& request);
 int dump_command(const InspectRequest& request);
 

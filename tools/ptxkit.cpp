@@ -33,6 +33,15 @@ InspectRequest& add_inspection(CLI::App* command, int& status, int (*inspect)(co
   return request;
 }
 
+void add_expand(CLI::App& app, int& status) {
+  CLI::App* command = app.add_subcommand("expand", "Print a file that has '#pragma expand' as plain PTX");
+  auto& request = on_call<ExpandRequest>(command, status, expand_command);
+  command->add_option("file", request.path, kFileHelp)->required();
+  command->add_option("-D", request.settings, "Give a constant or a marked literal another value")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
 void add_dump(CLI::App& app, int& status) {
   CLI::App* command = app.add_subcommand(
       "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz");
@@ -170,6 +179,7 @@ int run(int count, char** words) {
   int status = kClean;
   add_inspection(app.add_subcommand("tokenize", "Print a file's tokens"), status, tokenize_command, kFileHelp,
                  {"text", "json"});
+  add_expand(app, status);
   add_dump(app, status);
   add_run(app, status, values);
   add_test(app, status);

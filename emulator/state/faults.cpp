@@ -10,11 +10,10 @@
 namespace ptxkit::emulator {
 namespace {
 
-Place place_of(const Program& program, const Step& step) {
+Span span_of(const Program& program, const Step& step) {
   const isa::Module& module = *program.module;
-  return module.tree->source->place(step.instruction == kNone
-                                        ? module.syntax_of(module.functions[step.function]).name
-                                        : module.syntax_of(module.instructions[step.instruction]).span);
+  return step.instruction == kNone ? module.syntax_of(module.functions[step.function]).name
+                                   : module.syntax_of(module.instructions[step.instruction]).span;
 }
 
 std::optional<SourceOrigin> source_of(const Program& program, const Step& step) {
@@ -26,7 +25,7 @@ std::optional<SourceOrigin> source_of(const Program& program, const Step& step) 
 }  // namespace
 
 Note note_at(const Program& program, StepId step, std::string message) {
-  Note note{place_of(program, program.steps[step]), std::move(message)};
+  Note note{program.module->tree->source->place(span_of(program, program.steps[step])), std::move(message)};
   if (const std::optional<SourceOrigin> source = source_of(program, program.steps[step])) note.source = *source;
   return note;
 }
@@ -77,8 +76,8 @@ void fail(const Warp& warp, unsigned lane, Fault fault) {
       .message = fmt::format("block {}, thread {}: {}", name_position(warp.block.position),
                              name_position(position_in(warp.block.launch.shape.block, warp.index * kLanes + lane)),
                              fault.message),
-      .file = module.tree->source->name(),
-      .place = place_of(program, step),
+      .file = module.tree->source->name_at(span_of(program, step)),
+      .place = module.tree->source->place(span_of(program, step)),
       .function = std::string(function.name),
       .help = std::move(fault.help),
       .notes = std::move(fault.notes)};

@@ -10,7 +10,7 @@ namespace {
 // Those that have a line to themselves.
 std::vector<Span> line_comments(const SourceFile& source) {
   std::vector<Span> comments;
-  Lexer lexer(source, StringSyntax::FirstQuote, &comments);
+  Lexer lexer(source, StringSyntax::FirstQuote, &comments, dialect_of(source));
   Token token;
   do lexer.next(token);
   while (token.kind != TokenKind::End);

@@ -349,7 +349,7 @@ std::vector<Value> values_of(const Data& data, const std::filesystem::path& fold
 Diagnostic diagnostic_of(const Mistake& mistake, const SourceFile& source) {
   return {.rule = std::string(mistake.rule),
           .message = mistake.message,
-          .file = source.name(),
+          .file = source.name_at(mistake.span),
           .place = source.place(mistake.span)};
 }
 

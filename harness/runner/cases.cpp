@@ -95,7 +95,7 @@ Verdict judge_fault(const Case& test, const Diagnostic& fault) {
   const bool is_unsupported = fault.rule == "unsupported-instruction";
   if (test.fault && (is_unsupported ? test.fault->is_in(fault.rule) : test.fault->matches(fault))) return {};
   if (test.fault && expects_mbarrier_misuse(*test.fault, fault)) return {};
-  if (is_unsupported) return skipped(fmt::format("line {}: {}", fault.place.line, fault.message));
+  if (is_unsupported) return skipped(fmt::format("{}: {}", line_of(fault), fault.message));
   return failed(test.fault ? fmt::format("the fault does not match {}", quote(test.fault->regex->pattern()))
                            : "the kernel faulted",
                 {&fault, 1});

@@ -19,6 +19,8 @@ std::string name_of(const Check& check) {
   return std::visit(Namer{}, check.what);
 }
 
+std::uint32_t line_in_input(const Place& place) { return place.uses.empty() ? place.line : place.uses.back().line; }
+
 // A null stands for the whole file. Throws a Mistake.
 Kernels kernels_of(const TestFile& file, const Check& check) {
   const bool is_case = std::holds_alternative<Case>(check.what);
@@ -55,30 +57,32 @@ bool Test::has_any_tag(std::span<const std::string> tags) const {
 }
 
 std::vector<Test> plan_tests(const std::filesystem::path& path) {
-  SourceFile source = SourceFile::read(path);
+  preprocessor::Expanded expanded = preprocessor::expand(SourceFile::read(path));
+  const SourceFile& source = expanded.source;
   Blocks blocks = parse_blocks(source);
   // Blocks cannot be seen in UTF-16, where lines end in CR alone, or with the no-break spaces of text that was pasted
   // from a page. The file's errors then stand for them.
   const auto has = [&](std::string_view part) { return source.text().find(part) != std::string_view::npos; };
-  if (blocks.blocks.empty() && !has({"=\0=", 3}) && !has("// ==\r") && !has("\xA0==") && !has("==\xC2\xA0")) return {};
-  const auto file = std::make_shared<const TestFile>(std::move(source), std::move(blocks));
+  // So do those of an expansion, which may have failed to reach the blocks in an include.
+  if (blocks.blocks.empty() && expanded.errors.empty() && !has({"=\0=", 3}) && !has("// ==\r") && !has("\xA0==") && !has("==\xC2\xA0")) return {};
+  const auto file = std::make_shared<const TestFile>(std::move(expanded), std::move(blocks));
   const lint::CheckedFile& checked = file->checked;
 
   std::vector<Test> tests;
   const auto add_mistake = [&](const Diagnostic& mistake) {
     const std::string where = fmt::format("{}:{}:{}", mistake.file, mistake.place.line, mistake.place.column);
     Verdict verdict = failed(fmt::format("{}: {}", where, mistake.message), {&mistake, 1});
-    tests.push_back({file, mistake.place.line, "a test block", nullptr, nullptr, std::move(verdict)});
+    tests.push_back({file, line_in_input(mistake.place), "a test block", nullptr, nullptr, std::move(verdict)});
   };
   std::ranges::for_each(file->blocks.blocks.empty() ? checked.errors : file->blocks.mistakes, add_mistake);
   std::span<const Diagnostic> unshown_errors = checked.errors;
   for (const Block& block : file->blocks.blocks) {
     for (const Check& check : block.checks) {
-      const Test test{file, checked.source.line_of(check.span.begin), name_of(check), &check};
+      const Test test{file, line_in_input(checked.source.place(check.span)), name_of(check), &check};
       if (!checked.errors.empty() && !std::holds_alternative<ExpectedRejection>(check.what)) {
         const Diagnostic& first = checked.errors.front();
         tests.emplace_back(test).verdict =
-            failed(fmt::format("the file is invalid: line {}: {}", first.place.line, first.message),
+            failed(fmt::format("the file is invalid: {}: {}", line_of(first), first.message),
                    std::exchange(unshown_errors, {}));
         continue;
       }

@@ -9,7 +9,7 @@ lint::Options with_ptxas() { return {.ptxas = lint::find_toolkit_program("ptxas"
 
 }  // namespace
 
-TestFile::TestFile(SourceFile source, Blocks found)
+TestFile::TestFile(preprocessor::Expanded source, Blocks found)
     : owner(std::make_shared<const lint::CheckedFile>(std::move(source))),
       blocks(std::move(found)),
       verified_(std::async(std::launch::deferred, [this] { return verify(false); })),

@@ -12,7 +12,7 @@ namespace ptxkit::harness {
 /// A file with test blocks. What its tests share is worked out once, by the first that asks, on any thread.
 class TestFile {
  public:
-  TestFile(SourceFile source, Blocks found);
+  TestFile(preprocessor::Expanded source, Blocks found);
 
   /// Both throw a VerifyError. Only the first keeps its result.
   [[nodiscard]] const VerifiedModule& verified() const { return std::shared_future(verified_).get(); }

@@ -12,6 +12,11 @@ using Outcome = Verdict::Outcome;
 
 inline Verdict skipped(std::string reason) { return {Outcome::Skipped, std::move(reason)}; }
 
+/// "line 3", or "line 3 of FILE" where that may not be the file under test.
+inline std::string line_of(const Diagnostic& diagnostic) {
+  return fmt::format("line {}{}", diagnostic.place.line, diagnostic.place.uses.empty() ? "" : " of " + diagnostic.file);
+}
+
 inline Verdict failed(std::string reason, std::span<const Diagnostic> diagnostics = {}) {
   Verdict verdict{Outcome::Failed, std::move(reason)};
   for (const Diagnostic& each : diagnostics) verdict.detail += render_text(each);

@@ -61,19 +61,21 @@ std::vector<fs::path> Splitter::claim_names(const std::string& stem, std::size_t
 }
 
 Splitter::Result Splitter::split(const fs::path& input) {
-  return input == "-" ? split(SourceFile::read(input), "stdin", {})
-                      : split(SourceFile::read(input), input.stem().string(), input);
+  return split(preprocessor::expand(SourceFile::read(input)), input == "-" ? "stdin" : input.stem().string(),
+               input == "-" ? fs::path() : input);
 }
 
 Splitter::Result Splitter::split(const binaries::Binary& binary, const binaries::Module& module) {
-  return split(SourceFile(binary.label_of(module), binary.text_of(module)), stem_for(binary, module), {});
+  return split({SourceFile(binary.label_of(module), binary.text_of(module))}, stem_for(binary, module), {});
 }
 
-Splitter::Result Splitter::split(SourceFile source, const std::string& stem, const fs::path& input) {
+Splitter::Result Splitter::split(preprocessor::Expanded source, const std::string& stem, const fs::path& input) {
+  for (const SourceFile* each : source.files()) taken_.insert(resolved(each->name()));
   const lint::CheckedFile file(std::move(source));
   if (!file.errors.empty()) return {{}, file.errors};
   isa::Split split = isa::split_module(file.module, max_kernels_);
-  if (split.parts.empty() && !input.empty()) return {{input}};
+  const bool is_expanded = file.source.map() != nullptr;
+  if (split.parts.empty() && !input.empty() && !is_expanded) return {{input}};
 
   fs::create_directories(folder_);
   Result result{claim_names(stem, std::max<std::size_t>(split.parts.size(), 1)), std::move(split.warnings)};

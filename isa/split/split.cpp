@@ -95,7 +95,7 @@ Diagnostic split_warning(const SourceFile& source, Span span, std::string messag
   return {.severity = Severity::Warning,
           .rule = "split",
           .message = std::move(message),
-          .file = source.name(),
+          .file = source.name_at(span),
           .place = source.place(span),
           .help = std::move(help)};
 }

@@ -98,7 +98,8 @@ void lint_into(FileResult& outcome, const CheckedFile& file, const Options& opti
 
 void lint_packed(FileResult& outcome, const binaries::Binary& binary, const binaries::Module& module, Options options) {
   options.build = build_from(module.ptxas_options);
-  CheckedFile file(SourceFile(outcome.file.string(), binary.text_of(module)), options.gpus);
+  // The driver would not expand it.
+  CheckedFile file(preprocessor::Expanded{SourceFile(outcome.file.string(), binary.text_of(module))}, options.gpus);
   // As for ptxas, a kernel's own bounds go before -maxrregcount.
   for (isa::Function& function : file.module.functions) {
     isa::LaunchBounds& bounds = function.bounds;

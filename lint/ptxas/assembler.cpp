@@ -209,7 +209,7 @@ Assembly failed_assembly(const isa::Module& module, std::string why, bool is_too
   assembly.diagnostics.push_back({.severity = Severity::Note,
                                   .rule = std::string(kPtxasFailed),
                                   .message = std::move(why),
-                                  .file = source.name(),
+                                  .file = source.name_at(module.tree->top_level.front().span),
                                   .place = source.place(module.tree->top_level.front().span),
                                   .help = "the file passed ptxlint's own checks; its resource figures are estimates"});
   return assembly;

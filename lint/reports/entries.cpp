@@ -91,6 +91,8 @@ class RepeatKeys {
       return fmt::format("{}\n{}\n{}\n{}\n{}", kind, file.is_certain ? "" : diagnostic.file, file.path, origin->line,
                          origin->column);
     }
+    if (const Place& place = diagnostic.place; !place.uses.empty())
+      return fmt::format("{}\n{}\n{}\n{}", kind, diagnostic.file, place.line, place.column);
     // With no line to go by, the nth finding of one instance is taken for the nth of the next.
     const std::string opcode = identity.subject.substr(0, identity.subject.find_first_of(". "));
     // Other functions of one name are the same only if they are for different GPUs.

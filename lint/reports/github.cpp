@@ -34,10 +34,11 @@ std::string command_for(const Entry& entry) {
   if (diagnostic.source) {
     for (const SourcePosition& call : diagnostic.source->inlined_at) add_line("inlined at", name_of(call));
   }
+  for (const Place::Use& use : diagnostic.place.uses) add_line("expanded from", name_of(use));
   for (const Note& note : diagnostic.notes) {
-    add_line("note",
-             fmt::format("{}: {}", note.source ? name_of(*note.source) : fmt::format("PTX line {}", note.place.line),
-                         note.message));
+    const std::string line = note.place.file.empty() ? fmt::format("PTX line {}", note.place.line)
+                                                     : name_of(SourcePosition{note.place.file, note.place.line});
+    add_line("note", fmt::format("{}: {}", note.source ? name_of(*note.source) : line, note.message));
   }
   add_line("note", entry.repeats);
   add_line("help", diagnostic.help);

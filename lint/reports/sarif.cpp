@@ -56,10 +56,12 @@ SourcePosition in_code_points(const SourceOrigin& origin) {
   return {origin.file, origin.line, static_cast<std::uint32_t>(origin.column - further_bytes)};
 }
 
+std::string in_project(const std::string& file) { return path_below(std::filesystem::current_path(), file); }
+
 // The lines of a module in a binary are not lines of that file.
 Json location_in_ptx(const Entry& entry, const Place& place) {
   if (!entry.diagnostic.module.empty()) return location_of({entry.path});
-  Json location = location_of({entry.path, place.line, place.column});
+  Json location = location_of({place.file.empty() ? entry.path : in_project(place.file), place.line, place.column});
   location["physicalLocation"]["region"].update({{"endLine", place.end_line}, {"endColumn", place.end_column}});
   return location;
 }
@@ -75,6 +77,8 @@ Json related_locations(const Entry& entry) {
   if (diagnostic.source) {
     for (const SourcePosition& call : diagnostic.source->inlined_at) add(location_of(call), "inlined here");
   }
+  for (const Place::Use& use : diagnostic.place.uses)
+    add(location_of({in_project(use.file), use.line, use.column}), "expanded from " + use.what);
   for (const Note& note : diagnostic.notes)
     add(note.source ? location_of(*note.source) : location_in_ptx(entry, note.place), note.message);
   if (diagnostic.source || !diagnostic.module.empty())

@@ -76,7 +76,7 @@ std::optional<Span> subject_among(const syntax::Tree& tree, std::span<const Stat
 Diagnostic invalid_comment(const SourceFile& source, Span comment, std::string message) {
   return {.rule = std::string(kInvalidLintComment),
           .message = std::move(message),
-          .file = source.name(),
+          .file = source.name_at(comment),
           .place = source.place(comment)};
 }
 

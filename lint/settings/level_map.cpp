@@ -181,9 +181,21 @@ void LevelMap::assume_findings_of_ptxas(std::uint32_t offset) {
 }
 
 std::vector<const Directive*> LevelMap::unused_suppressions() const {
+  // A comment in a macro or a loop has many copies, and one that suppresses something is enough.
+  const auto written = [&](const Directive& directive) {
+    const Place place = module_.tree->source->place(directive.comment);
+    return std::tuple(place.file, place.line, place.column, directive.setting.named, directive.setting.is_all);
+  };
+  const bool has_copies = module_.tree->source->map() != nullptr;
+  std::set<std::invoke_result_t<decltype(written), Directive>> settled;
+  for (std::size_t at = 0; at < directives_.size() && has_copies; ++at) {
+    if (is_used_[at]) settled.insert(written(directives_[at]));
+  }
   std::vector<const Directive*> unused;
   for (std::size_t at = 0; at < directives_.size(); ++at) {
-    if (directives_[at].setting.level == Level::Allow && !is_used_[at]) unused.push_back(&directives_[at]);
+    const Directive& directive = directives_[at];
+    if (directive.setting.level == Level::Allow && !is_used_[at] && (!has_copies || settled.insert(written(directive)).second))
+      unused.push_back(&directive);
   }
   return unused;
 }

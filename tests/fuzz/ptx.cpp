@@ -34,7 +34,7 @@ void try_valid_module(const lint::CheckedFile& file, const std::string& printed)
 }  // namespace
 
 void try_ptx(std::string_view input) {
-  const lint::CheckedFile file(SourceFile("input", std::string(input)));
+  const lint::CheckedFile file(preprocessor::Expanded{SourceFile("input", std::string(input))});
   require_sound(file.source, lint::lint(file, {.levels = {{"all", Level::Warn}}, .records_usage = true}).diagnostics);
 
   const std::string printed = syntax::print_ptx(file.tree);

@@ -9,6 +9,8 @@ namespace ptxkit::fuzz {
 
 /// The lexer, the parser, the printers, the checker, the splitter and every rule.
 void try_ptx(std::string_view input);
+/// The preprocessor, and the rules on its output.
+void try_expand(std::string_view input);
 /// Each kernel of a valid module, for a few steps, with the sanitizer and without.
 void try_emulator(std::string_view input);
 /// Whether that would run anything.

@@ -15,6 +15,11 @@ ptxkit_add_kernels(app k.ptx left/k.ptx "new/2 words.ptx")
 ptxkit_add_kernels(app made.ptx ../outside.ptx)
 add_subdirectory(right)
 """
+INCLUDING = """
+file(WRITE ${CMAKE_BINARY_DIR}/empty.cpp "")
+add_library(headers OBJECT ${CMAKE_BINARY_DIR}/empty.cpp)
+ptxkit_add_kernels(headers k.ptx)
+"""
 RUN = """
 #include <ptxkit/ptxkit.h>
 inline int run(const auto& kernel) {
@@ -107,6 +112,18 @@ class Kernels(ProjectTest):
     def setUp(self):
         super().setUp()
         self.install()
+
+    def test_a_changed_include_is_embedded_again(self):
+        self.write_project(example("find_package").split("add_")[0], INCLUDING)
+        self.write("source/k.ptx", '#pragma expand\n#include "my parts/value.inc"\n' + storing("VALUE"))
+        for generator in ("Ninja", "Unix Makefiles"):
+            self.build = self.folder / generator
+            self.configure(generator=generator)
+            for value in (1234, 5678):
+                self.write("source/my parts/value.inc", f"#define VALUE {value}\n")
+                self.make("--target", "headers")
+                self.assertIn(f"[%to], {value};", (self.build / "headers.kernels/k.ptx.h").read_text())
+            self.assertNotIn("embedding", self.make("--target", "headers"))
 
     def test_files_of_any_name_and_place_are_kept_apart_and_up_to_date(self):
         # Make is stricter than Ninja about which directory a command belongs to, and creates no folders.

@@ -14,6 +14,10 @@ def examples(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def steps_in(page):
+    return re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", "".join(examples(page, "console")), re.MULTILINE)
+
+
 class Manual(ProgramTest):
     def test_the_rules_page_is_current(self):
         command = [sys.executable, ROOT / "scripts/rules_page.py", BIN / "ptxlint"]
@@ -24,6 +28,9 @@ class Manual(ProgramTest):
         environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md"}
         return subprocess.run(["bash", "-ec", script], cwd=self.folder, env=environment, capture_output=True, text=True)
 
+    def assert_shows(self, output, shown):
+        self.assertRegex(output, "(?s)^" + ".*".join(map(re.escape, shown.split("...\n"))) + "$")
+
     def test_the_readmes_first_command_shows_a_finding(self):
         name = re.search(r"build/bin/ptxlint (\S+)", (ROOT / "README.md").read_text())[1]
         self.assertIn("warning[double-precision-use]", self.ptxlint(ROOT / name, status=0).stdout)
@@ -31,12 +38,12 @@ class Manual(ProgramTest):
     @unittest.skipUnless(HAS_TOOLKIT, "needs nvcc")
     def test_the_readme_shows_a_real_finding(self):
         self.write("examples/damp.cu", (ROOT / "examples/damp.cu").read_text())
-        steps = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", "".join(examples("README.md", "console")), re.MULTILINE)
+        steps = steps_in("README.md")
         self.assertEqual(len(steps), 4)
         for command, shown in steps:
             result = self.shell(command)
             self.assertEqual(result.returncode, 0, result.stderr)
-            self.assertRegex(result.stdout, "(?s)^" + ".*".join(map(re.escape, shown.split("...\n"))) + "$")
+            self.assert_shows(result.stdout, shown)
 
     def test_the_configuration_works_as_told(self):
         self.write("ptxlint.toml", examples("docs/configuration.md", "toml")[0])
@@ -76,6 +83,18 @@ class Manual(ProgramTest):
         self.assertEqual(len(steps), 2)
         for command, output in steps:
             self.assertEqual(self.run_program(*shlex.split(command), status=0).stdout, output)
+
+    def test_the_preprocessor_works_as_told(self):
+        include, kernel = examples("docs/preprocessor.md", "ptx")
+        self.write("warp.ptx.inc", include)
+        self.write("row_sums.ptx", kernel)
+        counting = f"[0f32, {', '.join(map(str, range(1, 512)))}]"
+        run = ["run", "row_sums.ptx", "--device", "cpu", "--grid", "2", "--block", "32", "--", counting, "out [2]f32"]
+        self.assertIn(str([sum(range(256)), sum(range(256, 512))]), self.run_program("ptxkit", *run, status=0).stdout)
+        steps = steps_in("docs/preprocessor.md")
+        self.assertEqual(len(steps), 5)
+        for command, shown in steps:
+            self.assert_shows(self.shell(command).stdout, shown)
 
     def test_links_lead_somewhere(self):
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:

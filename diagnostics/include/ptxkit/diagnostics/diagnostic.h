@@ -19,6 +19,15 @@ inline constexpr std::string_view kInvalidPtx = "invalid-ptx";
 /// The rule of input past a stated limit.
 inline constexpr std::string_view kLimitExceeded = "limit-exceeded";
 
+/// A place in a file, such as the one that `.loc` says the PTX was compiled from. A column of 0 is not known.
+struct SourcePosition {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+
+  bool operator==(const SourcePosition&) const = default;
+};
+
 /// A range of a file. Lines and columns count from 1, columns in bytes; the end is exclusive.
 struct Place {
   std::uint32_t line = 1;
@@ -28,15 +37,14 @@ struct Place {
   /// The first line's text, or a window of it that starts at `excerpt_column` when the line is very long.
   std::string excerpt;
   std::uint32_t excerpt_column = 1;
-};
 
-/// A place in the program that the PTX was compiled from, according to `.loc`. A column of 0 is not known.
-struct SourcePosition {
-  std::string file;
-  std::uint32_t line = 0;
-  std::uint32_t column = 0;
-
-  bool operator==(const SourcePosition&) const = default;
+  /// A use of a macro, a trip of a loop, or an `#include`.
+  struct Use : SourcePosition {
+    std::string what;  ///< "'scale'", "i = 3" or "#include".
+  };
+  std::string file = {};       ///< Given only under `#pragma expand`, where a note may lie in another than its finding.
+  std::vector<Use> uses = {};  ///< Those that led here, the outermost last.
+  std::uint32_t offset = 0;    ///< In the text that was parsed.
 };
 
 struct SourceOrigin : SourcePosition {

@@ -9,6 +9,8 @@ namespace ptxkit {
 
 /// `file:line:column`, without a column that is not known.
 std::string name_of(const SourcePosition& position);
+/// `file:line:column (i = 3)`.
+std::string name_of(const Place::Use& use);
 
 /// The place in the PTX. The file of one in a binary reads `libk.so(k.cu@sm_80)`.
 SourcePosition ptx_position(const Diagnostic& diagnostic);

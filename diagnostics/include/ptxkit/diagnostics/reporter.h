@@ -45,6 +45,7 @@ class Reporter {
   std::vector<Diagnostic> take();
 
  private:
+  [[nodiscard]] bool is_repeat(Span span, std::string_view message) const;
   Diagnostic& add(std::string_view rule, Span span, std::string message);
 
   const SourceFile& source_;

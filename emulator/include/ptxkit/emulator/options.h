@@ -54,6 +54,9 @@ struct Counters {
     std::uint32_t number = 0;
     std::string text;
     Counts counts;
+    /// As in a Place. The trips of a `#for` are added up, under the text and uses of the first.
+    std::string file = {};
+    std::vector<Place::Use> uses = {};
   };
 
   std::string kernel;

@@ -7,6 +7,7 @@
 #include "ptxkit/binaries/binary.h"
 #include "ptxkit/diagnostics/source.h"
 #include "ptxkit/loader/device.h"
+#include "ptxkit/preprocessor/expand.h"
 
 namespace ptxkit::harness {
 
@@ -25,6 +26,6 @@ std::string_view symbol_meant(std::string_view entry, std::span<const std::strin
 std::vector<const binaries::Module*> modules_named(const binaries::Binary& binary, const std::string& name);
 
 /// A PTX file, or the one module of a binary that fits the choice. Throws an Error if none does, or several do.
-SourceFile read_module(const std::filesystem::path& path, const ModuleChoice& choice);
+preprocessor::Expanded read_module(const std::filesystem::path& path, const ModuleChoice& choice);
 
 }  // namespace ptxkit::harness

@@ -7,6 +7,7 @@
 
 #include "ptxkit/binaries/binary.h"
 #include "ptxkit/diagnostics/source.h"
+#include "ptxkit/preprocessor/expand.h"
 
 namespace ptxkit::harness {
 
@@ -28,7 +29,7 @@ class Splitter {
 
  private:
   /// `input` is the source's own, if it has one.
-  Result split(SourceFile source, const std::string& stem, const std::filesystem::path& input);
+  Result split(preprocessor::Expanded source, const std::string& stem, const std::filesystem::path& input);
   std::vector<std::filesystem::path> claim_names(const std::string& stem, std::size_t count);
 
   std::filesystem::path folder_;

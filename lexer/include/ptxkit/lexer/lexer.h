@@ -14,12 +14,20 @@ enum class StringSyntax : std::uint8_t {
   FirstQuote,  ///< At the first `"`, as in ptxas.
 };
 
+enum class Dialect : std::uint8_t {
+  Plain,
+  Expandable,  ///< `#word` and `..` are tokens.
+};
+
+/// Expandable if the file's first directive is `#pragma expand`.
+Dialect dialect_of(const SourceFile& source);
+
 /// Yields one token at a time. The parser pulls from it, so that a large module's tokens are never stored.
 class Lexer {
  public:
   /// The spans of comments are appended to `comments`, if given.
-  Lexer(const SourceFile& source, StringSyntax strings, std::vector<Span>* comments = nullptr)
-      : text_(source.text()), strings_(strings), comments_(comments) {}
+  Lexer(const SourceFile& source, StringSyntax strings, std::vector<Span>* comments = nullptr, Dialect dialect = Dialect::Plain)
+      : text_(source.text()), strings_(strings), dialect_(dialect), comments_(comments) {}
 
   /// Stores the next token, or End for ever once the text is used up.
   void next(Token& token);
@@ -38,6 +46,7 @@ class Lexer {
 
   std::string_view text_;
   StringSyntax strings_;
+  Dialect dialect_;
   std::vector<Span>* comments_;
   std::uint32_t offset_ = 0;
 };

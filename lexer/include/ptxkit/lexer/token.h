@@ -16,7 +16,7 @@ namespace ptxkit {
   X(Identifier) X(Register)                                                                                    \
   X(DecimalInteger) X(HexInteger) X(BinaryInteger) X(OctalInteger)                                             \
   X(Float) X(FloatExponent) X(HexFloatSingle) X(HexFloatDouble)                                                \
-  X(StringLiteral) X(LineMarker) X(Invalid) X(End)
+  X(StringLiteral) X(LineMarker) X(Directive) X(DotDot) X(Invalid) X(End)
 // clang-format on
 
 enum class TokenKind : std::uint8_t {

@@ -10,6 +10,7 @@
 
 #include "ptxkit/isa/module.h"
 #include "ptxkit/lint/config.h"
+#include "ptxkit/preprocessor/expand.h"
 
 namespace ptxkit::lint {
 
@@ -40,7 +41,10 @@ struct Options {
 /// A file with its tree and module, which point into it and each other. It never moves.
 class CheckedFile {
  public:
-  explicit CheckedFile(SourceFile file, std::span<const isa::Target> gpus = {});
+  explicit CheckedFile(preprocessor::Expanded file, std::span<const isa::Target> gpus = {});
+  /// Expands a file that asks for it.
+  explicit CheckedFile(SourceFile file, std::span<const isa::Target> gpus = {})
+      : CheckedFile(preprocessor::expand(std::move(file)), gpus) {}
   CheckedFile(const CheckedFile&) = delete;
   CheckedFile& operator=(const CheckedFile&) = delete;
 
