@@ -54,6 +54,19 @@ ptxkit_install_headers(loader
   loader/stream.h loader/tensor_map.h loader/verify.h)
 ptxkit_install_headers(ptx kernels.h kernels/arguments.h kernels/tensor.h)
 
+set(kernels ${PROJECT_BINARY_DIR}/kernels)
+add_custom_command(
+  OUTPUT ${kernels}.stamp
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${kernels}
+  COMMAND ptxkit_export_kernels ${kernels}
+  COMMAND ${CMAKE_COMMAND} -E touch ${kernels}.stamp
+  DEPENDS ptxkit_export_kernels
+  COMMENT "Writing the bundled kernels as plain PTX"
+  VERBATIM)
+add_custom_target(ptxkit_plain_kernels DEPENDS ${kernels}.stamp)
+add_dependencies(ptxkit ptxkit_plain_kernels)
+install(DIRECTORY ${kernels} DESTINATION ${CMAKE_INSTALL_DATADIR}/ptxkit)
+
 get_target_property(ptxlint ptxkit::ptxlint ALIASED_TARGET)
 install(TARGETS ${ptxlint} ptxkit EXPORT ptxkit)
 install(TARGETS ptxkit_embed EXPORT ptxkit DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ptxkit)

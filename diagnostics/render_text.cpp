@@ -110,7 +110,8 @@ std::string render_text(const Diagnostic& diagnostic, bool color, std::string_vi
   add_uses(diagnostic.place);
   for (const Note& note : diagnostic.notes) {
     const bool is_elsewhere = note.source && (!diagnostic.source || *note.source != *diagnostic.source);
-    if (!note.place.uses.empty() || !diagnostic.place.uses.empty()) arrow({note.place.file, note.place.line, note.place.column});
+    if (!note.place.uses.empty() || !diagnostic.place.uses.empty())
+      arrow({note.place.file, note.place.line, note.place.column});
     out += snippet(note.place, gutter, '-',
                    is_elsewhere ? fmt::format("{} ({})", note.message, name_of(*note.source)) : note.message, aside);
     add_uses(note.place);
@@ -134,7 +135,8 @@ std::string render_short(const Diagnostic& diagnostic, std::string_view repeats)
   std::string line = fmt::format("{}: {}[{}]: {}", name_of(position), name_of(diagnostic.severity), diagnostic.rule,
                                  headline(diagnostic));
   if (diagnostic.source && !leads_with_source) line += fmt::format(" (from {})", name_of(*diagnostic.source));
-  if (!diagnostic.place.uses.empty()) line += fmt::format(" (expanded from {})", name_of(SourcePosition(diagnostic.place.uses.back())));
+  if (!diagnostic.place.uses.empty())
+    line += fmt::format(" (expanded from {})", name_of(SourcePosition(diagnostic.place.uses.back())));
   if (!repeats.empty()) line += fmt::format(" ({})", repeats);
   return printable_path_line(line) + "\n";
 }

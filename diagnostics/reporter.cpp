@@ -23,7 +23,8 @@ bool Reporter::is_repeat(Span span, std::string_view message) const {
   const Place place = source_.place(span);
   return std::ranges::any_of(diagnostics_, [&](const Diagnostic& earlier) {
     const Place& other = earlier.place;
-    return other.offset != span.begin && other.line == place.line && other.column == place.column && other.file == place.file &&
+    return other.offset != span.begin && other.line == place.line && other.column == place.column &&
+           other.file == place.file &&
            (earlier.message == message || source_.origin_of(other.offset) == source_.origin_of(span.begin));
   });
 }
@@ -54,9 +55,8 @@ std::vector<Diagnostic> Reporter::take() {
 }
 
 void sort_by_place(std::vector<Diagnostic>& diagnostics) {
-  std::stable_sort(diagnostics.begin(), diagnostics.end(), [](const Diagnostic& a, const Diagnostic& b) {
-    return a.place.offset < b.place.offset;
-  });
+  std::stable_sort(diagnostics.begin(), diagnostics.end(),
+                   [](const Diagnostic& a, const Diagnostic& b) { return a.place.offset < b.place.offset; });
 }
 
 }  // namespace ptxkit

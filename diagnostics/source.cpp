@@ -13,7 +13,8 @@ constexpr std::uint32_t kExcerptLead = 60;
 
 }  // namespace
 
-SourceFile::SourceFile(std::string name, std::string text, std::shared_ptr<const SourceMap> map) : name_(std::move(name)), text_(std::move(text)), map_(std::move(map)) {
+SourceFile::SourceFile(std::string name, std::string text, std::shared_ptr<const SourceMap> map)
+    : name_(std::move(name)), text_(std::move(text)), map_(std::move(map)) {
   // An oversized text may have been cut short, and must stay oversized for the parser to refuse it.
   if (text_.size() <= kMaxSourceBytes) text_.erase(text_.find_last_not_of('\0') + 1);
 }

@@ -31,7 +31,8 @@ void embed(const std::filesystem::path& file, const std::filesystem::path& embed
   for (auto& [name, text] : preprocessor::variants_of(SourceFile::read(file))) {
     const std::string label = printable_path_line(file.string() + (verified.empty() ? "" : fmt::format(" ({})", name)));
     for (const SourceFile* each : text.files()) read.emplace(each->name());
-    verified.push_back({name, detail::Internals::verify(std::make_shared<const lint::CheckedFile>(std::move(text)), options, label)});
+    verified.push_back(
+        {name, detail::Internals::verify(std::make_shared<const lint::CheckedFile>(std::move(text)), options, label)});
     for (const Diagnostic& diagnostic : verified.back().module.diagnostics())
       fmt::print(stderr, "{}", render_text(diagnostic));
   }

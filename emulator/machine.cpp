@@ -26,10 +26,12 @@ Counters counters_of(const Program& program, const LaunchShape& shape, const Gri
     if (sum.warp_instructions == 0) continue;
     const Span span = module.syntax_of(module.instructions[instruction]).span;
     const SourceFile& source = *module.tree->source;
-    const auto [row, is_new] = rows.try_emplace({source.origin_of(span.begin) >> 32, source.written_line_of(span.begin)}, rows.size());
+    const auto [row, is_new] =
+        rows.try_emplace({source.origin_of(span.begin) >> 32, source.written_line_of(span.begin)}, rows.size());
     if (is_new) {
       Place place = source.place(span);
-      counters.lines.push_back({place.line, std::string(source.text(span)), {}, std::move(place.file), std::move(place.uses)});
+      counters.lines.push_back(
+          {place.line, std::string(source.text(span)), {}, std::move(place.file), std::move(place.uses)});
     }
     counters.lines[row->second].counts += sum;
     counters.total += sum;

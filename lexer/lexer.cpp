@@ -27,7 +27,8 @@ Dialect dialect_of(const SourceFile& source) {
   if (source.text().starts_with("\xEF\xBB\xBF")) lexer.seek(3);
   Token token;
   lexer.next(token);
-  if (token.kind != TokenKind::Directive || split(source.text(token.span), "# \t").front() != "pragma") return Dialect::Plain;
+  if (token.kind != TokenKind::Directive || split(source.text(token.span), "# \t").front() != "pragma")
+    return Dialect::Plain;
   lexer.next(token);
   return source.text(token.span) == "expand" ? Dialect::Expandable : Dialect::Plain;
 }

@@ -48,7 +48,8 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
   const SourceFile& source = *module.tree->source;
   // The trips of a #for make one finding.
   if (source.map() != nullptr && !rule_->is_informational) {
-    const auto first = first_copies_.try_emplace({rule_, function, source.origin_of(finding.span.begin)}, finding.span.begin).first;
+    const auto first =
+        first_copies_.try_emplace({rule_, function, source.origin_of(finding.span.begin)}, finding.span.begin).first;
     if (first->second != finding.span.begin) return;
   }
   Diagnostic diagnostic{.severity = level > Level::Warn       ? Severity::Error

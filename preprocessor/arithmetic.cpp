@@ -161,8 +161,9 @@ std::int64_t evaluate(Words words, const Word& owner) {
   const Word& found = words[evaluator.stop()];
   const bool follows_operand = evaluator.stop() > 0 && found.gap == Gap::None;
   throw Mistake(found,
-                found.is(TokenKind::Identifier) ? fmt::format("{} is not a constant", quote(found.text))
-                                                : fmt::format("unexpected {} in an integer expression", quote(found.text)),
+                found.is(TokenKind::Identifier)
+                    ? fmt::format("{} is not a constant", quote(found.text))
+                    : fmt::format("unexpected {} in an integer expression", quote(found.text)),
                 found.is(TokenKind::Register) && follows_operand ? "for a remainder, put spaces around '%'" : "");
 }
 

@@ -56,7 +56,8 @@ void add_setting(Settings& settings, std::string_view text) {
   const SourceFile name("", std::string(text.substr(0, equals)));
   Token token;
   Lexer(name, StringSyntax::FirstQuote).next(token);
-  if (equals == std::string_view::npos || equals + 1 == text.size() || !is_name(token.kind) || token.span.size() != equals)
+  if (equals == std::string_view::npos || equals + 1 == text.size() || !is_name(token.kind) ||
+      token.span.size() != equals)
     throw Error(fmt::format("expected NAME=VALUE, found {}", quote(text)));
   settings[std::string(name.text())] = text.substr(equals + 1);
 }

@@ -13,7 +13,9 @@ namespace {
 
 // Whether the code ends in `@%p` or `@!%p`.
 bool ends_in_guard(Words code) {
-  const auto is = [&](std::size_t back, TokenKind kind) { return code.size() >= back && code[code.size() - back].is(kind); };
+  const auto is = [&](std::size_t back, TokenKind kind) {
+    return code.size() >= back && code[code.size() - back].is(kind);
+  };
   return is(2, TokenKind::At) || (is(2, TokenKind::Exclaim) && is(3, TokenKind::At));
 }
 
@@ -60,7 +62,8 @@ void Expander::check_settings() const {
     }
     std::ranges::sort(known);
     const std::string hint = did_you_mean(name, known);
-    throw Error(fmt::format("{} has no constant {}{}{}", map_.files.front().name(), quote(name), hint.empty() ? "" : "; ", hint));
+    throw Error(fmt::format("{} has no constant {}{}{}", map_.files.front().name(), quote(name),
+                            hint.empty() ? "" : "; ", hint));
   }
 }
 
@@ -128,8 +131,8 @@ void Expander::loop(const Node& node, Scope& scope) {
   const auto trip = [&](std::vector<Word> value) {
     constexpr std::size_t kShownWords = 16;
     const std::string shown = spelling_of(Words(value).first(std::min(value.size(), kShownWords)));
-    Scope inner(&scope, add_use(where, map_.uses[scope.use].file,
-                                fmt::format("{:.64} = {:.64}", node.name.text, shown)));
+    Scope inner(&scope,
+                add_use(where, map_.uses[scope.use].file, fmt::format("{:.64} = {:.64}", node.name.text, shown)));
     inner.bindings[node.name.text] = {std::move(value)};
     run_local(node, inner, where);
   };
@@ -141,7 +144,8 @@ void Expander::loop(const Node& node, Scope& scope) {
       if (item.empty()) throw Mistake(where, "an item of the list is missing");
       if (const std::optional<Range> range = range_of(item, scope)) {
         if (range->count > kMaxUses)
-          throw Mistake::limit(where, fmt::format("the loop has {} trips, and the limit is {}", range->count, kMaxUses));
+          throw Mistake::limit(where,
+                               fmt::format("the loop has {} trips, and the limit is {}", range->count, kMaxUses));
         const Word literal{.span = where.span, .use = where.use};
         for (std::uint64_t at = 0; at < range->count; ++at) trip(words_for(range->at(at), {&literal, 1}, texts_));
       } else if (std::vector<Word> value = value_of(item, scope); items.size() > 1) {

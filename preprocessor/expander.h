@@ -55,6 +55,7 @@ class Expander {
   /// Each returns the index of the last word that it took.
   std::size_t replace_name(Words words, std::size_t at, const Scope& scope, std::vector<Word>& out);
   std::size_t call(const Node& callee, Words words, std::size_t at, const Scope& scope, std::vector<Word>& out);
+  std::vector<Word> built_in(const Word& name, Words argument, const Scope& scope);
   std::vector<Word> indexed(const std::vector<Word>& value, Words index, const Word& open, const Scope& scope);
   std::vector<Word> value_of(Words words, const Scope& scope);
   std::int64_t integer_of(Words words, const Word& owner, const Scope& scope);

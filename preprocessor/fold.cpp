@@ -16,7 +16,8 @@ bool may_start_expression(Words code, std::size_t at) {
   if (previous.is(Plus) || previous.is(LAngle) || previous.is(Equals))
     return follows_name || (previous.is(Equals) && at > 1 && code[at - 2].is(RBracket));
   // A name is that of a directive or an instruction, unless it is called.
-  if (is_name(previous.kind)) return code[at].gap != Gap::None && (is_integer(code[at].kind) || follows_dot(code, at - 1));
+  if (is_name(previous.kind))
+    return code[at].gap != Gap::None && (is_integer(code[at].kind) || follows_dot(code, at - 1));
   return previous.is(Comma) || previous.nesting() > 0;
 }
 
@@ -30,7 +31,8 @@ Words run_from(Words code, std::size_t first) {
 
 bool is_in_parentheses(Words run) {
   int depth = 0;
-  return std::ranges::all_of(run.first(run.size() - 1), [&](const Word& word) { return (depth += word.nesting()) > 0; });
+  return std::ranges::all_of(run.first(run.size() - 1),
+                             [&](const Word& word) { return (depth += word.nesting()) > 0; });
 }
 
 }  // namespace

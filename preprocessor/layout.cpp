@@ -55,8 +55,9 @@ std::string lay_out(Words words, SourceMap& map) {
       const bool ends_line = previous.text.starts_with("//") || previous.is(TokenKind::LineMarker) ||
                              (previous.is(TokenKind::Semicolon) && previous.use != word.use);
       // Two runs of comments must not join, as one may be a test block.
-      const bool parts_runs = previous.is_comment() && word.is_comment() && previous.starts_line() && gap == Gap::Line &&
-                              previous.use == word.use && word.span.begin - previous.span.end > word.spaces;
+      const bool parts_runs = previous.is_comment() && word.is_comment() && previous.starts_line() &&
+                              gap == Gap::Line && previous.use == word.use &&
+                              word.span.begin - previous.span.end > word.spaces;
       if (is_too_long || ends_line) gap = std::max(gap, Gap::Line);
       if (parts_runs) gap = Gap::BlankLine;
       if (gap == Gap::BlankLine && previous.is(TokenKind::LBrace)) gap = Gap::Line;

@@ -74,8 +74,9 @@ class OutlineReader {
     std::vector<Word> taken;
     if (takes) std::copy_if(first, code.end(), std::back_inserter(taken), std::mem_fn(&Word::is_for_linter));
     if (first != code.end() && drops) words_[at_].gap = std::max(words_[at_].gap, first->gap);
-    code.erase(std::remove_if(first, code.end(), [&](const Word& each) { return each.is_for_linter() ? takes : drops; }),
-               code.end());
+    code.erase(
+        std::remove_if(first, code.end(), [&](const Word& each) { return each.is_for_linter() ? takes : drops; }),
+        code.end());
     return taken;
   }
 

@@ -10,12 +10,12 @@ struct Node {
 
   Kind kind = Kind::Code;
   Word directive = {};
-  Word name = {};                     ///< What is defined, or the variable of a loop.
-  bool has_parameters = false;        ///< If only an empty list.
+  Word name = {};               ///< What is defined, or the variable of a loop.
+  bool has_parameters = false;  ///< If only an empty list.
   std::vector<Word> parameters = {};
-  std::vector<Word> words = {};       ///< The code, value, items, condition or path. An #else has none.
-  std::vector<Word> comments = {};    ///< For the linter, about all that a macro or loop makes.
-  std::vector<Node> body = {};        ///< That of an If is its branches.
+  std::vector<Word> words = {};     ///< The code, value, items, condition or path. An #else has none.
+  std::vector<Word> comments = {};  ///< For the linter, about all that a macro or loop makes.
+  std::vector<Node> body = {};      ///< That of an If is its branches.
   std::vector<OwnName> own_names = {};
 };
 

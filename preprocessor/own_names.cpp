@@ -11,10 +11,12 @@ class DeclarationFinder {
     for (const Node& node : nodes) {
       if (node.kind == Node::Kind::Code) search(Words(node.words));
       if (node.kind == Node::Kind::If || node.kind == Node::Kind::Branch) search(node.body);
+      has_code |= node.kind == Node::Kind::For || node.kind == Node::Kind::Include;
     }
   }
 
   std::vector<OwnName> found;
+  bool has_code = false;
 
  private:
   void search(Words code) {
@@ -28,6 +30,7 @@ class DeclarationFinder {
       // A use of a macro ends in a parenthesis.
       const bool starts_statement =
           previous == Semicolon || previous == Colon || previous == LBrace || previous == RBrace || previous == RParen;
+      has_code |= (previous == Semicolon && !word.is(Dot)) || word.is(LBrace);
       const bool is_declared = is_in_declaration && (previous == Comma || (at > 0 && follows_dot(code, at - 1)));
       if (is_name(word.kind) && !follows_dot(code, at) && parentheses_ == 0 &&
           (is_declared ? next != LBracket : starts_statement && next == Colon))
@@ -48,7 +51,7 @@ class DeclarationFinder {
 std::vector<OwnName> own_names_in(const std::vector<Node>& body) {
   DeclarationFinder finder;
   finder.search(body);
-  return std::move(finder.found);
+  return finder.has_code ? std::move(finder.found) : std::vector<OwnName>{};
 }
 
 }  // namespace ptxkit::preprocessor

@@ -13,7 +13,7 @@ struct OwnName {
   bool is_braced = false;  ///< The author has given it a block already.
 };
 
-/// Those of loops within are the loops' own.
+/// Those of loops within are the loops' own. A body of nothing but declarations makes them for its user.
 std::vector<OwnName> own_names_in(const std::vector<Node>& body);
 
 }  // namespace ptxkit::preprocessor

@@ -43,7 +43,8 @@ std::size_t Scope::keep_apart(std::span<const OwnName> own_names) {
   for (const OwnName& own : own_names) {
     if (!given.contains(stem_of(own.name)) || find(own.name) != nullptr) continue;
     std::string to(own.name);
-    while (given.contains(to += '$')) {}
+    while (given.contains(to += '$')) {
+    }
     renames_.try_emplace(own.name, Rename{std::move(to)}).first->second.is_range |= own.is_range;
   }
   return words;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "expander.h"
 #include "fold.h"
@@ -16,9 +17,12 @@ bool touches(Words words, std::size_t at, TokenKind kind) {
 
 bool is_braced(Words value) {
   int depth = 0;
-  return value.size() > 1 && value.front().is(TokenKind::LBrace) &&
-         std::ranges::find_if(value, [&](const Word& word) { return (depth += word.nesting()) == 0; }) == value.end() - 1;
+  return value.size() > 1 && value.front().is(TokenKind::LBrace) && std::ranges::find_if(value, [&](const Word& word) {
+                                                                      return (depth += word.nesting()) == 0;
+                                                                    }) == value.end() - 1;
 }
+
+bool is_built_in(std::string_view name) { return name == "len" || name == "log2" || name == "float"; }
 
 // Its words, under the scope's use and without comments.
 std::vector<Word> inside_brackets(Words words, std::size_t open, const Scope& scope, std::size_t& close) {
@@ -39,9 +43,10 @@ std::vector<Word> inside_brackets(Words words, std::size_t open, const Scope& sc
 bool looks_like_use(Words words, std::size_t at) {
   using enum TokenKind;
   const TokenKind previous = at == 0 ? Semicolon : words[at - 1].kind;
-  const bool starts_statement = previous == Semicolon || previous == Colon || (words[at].starts_line() && previous != Comma);
-  return starts_statement && touches(words, at + 1, LParen) && words[at].text != "call" && words[at].text != "generic" &&
-         words[at].text != "_" && (at + 2 == words.size() || !words[at + 2].is(Dot));
+  const bool starts_statement =
+      previous == Semicolon || previous == Colon || (words[at].starts_line() && previous != Comma);
+  return starts_statement && touches(words, at + 1, LParen) && words[at].text != "call" &&
+         words[at].text != "generic" && words[at].text != "_" && (at + 2 == words.size() || !words[at + 2].is(Dot));
 }
 
 }  // namespace
@@ -93,23 +98,20 @@ std::size_t Expander::replace_name(Words words, std::size_t at, const Scope& sco
     at = call(*binding->definition, words, at, scope, value);
   } else if (binding != nullptr && !is_called) {
     value = binding->value;
-  } else if ((name.text == "len" || name.text == "float") && touches(words, at + 1, TokenKind::LParen)) {
-    const std::vector<Word> argument = inside_brackets(words, at + 1, scope, at);
-    const bool is_length = name.text == "len";
-    const std::int64_t number = is_length ? std::ssize(items_of(value_of(argument, scope))) : integer_of(argument, name, scope);
-    value = words_for(number, {&name, 1}, texts_);
-    if (!is_length) value.back().kind = TokenKind::Float;
-    if (!is_length) value.back().text = texts_.emplace_back(std::string(value.back().text) + ".0");
+  } else if (is_built_in(name.text) && touches(words, at + 1, TokenKind::LParen)) {
+    value = built_in(name, inside_brackets(words, at + 1, scope, at), scope);
   } else {
     if (&out == &output_ && open_braces_ > 0 && looks_like_use(words, at))
-      throw Mistake(name, fmt::format("there is no macro {}", quote(name.text)), did_you_mean(name.text, scope.called_names()));
+      throw Mistake(name, fmt::format("there is no macro {}", quote(name.text)),
+                    did_you_mean(name.text, scope.called_names()));
     name.text = scope.renamed(name.text, texts_);
     if (!name.is(TokenKind::Register) || !touches(words, at + 1, TokenKind::LBracket)) return emit(name, out), at;
     value = {name};
   }
 
   // The name of an array keeps its index.
-  while (touches(words, at + 1, TokenKind::LBracket) && !(value.size() == 1 && value.front().is(TokenKind::Identifier))) {
+  while (touches(words, at + 1, TokenKind::LBracket) &&
+         !(value.size() == 1 && value.front().is(TokenKind::Identifier))) {
     const Word open = under(words[at + 1], scope);
     spend(value.size(), open);
     value = indexed(value, inside_brackets(words, at + 1, scope, at), open, scope);
@@ -131,7 +133,8 @@ std::size_t Expander::replace_name(Words words, std::size_t at, const Scope& sco
   return at;
 }
 
-std::size_t Expander::call(const Node& callee, Words words, std::size_t at, const Scope& scope, std::vector<Word>& out) {
+std::size_t Expander::call(const Node& callee, Words words, std::size_t at, const Scope& scope,
+                           std::vector<Word>& out) {
   Word where = under(words[at], scope);
   const Deeper deeper(*this, where);
   const std::vector<Word> inside = inside_brackets(words, at + 1, scope, at);
@@ -142,7 +145,9 @@ std::size_t Expander::call(const Node& callee, Words words, std::size_t at, cons
   if (arguments.size() != callee.parameters.size()) {
     std::string parameters;
     for (const Word& each : callee.parameters) parameters.append(parameters.empty() ? "" : ", ").append(each.text);
-    throw Mistake(where, fmt::format("{} takes {}, but is given {}", name, counted(callee.parameters.size(), "argument"), arguments.size()),
+    throw Mistake(where,
+                  fmt::format("{} takes {}, but is given {}", name, counted(callee.parameters.size(), "argument"),
+                              arguments.size()),
                   fmt::format("it is {}({})", callee.name.text, parameters));
   }
   Scope inner(&file_scope_);
@@ -152,7 +157,8 @@ std::size_t Expander::call(const Node& callee, Words words, std::size_t at, cons
     throw Mistake(where, fmt::format("{} uses itself", name), "there is no recursion; repeat with '#for'");
   const bool is_macro = callee.kind == Node::Kind::Macro;
   if (is_macro && &out != &output_)
-    throw Mistake(where, fmt::format("{} is a macro, so it has no value", name), "a value with parameters is written '#define f(x) ...'");
+    throw Mistake(where, fmt::format("{} is a macro, so it has no value", name),
+                  "a value with parameters is written '#define f(x) ...'");
   inner.use = add_use(where, homes_.at(&callee), name);
 
   callees_.push_back(&callee);
@@ -163,9 +169,11 @@ std::size_t Expander::call(const Node& callee, Words words, std::size_t at, cons
     const bool has_comment = next < words.size() && words[next].is_comment() && !words[next].starts_line() &&
                              !(output_.size() > 1 && !where.starts_line());
     use_macro(callee, where, inner, has_comment ? std::vector{under(words[next], scope)} : std::vector<Word>{});
-    const auto last = std::find_if_not(output_.rbegin(), output_.rend() - static_cast<std::ptrdiff_t>(before), std::mem_fn(&Word::is_comment));
-    const bool is_ended = last.base() == output_.begin() + static_cast<std::ptrdiff_t>(before) || last->is(TokenKind::Semicolon) ||
-                          last->is(TokenKind::Colon) || (last->is(TokenKind::RBrace) && last->starts_line());
+    const auto last = std::find_if_not(output_.rbegin(), output_.rend() - static_cast<std::ptrdiff_t>(before),
+                                       std::mem_fn(&Word::is_comment));
+    const bool is_ended = last.base() == output_.begin() + static_cast<std::ptrdiff_t>(before) ||
+                          last->is(TokenKind::Semicolon) || last->is(TokenKind::Colon) ||
+                          (last->is(TokenKind::RBrace) && last->starts_line());
     if (has_semicolon && !is_ended) emit(under(words[at + 1], scope), output_);
     at += has_semicolon + has_comment;
   } else {
@@ -173,6 +181,20 @@ std::size_t Expander::call(const Node& callee, Words words, std::size_t at, cons
   }
   callees_.pop_back();
   return at;
+}
+
+std::vector<Word> Expander::built_in(const Word& name, Words argument, const Scope& scope) {
+  if (name.text == "len") return words_for(std::ssize(items_of(value_of(argument, scope))), {&name, 1}, texts_);
+  const std::int64_t number = integer_of(argument, name, scope);
+  if (name.text == "log2") {
+    if (number <= 0 || !std::has_single_bit(static_cast<std::uint64_t>(number)))
+      throw Mistake(name, fmt::format("'log2' takes a power of two, but is given {}", number));
+    return words_for(std::countr_zero(static_cast<std::uint64_t>(number)), {&name, 1}, texts_);
+  }
+  std::vector<Word> value = words_for(number, {&name, 1}, texts_);
+  value.back().kind = TokenKind::Float;
+  value.back().text = texts_.emplace_back(std::string(value.back().text) + ".0");
+  return value;
 }
 
 std::vector<Word> Expander::indexed(const std::vector<Word>& value, Words index, const Word& open, const Scope& scope) {
@@ -221,7 +243,8 @@ std::optional<Expander::Range> Expander::range_of(Words words, const Scope& scop
   const Word dots = under(words[sides[0].size()], scope);
   if (sides.size() > 2 || sides[0].empty()) throw Mistake(dots, "a range is written FIRST..END, or FIRST..END by STEP");
   int depth = 0;
-  const auto by = std::ranges::find_if(sides[1], [&](const Word& word) { return (depth += word.nesting()) == 0 && word.text == "by"; });
+  const auto by = std::ranges::find_if(
+      sides[1], [&](const Word& word) { return (depth += word.nesting()) == 0 && word.text == "by"; });
   const std::int64_t first = integer_of(sides[0], dots, scope);
   const std::int64_t end = integer_of({sides[1].begin(), by}, dots, scope);
   const std::int64_t step = by == sides[1].end() ? 1 : integer_of({by + 1, sides[1].end()}, under(*by, scope), scope);

@@ -32,7 +32,9 @@ Settings read_list(const SourceFile& source, Span comment, const Settings& const
 std::string name_for(const Settings& defaults, const Settings& settings, const Settings& constants) {
   std::string name;
   for (const auto& [key, value] : defaults) {
-    const std::string& actual = settings.contains(key) ? settings.at(key) : constants.contains(key) ? constants.at(key) : value;
+    const std::string& actual = settings.contains(key)    ? settings.at(key)
+                                : constants.contains(key) ? constants.at(key)
+                                                          : value;
     name += fmt::format("{}{}={}", name.empty() ? "" : " ", key, actual);
   }
   return name;

@@ -15,8 +15,8 @@ enum class Gap : std::uint8_t { None, Spaces, Line, BlankLine };
 
 struct Word {
   std::string_view text;
-  Span span;              ///< In the file of `use`. For a word that replaced a name, that of the name.
-  std::uint32_t use = 0;  ///< An index into the source map's uses.
+  Span span;                        ///< In the file of `use`. For a word that replaced a name, that of the name.
+  std::uint32_t use = 0;            ///< An index into the source map's uses.
   TokenKind kind = TokenKind::End;  ///< End for a comment.
   Gap gap = Gap::None;
   std::uint8_t spaces = 0;

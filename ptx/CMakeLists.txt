@@ -1,13 +1,14 @@
 ptxkit_library(ptx
   SOURCES
-    launchers/engram.cpp launchers/library.cpp launchers/mamba.cpp launchers/mhc.cpp launchers/oja.cpp
+    launchers/engram.cpp launchers/launch_shape.cpp launchers/library.cpp launchers/mamba.cpp launchers/mhc.cpp
+    launchers/oja.cpp
     schemas/builder.cpp schemas/check.cpp schemas/engram.cpp schemas/mamba.cpp schemas/mhc.cpp schemas/oja.cpp
     schemas/schema.cpp
   PUBLIC ptxkit::loader)
 
 set(files
-  bcnorm_fused.ptx decode_kernels.ptx hash_kernel.ptx mhc_kernels.ptx oja_update.ptx sinkhorn_fused.ptx
-  ssd_exp_trap.ptx ssd_mimo_prefill.ptx)
+  bcnorm_fused.ptx decode_kernels.ptx engram_lookup.ptx hash_kernel.ptx mhc_kernels.ptx mhc_post.ptx mhc_project.ptx
+  oja_gated.ptx oja_gated_tokens.ptx oja_update.ptx sinkhorn_fused.ptx ssd_exp_trap.ptx ssd_mimo_prefill.ptx)
 ptxkit_add_kernels(ptxkit_ptx ${files})
 
 # So that what measures all of them needs no list of its own.

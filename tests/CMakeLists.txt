@@ -96,7 +96,7 @@ ptxkit_add_test(examples.layer layer)
 
 add_subdirectory(install)
 
-foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge outputs ptxkit run operations embed expand faults blocks runner split compiled newest docs)
+foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge outputs ptxkit run operations embed expand kernel_source faults blocks runner split compiled newest docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -19,3 +19,8 @@ add_executable(ptxkit::ptxkit ALIAS ptxkit)
 foreach(program ${ptxlint} ptxkit)
   target_compile_definitions(${program} PRIVATE PTXKIT_VERSION="${PROJECT_VERSION}")
 endforeach()
+
+ptxkit_program(ptxkit_export_kernels SOURCES export_kernels.cpp LIBRARIES ptxkit::harness)
+target_include_directories(ptxkit_export_kernels PRIVATE
+  $<TARGET_PROPERTY:ptxkit_harness,INCLUDE_DIRECTORIES> ${PROJECT_SOURCE_DIR}/ptx)
+target_include_directories(ptxkit_export_kernels SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/ptx/ptxkit_ptx.kernels)

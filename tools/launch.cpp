@@ -98,7 +98,8 @@ int run_command(const RunRequest& request, const DeviceChoice& choice) {
     harness::fill_arguments(call, device.info().is_emulator);
     std::vector<std::size_t> before(call.arguments.size());
     std::ranges::transform(call.arguments, before.begin(), hash_of);
-    const auto file = std::make_shared<const lint::CheckedFile>(harness::read_module(request.path, {request.module, request.entry, device.info()}));
+    const auto file = std::make_shared<const lint::CheckedFile>(
+        harness::read_module(request.path, {request.module, request.entry, device.info()}));
     const VerifiedModule module = detail::Internals::verify(file, {}, file->source.name());
     call.kernel = &kernel_meant(detail::Internals::file_of(module), request.entry);
     if (!request.out.empty()) prepare_outputs(request, call.arguments);

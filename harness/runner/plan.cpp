@@ -64,7 +64,9 @@ std::vector<Test> plan_tests(const std::filesystem::path& path) {
   // from a page. The file's errors then stand for them.
   const auto has = [&](std::string_view part) { return source.text().find(part) != std::string_view::npos; };
   // So do those of an expansion, which may have failed to reach the blocks in an include.
-  if (blocks.blocks.empty() && expanded.errors.empty() && !has({"=\0=", 3}) && !has("// ==\r") && !has("\xA0==") && !has("==\xC2\xA0")) return {};
+  if (blocks.blocks.empty() && expanded.errors.empty() && !has({"=\0=", 3}) && !has("// ==\r") && !has("\xA0==") &&
+      !has("==\xC2\xA0"))
+    return {};
   const auto file = std::make_shared<const TestFile>(std::move(expanded), std::move(blocks));
   const lint::CheckedFile& checked = file->checked;
 

@@ -84,6 +84,13 @@ void Checker::vector(const Expr& expr, const OperandRule& rule) {
     if (first_register == nullptr && kind != OperandKind::Constant) first_register = &element;
   }
   if (is_all_sinks) throw Problem(expr.span, "at least one element must be a register");
+  // ptxas gives a fragment of nothing but constants the type of the last.
+  const std::string_view last = text(elements.back().span);
+  if (first_register == nullptr && rule.type == Type::F32 && signature_->shape.m != 0 &&
+      last.find("0f") == std::string_view::npos && last.find("0F") == std::string_view::npos) {
+    throw Problem(elements.back().span, "this constant is a double, but '{}' needs .f32 here", signature_->mnemonic)
+        .with_help("write its bits, as in 0f3F800000");
+  }
   const bool passes_as_bits =
       is_integer(common.type()) && class_of(rule.type) == TypeClass::Float && !rule.has(OperandRule::kExact);
   if (first_register == nullptr || rule.takes(passes_as_bits ? as_bits(common.type()) : common.type())) return;

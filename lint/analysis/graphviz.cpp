@@ -34,7 +34,8 @@ std::string control_flow_graphviz(const isa::Module& module) {
       std::string label = range.count == 0 ? "(end)" : "";
       for (const isa::Instruction& instruction : module.body(function).subspan(range.first, range.count)) {
         const Span span = module.syntax_of(instruction).span;
-        label += fmt::format("{}: {}\\l", module.tree->source->written_line_of(span.begin), escaped(module.tree->text(span)));
+        label += fmt::format("{}: {}\\l", module.tree->source->written_line_of(span.begin),
+                             escaped(module.tree->text(span)));
       }
       out += fmt::format("    f{}b{} [label=\"{}\"];\n", id, block, label);
       for (const std::uint32_t next : flow.successors[block])

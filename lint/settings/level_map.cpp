@@ -194,7 +194,8 @@ std::vector<const Directive*> LevelMap::unused_suppressions() const {
   std::vector<const Directive*> unused;
   for (std::size_t at = 0; at < directives_.size(); ++at) {
     const Directive& directive = directives_[at];
-    if (directive.setting.level == Level::Allow && !is_used_[at] && (!has_copies || settled.insert(written(directive)).second))
+    if (directive.setting.level == Level::Allow && !is_used_[at] &&
+        (!has_copies || settled.insert(written(directive)).second))
       unused.push_back(&directive);
   }
   return unused;

@@ -1,10 +1,10 @@
+#include "engram_lookup.ptx.h"
 #include "hash_kernel.ptx.h"
 #include "launchers/loaded_kernels.h"
 
 namespace ptxkit::kernels {
 
 void Library::engram_hash(const EngramHash& given, const Stream& stream) const {
-  constexpr int kThreads = 256;
   constexpr int kVectorColumns = 4;
 
   const Sizes size = check("engram_hash", given);
@@ -14,11 +14,11 @@ void Library::engram_hash(const EngramHash& given, const Stream& stream) const {
   const std::uint64_t addresses =
       given.sizes.data.address() | given.offsets.data.address() | given.indices.data.address();
   const bool is_wide = tables % kVectorColumns == 0 && addresses % kWideBytes == 0;
-  kernels_
-      ->get(ptx::hash_kernel::engram_hash, VariantName("COLUMNS={} ORDER={}", is_wide ? kVectorColumns : 1, size["n"]))
-      .launch({.grid = divide_up(tokens, kThreads), .block = kThreads, .stream = stream}, given.tokens.data,
-              given.cu_seqlens.data, given.history.data, given.token_map.data, given.multipliers.data, given.sizes.data,
-              given.offsets.data, given.indices.data, tokens, size["S"], layers, tables, given.pad_id);
+  const auto& hash = kernels_->get(ptx::hash_kernel::engram_hash,
+                                   VariantName("COLUMNS={} ORDER={}", is_wide ? kVectorColumns : 1, size["n"]));
+  hash.launch(divide_up(tokens, hash.shape.threads), stream, given.tokens.data, given.cu_seqlens.data,
+              given.history.data, given.token_map.data, given.multipliers.data, given.sizes.data, given.offsets.data,
+              given.indices.data, tokens, size["S"], layers, tables, given.pad_id);
 }
 
 void Library::engram_lookup(const EngramLookup& given, const Stream& stream) const {
@@ -31,9 +31,9 @@ void Library::engram_lookup(const EngramLookup& given, const Stream& stream) con
 
   const std::int64_t pieces = size["E"] / kPiece;
   const Dim3 block(std::min(pieces, kThreads), std::max<std::int64_t>(kThreads / pieces, 1));
-  kernels_->get(ptx::hash_kernel::engram_lookup)
-      .launch({.grid = divide_up(count, kRowsPerThread * block.y), .block = block, .stream = stream},
-              given.indices.data, given.table.data, given.out.data, count, size["rows"], pieces);
+  kernels_->get(ptx::engram_lookup::engram_lookup)
+      .kernel.launch({.grid = divide_up(count, kRowsPerThread * block.y), .block = block, .stream = stream},
+                     given.indices.data, given.table.data, given.out.data, count, size["rows"], pieces);
 }
 
 }  // namespace ptxkit::kernels

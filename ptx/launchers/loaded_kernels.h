@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "launchers/launch_shape.h"
 #include "ptxkit/kernels/schema.h"
 #include "ptxkit/loader/embedded.h"
 
@@ -36,6 +37,19 @@ class VariantName {
   fmt::memory_buffer text_;
 };
 
+template <typename Signature>
+struct Launchable {
+  Kernel<Signature> kernel;
+  LaunchShape shape;
+
+  /// With the block and the shared memory that the file asks for.
+  template <typename... Arguments>
+  void launch(const Dim3& grid, const Stream& stream, const Arguments&... arguments) const {
+    kernel.launch({.grid = grid, .block = shape.threads, .shared_bytes = shape.shared_bytes(), .stream = stream},
+                  arguments...);
+  }
+};
+
 /// Loads each variant once, when it is first asked for.
 class detail::LoadedKernels {
  public:
@@ -44,20 +58,21 @@ class detail::LoadedKernels {
   [[nodiscard]] std::int64_t multiprocessors() const { return device_.info().multiprocessors; }
 
   template <typename Signature>
-  const Kernel<Signature>& get(const EmbeddedKernel<Signature>& kernel, std::string_view variant = {}) {
+  const Launchable<Signature>& get(const EmbeddedKernel<Signature>& kernel, std::string_view variant = {}) {
     const EmbeddedModule* source = &kernel.module(variant);
     const std::scoped_lock lock(mutex_);
-    if (!modules_.contains(source)) modules_.emplace(source, device_.load(source->verify()));
-    std::any& loaded = kernels_[{source, kernel.name}];
-    if (!loaded.has_value()) loaded = kernel.in(modules_.at(source));
-    return std::any_cast<const Kernel<Signature>&>(loaded);
+    std::any& loaded = kernels_[source];
+    if (!loaded.has_value()) {
+      const VerifiedModule verified = source->verify();
+      loaded = Launchable<Signature>{kernel.in(device_.load(verified)), {verified, kernel.name}};
+    }
+    return std::any_cast<const Launchable<Signature>&>(loaded);
   }
 
  private:
   Device device_;
   std::mutex mutex_;
-  std::map<const EmbeddedModule*, Module> modules_;
-  std::map<std::pair<const EmbeddedModule*, std::string_view>, std::any> kernels_;
+  std::map<const EmbeddedModule*, std::any> kernels_;  // A file has one kernel.
 };
 
 }  // namespace ptxkit::kernels

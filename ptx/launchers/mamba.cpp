@@ -13,23 +13,20 @@ namespace {
 std::int64_t rank_of(const Sizes& size) { return size.has("R") ? size["R"] : 1; }
 
 void decode(detail::LoadedKernels& kernels, const Sizes& size, const MambaDecode& given, const Stream& stream) {
-  constexpr int kThreads = 256;
-
   const auto& [in, slots, state, y] = given;
   const std::int64_t tokens = size["T"], heads = size["H"], groups = size["G"];
   if (tokens == 0) return;
   kernels.get(ptx::decode_kernels::decode, VariantName("N={} R={}", size["N"], rank_of(size)))
-      .launch({.grid = tokens * heads, .block = kThreads, .stream = stream}, in.x.data, in.z.data, in.b.data, in.c.data,
-              in.dt.data, in.adt.data, in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data,
-              in.mimo_x.data, in.mimo_o.data, in.mimo_z.data, slots.data, state.ssm.data, state.angle.data,
-              state.k.data, state.v.data, y.data, heads, groups, heads / groups, size["A"], size["S"]);
+      .launch(tokens * heads, stream, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data, in.trap.data,
+              in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, in.mimo_x.data, in.mimo_o.data, in.mimo_z.data,
+              slots.data, state.ssm.data, state.angle.data, state.k.data, state.v.data, y.data, heads, groups,
+              heads / groups, size["A"], size["S"]);
 }
 
 // `scales` are the tensors that only MIMO has.
 template <typename Signature, typename... Scales>
 void prefill(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& kernel, const Sizes& size,
              const MambaPrefill& given, const Stream& stream, const Scales&... scales) {
-  constexpr int kThreads = 128;
   constexpr int kChunkRows = 64;
   // Where each of up to four parts starts, in 128ths, from the low byte up. Replaying a chunk costs about half as much
   // as making its outputs, so each part is half as long as the one before, and all end together.
@@ -47,19 +44,16 @@ void prefill(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& ke
   const std::int64_t chunks = divide_up(tokens * rank_of(size), kChunkRows);
   const std::int64_t parts = std::clamp<std::int64_t>(std::min(divide_up(kernels.multiprocessors(), blocks), chunks), 1,
                                                       is_in_place ? 1 : kCuts.size());
-  const std::size_t shared_bytes = (rank_of(size) == 1 ? 32768 : 24576) + 512 * size["N"];
   kernels.get(kernel, VariantName("A={} N={}", size["A"], size["N"]))
-      .launch({.grid = {blocks, parts}, .block = kThreads, .shared_bytes = shared_bytes, .stream = stream}, in.x.data,
-              in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data, in.trap.data, in.theta.data, in.b_bias.data,
-              in.c_bias.data, in.d.data, scales.data..., cu_seqlens.data, init.ssm.data, init.angle.data, init.k.data,
-              init.v.data, y.data, state.ssm.data, state.angle.data, state.k.data, state.v.data, heads, groups,
-              kCuts[parts - 1]);
+      .launch({blocks, parts}, stream, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data,
+              in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, scales.data..., cu_seqlens.data,
+              init.ssm.data, init.angle.data, init.k.data, init.v.data, y.data, state.ssm.data, state.angle.data,
+              state.k.data, state.v.data, heads, groups, kCuts[parts - 1]);
 }
 
 }  // namespace
 
 void Library::bcnorm_fused(const BcnormFused& given, const Stream& stream) const {
-  constexpr int kThreads = 256;
   constexpr int kPiecesPerBlock = 512;
   constexpr int kStepsPerBlock = 2048;
 
@@ -72,10 +66,9 @@ void Library::bcnorm_fused(const BcnormFused& given, const Stream& stream) const
   const std::int64_t blocks = norm_blocks + divide_up(steps, kStepsPerBlock);
   if (blocks == 0) return;
   kernels_->get(ptx::bcnorm_fused::bcnorm_fused, width == 64 ? "N=64" : "N=128")
-      .launch({.grid = blocks, .block = kThreads, .stream = stream}, given.b.data, given.c.data, given.b_weight.data,
-              given.c_weight.data, given.b_out.data, given.c_out.data, pieces, given.eps, norm_blocks,
-              given.dt_raw.data, given.a_raw.data, given.dt_bias.data, given.dt.data, given.adt.data, steps, heads,
-              given.a_floor);
+      .launch(blocks, stream, given.b.data, given.c.data, given.b_weight.data, given.c_weight.data, given.b_out.data,
+              given.c_out.data, pieces, given.eps, norm_blocks, given.dt_raw.data, given.a_raw.data, given.dt_bias.data,
+              given.dt.data, given.adt.data, steps, heads, given.a_floor);
 }
 
 void Library::ssd_exp_trap(const MambaPrefill& given, const Stream& stream) const {

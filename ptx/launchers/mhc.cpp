@@ -2,6 +2,8 @@
 
 #include "launchers/loaded_kernels.h"
 #include "mhc_kernels.ptx.h"
+#include "mhc_post.ptx.h"
+#include "mhc_project.ptx.h"
 #include "sinkhorn_fused.ptx.h"
 
 namespace ptxkit::kernels {
@@ -13,28 +15,23 @@ constexpr int kChannelStep = 64;
 }  // namespace
 
 void Library::sinkhorn_fused(const SinkhornFused& given, const Stream& stream) const {
-  constexpr int kThreads = 128;
-
   const std::int64_t tokens = check("sinkhorn_fused", given)["T"];
   if (tokens == 0) return;
-  kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused)
-      .launch({.grid = divide_up(tokens, kThreads), .block = kThreads, .stream = stream}, given.logits.data,
-              given.matrix.data, tokens, given.iters, given.eps);
+  const auto& sinkhorn = kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused);
+  sinkhorn.launch(divide_up(tokens, sinkhorn.shape.threads), stream, given.logits.data, given.matrix.data, tokens,
+                  given.iters, given.eps);
 }
 
 void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
-  constexpr int kProjectThreads = 256;
-  constexpr int kProjectSharedBytes = 4 * 22528;
   constexpr int kProjectBlocksPerSm = 2;
   constexpr int kTileTokens = 128;
-  constexpr int kMixThreads = 288;
   // Tokens go in slabs of this much residual, so that the second launch finds it in L2: about half of an H100's.
   constexpr std::int64_t kSlabBytes = std::int64_t{28} << 20;
 
   const Sizes size = check("mhc_pre", given);
   const std::int64_t tokens = size["T"], channels = size["C"];
   const std::int64_t width = kStreams * channels;
-  const auto& project = kernels_->get(ptx::mhc_kernels::mhc_project);
+  const auto& project = kernels_->get(ptx::mhc_project::mhc_project);
   const auto& mix = kernels_->get(ptx::mhc_kernels::mhc_mix);
   const std::int64_t tile_bytes = kTileTokens * width * std::int64_t{sizeof(Bf16)};
   const std::int64_t slab_tokens = kTileTokens * std::max<std::int64_t>(kSlabBytes / tile_bytes, 1);
@@ -46,12 +43,10 @@ void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
         std::clamp<std::int64_t>(kProjectBlocksPerSm * kernels_->multiprocessors() / tiles, 1, channels / kChannelStep);
     const DevicePtr<const Bf16> residual = given.residual.data + first * width;
     const DevicePtr<Bf16> layer_input = given.layer_input.data + first * channels;
-    project.launch(
-        {.grid = tiles * slices, .block = kProjectThreads, .shared_bytes = kProjectSharedBytes, .stream = stream},
-        residual, given.fn.data, layer_input, count, channels, slices);
-    mix.launch({.grid = count, .block = kMixThreads, .stream = stream}, residual, given.scale.data, given.base.data,
-               layer_input, given.post_mix.data + first * kStreams, given.comb_mix.data + first * kStreams * kStreams,
-               channels, slices, given.rms_eps, given.pre_eps, given.sinkhorn_eps, given.post_mult, given.iters);
+    project.launch(tiles * slices, stream, residual, given.fn.data, layer_input, count, channels, slices);
+    mix.launch(count, stream, residual, given.scale.data, given.base.data, layer_input,
+               given.post_mix.data + first * kStreams, given.comb_mix.data + first * kStreams * kStreams, channels,
+               slices, given.rms_eps, given.pre_eps, given.sinkhorn_eps, given.post_mult, given.iters);
   }
 }
 
@@ -65,10 +60,10 @@ void Library::mhc_post(const MhcPost& given, const Stream& stream) const {
   const std::int64_t pieces = channels / kPiece;
   const Dim3 block(std::min(pieces, kThreads), std::max<std::int64_t>(kThreads / pieces, 1));
   const std::int64_t row_blocks = divide_up(pieces, block.x);
-  kernels_->get(ptx::mhc_kernels::mhc_post)
-      .launch({.grid = divide_up(tokens, block.y) * row_blocks, .block = block, .stream = stream}, given.x.data,
-              given.residual.data, given.post_mix.data, given.comb_mix.data, given.out.data, tokens, pieces,
-              row_blocks);
+  kernels_->get(ptx::mhc_post::mhc_post)
+      .kernel.launch({.grid = divide_up(tokens, block.y) * row_blocks, .block = block, .stream = stream}, given.x.data,
+                     given.residual.data, given.post_mix.data, given.comb_mix.data, given.out.data, tokens, pieces,
+                     row_blocks);
 }
 
 }  // namespace ptxkit::kernels

@@ -1,4 +1,6 @@
 #include "launchers/loaded_kernels.h"
+#include "oja_gated.ptx.h"
+#include "oja_gated_tokens.ptx.h"
 #include "oja_update.ptx.h"
 
 namespace ptxkit::kernels {
@@ -16,11 +18,11 @@ void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
   const Dim3 block =
       pieces > kWarpLanes ? Dim3(divide_up(pieces, kWarpLanes) * kWarpLanes) : Dim3(lanes, kNarrowThreads / lanes);
   kernels_->get(ptx::oja_update::oja_update)
-      .launch({.grid = divide_up(units, block.y),
-               .block = block,
-               .shared_bytes = block.x * block.y * kRingBytesPerThread,
-               .stream = stream},
-              given.x.data, given.w.data, given.y.data, steps, units, width, given.lr);
+      .kernel.launch({.grid = divide_up(units, block.y),
+                      .block = block,
+                      .shared_bytes = block.x * block.y * kRingBytesPerThread,
+                      .stream = stream},
+                     given.x.data, given.w.data, given.y.data, steps, units, width, given.lr);
 }
 
 void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
@@ -32,13 +34,11 @@ void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
   if (sequences == 0) return;
 
   const bool is_chunked = tokens > kMostStepped * sequences;
-  const std::size_t shared_bytes = is_chunked ? std::max<std::size_t>(width * (4 * width + 16), 24576) : 0;
   kernels_
-      ->get(is_chunked ? ptx::oja_update::oja_gated_chunks : ptx::oja_update::oja_gated_tokens,
-            width == 64 ? "K=64 THREADS=128" : "K=128 THREADS=256")
-      .launch({.grid = sequences * heads, .block = 2 * width, .shared_bytes = shared_bytes, .stream = stream},
-              given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data, given.cu_seqlens.data,
-              given.state_init.data, given.o.data, given.state.data, heads, given.scale);
+      ->get(is_chunked ? ptx::oja_gated::oja_gated_chunks : ptx::oja_gated_tokens::oja_gated_tokens,
+            VariantName("K={}", width))
+      .launch(sequences * heads, stream, given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data,
+              given.cu_seqlens.data, given.state_init.data, given.o.data, given.state.data, heads, given.scale);
 }
 
 }  // namespace ptxkit::kernels

@@ -69,7 +69,7 @@ Schema engram_hash() {
 
 Schema engram_lookup() {
   const EngramLookup given;
-  Operation op("engram_lookup", &Library::engram_lookup, given, "hash_kernel.ptx", "the rows that the hashes select");
+  Operation op("engram_lookup", &Library::engram_lookup, given, "engram_lookup.ptx", "the rows that the hashes select");
   op.size({.name = "E", .step = 8});
   op.input("indices", given.indices, "T, J").narrow().drawn([](const Sizes& size) {
     const int beyond = size["harsh"] != 0 ? 3 : 0;
@@ -78,7 +78,7 @@ Schema engram_lookup() {
   op.input("table", given.table, "rows, E").gathered_into("out");
   op.output("out", given.out, "T, J, E");
   op.benchmarks = {"T=16384 J=16 E=64 rows=8000000", "T=16384 J=24 E=256 rows=4000000"};
-  op.counted_runs = {{"T=64 J=16 E=64 rows=1024", "COLUMNS=4 ORDER=3", "indices table out"}};
+  op.counted_runs = {{"T=64 J=16 E=64 rows=1024", "", "indices table out"}};
   return op.finish();
 }
 

@@ -50,7 +50,7 @@ Schema mhc_pre() {
 
 Schema mhc_post() {
   const MhcPost given;
-  Operation op("mhc_post", &Library::mhc_post, given, "mhc_kernels.ptx", "mHC's mixing after a block");
+  Operation op("mhc_post", &Library::mhc_post, given, "mhc_post.ptx", "mHC's mixing after a block");
   add_channels(op);
   op.input("x", given.x, "T, C");
   op.input("residual", given.residual, "T, 4, C");

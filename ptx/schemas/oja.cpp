@@ -22,13 +22,13 @@ Schema oja_update() {
   op.scalar("lr", given.lr).sampled([](const Sizes&) { return 0.02; });
   op.output("y", given.y, "T, M").narrow();
   op.benchmarks = {"T=512 M=4096 D=128"};
-  op.counted_runs = {{"T=64 M=64 D=128", "K=128 THREADS=256", "x w y"}};
+  op.counted_runs = {{"T=64 M=64 D=128", "", "x w y"}};
   return op.finish();
 }
 
 Schema oja_gated() {
   const OjaGated given;
-  Operation op("oja_gated", &Library::oja_gated, given, "oja_update.ptx", "the gated rule as a sequence layer");
+  Operation op("oja_gated", &Library::oja_gated, given, "oja_gated.ptx", "the gated rule as a sequence layer");
   op.size({.name = "T", .most = kMostTokens});
   op.size({.name = "H", .least = 1, .most = kMostHeads});
   op.one_of("K", "64, 128");
@@ -47,8 +47,8 @@ Schema oja_gated() {
   op.output("o", given.o, "T, H, V");
   op.output("state", given.state, "S, H, K, V").may_replace("state_init");
   op.benchmarks = {"T=128 S=128 H=16 K=128 init=1", "T=16384 S=1 H=16 K=128", "T=16384 S=8 H=16 K=128"};
-  op.counted_runs = {{"T=256 S=1 H=16 K=128", "K=128 THREADS=256", "q k v g o state", {}, 16 * 16 * kOjaChunkProducts},
-                     {"T=2 S=2 H=16 K=128 init=1", "K=128 THREADS=256", "state_init state"}};
+  op.counted_runs = {{"T=256 S=1 H=16 K=128", "K=128", "q k v g o state", {}, 16 * 16 * kOjaChunkProducts},
+                     {"T=2 S=2 H=16 K=128 init=1", "K=128", "state_init state"}};
   return op.finish();
 }
 

@@ -32,8 +32,9 @@ TEST_CASE_METHOD(InOwnFolder, "the API's examples verify, load and launch", "[st
   const Device device = Device::cuda();
   const Stream stream = device.create_stream();
   const std::uint32_t n = 8;
-  const Buffer<float> buffer = device.allocate<float>(n);
+  const Buffer<float> buffer = device.allocate<float>(200 * 60);
 #include "docs/api.inc"
+  CHECK(map.opaque != TensorMap().opaque);
   CHECK(again.hash() == checked.hash());
   CHECK(standin->launches.at(0).shared_bytes == 96 << 10);
 }

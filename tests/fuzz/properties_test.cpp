@@ -15,7 +15,8 @@ using Target = void (*)(std::string_view);
 
 const std::map<std::string, Target> kTargets{{"ptx", fuzz::try_ptx},       {"emulator", fuzz::try_emulator},
                                              {"blocks", fuzz::try_blocks}, {"values", fuzz::try_values},
-                                             {"npy", fuzz::try_npy},       {"binary", fuzz::try_binary}, {"expand", fuzz::try_expand}};
+                                             {"npy", fuzz::try_npy},       {"binary", fuzz::try_binary},
+                                             {"expand", fuzz::try_expand}};
 
 std::vector<std::filesystem::path> kept_inputs(const std::string& target) {
   std::vector<std::filesystem::path> files(

@@ -19,6 +19,18 @@ class Prefix(ProjectTest):
                 self.assertNotIn(f"{folder}/", file.read_text(), file)
         self.check_prefix()
 
+    def test_each_variant_is_installed_as_plain_ptx_with_its_launch(self):
+        self.install()
+        folder = self.prefix / "share/ptxkit/kernels"
+        sources = list((ROOT / "ptx").glob("*.ptx"))
+        variants = sum(1 + source.read_text().count("// variant:") for source in sources)
+        self.assertEqual(len(list(folder.iterdir())), variants)
+        self.call(self.prefix / "bin/ptxlint", "--ptxas", "off", "-D", "warnings", folder)
+        for file in folder.iterdir():
+            self.assertNotRegex(file.read_text(), r"(?m)^\s*(#|// ==)", file)
+        note = "Launch ssd_exp_trap in blocks of 128 threads, with 65536 bytes"
+        self.assertIn(note, (folder / "ssd_exp_trap.A16.N64.ptx").read_text())
+
     def test_only_the_public_surface_is_installed(self):
         self.install()
         include = self.prefix / "include"

@@ -61,7 +61,9 @@ class Expand(ProgramTest):
         self.assertIn("[tile + 4 * slot]", report)
 
     def test_so_has_a_fault(self):
-        self.write("k.ptx", "// ptxlint: allow(out-of-bounds-access)\n" + KERNEL.replace(HEADER, HEADER.replace("\n", " ", 1)))
+        self.write(
+            "k.ptx", "// ptxlint: allow(out-of-bounds-access)\n" + KERNEL.replace(HEADER, HEADER.replace("\n", " ", 1))
+        )
         self.assertRegex(self.ptxkit(*RUN, status=1).stderr, SHOWN_USES)
 
     def test_a_race_has_both_sides_as_written(self):
@@ -183,7 +185,9 @@ class Expand(ProgramTest):
         self.assertEqual(self.rules("\ufeff" + KERNEL, status=1), ["invalid-ptx"])
 
     def test_blocks_are_chosen_by_conditions(self):
-        tests = "#if COUNT == 4\n" + block("structure { st 4 }", "structure { st 3 }") + "#else\n" + block("bad") + "#end\n"
+        tests = (
+            "#if COUNT == 4\n" + block("structure { st 4 }", "structure { st 3 }") + "#else\n" + block("bad") + "#end\n"
+        )
         self.write("k.ptx", KERNEL.replace("COUNT 5", "COUNT 4") + tests)
         self.assertRegex(self.ptxkit("test", "k.ptx", status=1).stdout, r"(?s)FAILED k.ptx:17:.*1 passed, 1 failed")
         self.write("k.ptx", block("error: never closed") + PRAGMA + "#if 1\n")

@@ -35,7 +35,8 @@ class SourceFile {
   SourceFile(std::string name, std::string text, std::shared_ptr<const SourceMap> map = nullptr);
   static SourceFile read(const std::filesystem::path& path);
 
-  SourceFile(SourceFile&& other) noexcept : name_(std::move(other.name_)), text_(std::move(other.text_)), map_(std::move(other.map_)) {}
+  SourceFile(SourceFile&& other) noexcept
+      : name_(std::move(other.name_)), text_(std::move(other.text_)), map_(std::move(other.map_)) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }

@@ -26,7 +26,8 @@ Dialect dialect_of(const SourceFile& source);
 class Lexer {
  public:
   /// The spans of comments are appended to `comments`, if given.
-  Lexer(const SourceFile& source, StringSyntax strings, std::vector<Span>* comments = nullptr, Dialect dialect = Dialect::Plain)
+  Lexer(const SourceFile& source, StringSyntax strings, std::vector<Span>* comments = nullptr,
+        Dialect dialect = Dialect::Plain)
       : text_(source.text()), strings_(strings), dialect_(dialect), comments_(comments) {}
 
   /// Stores the next token, or End for ever once the text is used up.

@@ -25,7 +25,7 @@ struct Options {
 };
 
 struct Expanded {
-  SourceFile source;                    ///< Its places are those of the files as written. After an error, it is the input.
+  SourceFile source;  ///< Its places are those of the files as written. After an error, it is the input.
   std::vector<Diagnostic> errors = {};  ///< Expansion ends at the first.
   Settings constants = {};              ///< Those at file scope.
 

@@ -1,4 +1,5 @@
-// A comment such as `// variant: N=64` gives other values to a file's constants, or to its marked literals: `128 /*=N*/`.
+// A comment such as `// variant: N=64` gives other values to a file's constants, or to its marked literals: `128
+// /*=N*/`.
 #pragma once
 
 #include "ptxkit/preprocessor/expand.h"
