@@ -58,7 +58,7 @@ function(ptxkit_add_kernels target)
     _ptxkit_nearest_config(${home} config)
     add_custom_command(
       OUTPUT ${folder}/${name}.h
-      COMMAND ptxkit::embed ${file} ${name} ${folder}/${name}.h ${config}
+      COMMAND ptxkit::embed ${_ptxkit_embed_flags} ${file} ${name} ${folder}/${name}.h ${config}
       DEPENDS ptxkit::embed ${file} ${config}
       DEPFILE ${folder}/${name}.h.d
       COMMENT "Linting and embedding ${name}"

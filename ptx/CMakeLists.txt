@@ -7,8 +7,11 @@ ptxkit_library(ptx
   PUBLIC ptxkit::loader)
 
 set(files
-  bcnorm_fused.ptx decode_kernels.ptx engram_lookup.ptx hash_kernel.ptx mhc_kernels.ptx mhc_post.ptx mhc_project.ptx
-  oja_gated.ptx oja_gated_tokens.ptx oja_update.ptx sinkhorn_fused.ptx ssd_exp_trap.ptx ssd_mimo_prefill.ptx)
+  bcnorm_fused.ptx decode_kernels.ptx engram_lookup.ptx hash_kernel.ptx mhc_kernels.ptx mhc_post.ptx mhc_pre_sm90.ptx
+  mhc_project.ptx oja_gated.ptx oja_gated_sm90.ptx oja_gated_tokens.ptx oja_update.ptx sinkhorn_fused.ptx
+  ssd_exp_trap.ptx ssd_exp_trap_sm90.ptx ssd_mimo_prefill.ptx ssd_mimo_prefill_sm90.ptx)
+# A spill under some other release of ptxas should not fail a user's build. The test kernels.counts looks for them.
+set(_ptxkit_embed_flags --without-ptxas)
 ptxkit_add_kernels(ptxkit_ptx ${files})
 
 # So that what measures all of them needs no list of its own.

@@ -52,7 +52,8 @@ using Address = unsigned long long;
   X(kMoveToGraph,           1,   CU_GRAPH_USER_OBJECT_MOVE)                         \
   X(kL2PromotionOf128,      2,   CU_TENSOR_MAP_L2_PROMOTION_L2_128B)                \
   X(kCooperative,           2,   CU_LAUNCH_ATTRIBUTE_COOPERATIVE)                   \
-  X(kClusterDimension,      4,   CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+  X(kClusterDimension,      4,   CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)             \
+  X(kEarlyStart,            6,   CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
 // clang-format on
 
 #define PTXKIT_CONSTANT(name, value, in_header) inline constexpr int name = value;

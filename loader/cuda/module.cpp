@@ -138,7 +138,7 @@ class CudaKernel final : public detail::LoadedKernel {
     const auto [grid, block] = std::pair(narrowed(config.grid), narrowed(config.block));
     const auto shared_bytes = static_cast<unsigned>(config.shared_bytes);
     void** parameters = arguments.empty() ? nullptr : const_cast<void**>(arguments.data());
-    std::array<LaunchAttribute, 2> extras{};
+    std::array<LaunchAttribute, 3> extras{};
     unsigned count = 0;
     // The driver reads a required cluster from the kernel itself.
     if (config.cluster != 0 && !function.bounds.required_cluster) {
@@ -146,6 +146,8 @@ class CudaKernel final : public detail::LoadedKernel {
       std::ranges::copy(narrowed(config.cluster), extras[count++].value.begin());
     }
     if (config.cooperative) extras[count++] = {kCooperative, {1}};
+    // Without it the launch is only later.
+    if (config.starts_early && driver.launch_with_attributes.raw != nullptr) extras[count++] = {kEarlyStart, {1}};
     if (count == 0) {
       return driver.launch(handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
                            config.stream.native(), parameters, nullptr);

@@ -34,6 +34,12 @@
     #end
 #end
 
+#macro multiply_each(list, factors)
+    #for i in 0..len(factors)
+        mul.f32 list[i], list[i], factors[i];
+    #end
+#end
+
 // sums += factor * list
 #macro add_scaled(sums, factor, list)
     #for i in 0..len(list)

@@ -19,6 +19,13 @@
 
 #define NO_SUMS {ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO}
 
+// The first of a lane's rows, and of its columns.
+#macro find_cell(row, column, lane)
+    bfe.u32 row, lane, 2, 3;
+    and.b32 column, lane, 3;
+    shl.b32 column, column, 1;
+#end
+
 // A block has four quarters, and eight lanes give the rows of each. These find a lane's row, and which of the row's two
 // pieces it names, for quarters that go down first (as in an A fragment) or across first (as in two B fragments).
 #macro go_down_first(row, piece, lane)

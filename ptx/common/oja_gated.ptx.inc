@@ -1,26 +1,10 @@
-// What the forms of the gated rule share. A file defines K, which V equals.
-#include "memory.ptx.inc"
-
-#assert K == 64 || K == 128
+// What the two kernels of the gated rule for sm_80 share: a block of 2 K threads for each sequence and head.
+#include "gated_rule.ptx.inc"
 
 #define THREADS 2 * K
 #define PASS_ROWS 8  // Of W, which the threads move four values at a time.
 #define PASSES K / PASS_ROWS
 #define PASS_BYTES THREADS * 16
-
-#macro gated_parameters()
-    .param .u64 .ptr .global .align 16 q,
-    .param .u64 .ptr .global .align 16 k,
-    .param .u64 .ptr .global .align 16 v,
-    .param .u64 .ptr .global .align 4 beta,
-    .param .u64 .ptr .global .align 16 g,  // May be null.
-    .param .u64 .ptr .global .align 4 cu_seqlens,
-    .param .u64 .ptr .global .align 16 state_init,  // May be null.
-    .param .u64 .ptr .global .align 16 o,
-    .param .u64 .ptr .global .align 16 state,
-    .param .u32 heads,
-    .param .f32 scale
-#end
 
 #macro declare_head()
     .reg .u32 %thread, %heads;

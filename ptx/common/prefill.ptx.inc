@@ -1,51 +1,20 @@
-// What the two prefills share. ssd_exp_trap.ptx explains the chunked form, and how the warps divide its products.
+// What the two prefills for sm_80 share. ssd_exp_trap.ptx shows how the warps divide the products.
 //
-// A file defines N, A, the rank R, VALUES_BYTES (what a stage holds after k and q), and the macro swizzle(to, row).
-// Shared memory holds tiles of 64 rows x 64 bf16. Piece p of row r lies at p ^ swizzle(r).
+// A file defines what chunked.ptx.inc needs, and VALUES_BYTES: what a stage holds after k and q. In shared memory:
 //
 //   | the file's own | S | k, columns 0-63 | q, 0-63 | k, 64-127 | q, 64-127 | values | ... a second stage |
 //                        '------------------------ one stage --------------------------'
 //
 // b and c arrive in a stage, and become k and q in place.
-#include "mamba.ptx.inc"
-#include "mma.ptx.inc"
-
-#assert (N == 64 || N == 128) && (A == N / 4 || A == N / 2)
+#include "chunked.ptx.inc"
 
 #define THREADS 128
 #define WARPS THREADS / WARP
-#define ROWS 64  // Of a chunk: each rank of each token.
-#define TOKENS ROWS / R
-#define SLICES N / BLOCK              // The blocks across M, k or q.
-#define HALVES N / 64                 // The tiles across them.
-#define TURNING_HALVES (A + 31) / 32  // Each 32 pairs have a set of angles.
-
-#define ROW_BYTES 128
-#define BLOCK_ROWS_BYTES BLOCK * ROW_BYTES
-#define TILE_BYTES ROWS * ROW_BYTES
 #define SCORES_AT TILE_BYTES
 #define STAGES_AT 2 * TILE_BYTES
-#define Q_AT TILE_BYTES  // This and the next two lie within a stage.
-#define HALF_BYTES 2 * TILE_BYTES
-#define VALUES_AT HALVES * HALF_BYTES
+#define VALUES_AT KEYS_BYTES  // Within a stage.
 #define STAGE_BYTES VALUES_AT + VALUES_BYTES
 #define SHARED_BYTES STAGES_AT + 2 * STAGE_BYTES
-
-#macro sequence_parameters()
-    .param .u64 .ptr .global .align 4 cu_seqlens,
-    .param .u64 .ptr .global .align 16 ssm_init,  // These four are all null, or none is.
-    .param .u64 .ptr .global .align 16 angle_init,
-    .param .u64 .ptr .global .align 16 k_init,
-    .param .u64 .ptr .global .align 16 v_init,
-    .param .u64 .ptr .global .align 16 y,
-    .param .u64 .ptr .global .align 16 ssm_state,
-    .param .u64 .ptr .global .align 16 angle_state,
-    .param .u64 .ptr .global .align 16 k_state,
-    .param .u64 .ptr .global .align 16 v_state,
-    .param .u32 heads,
-    .param .u32 groups,
-    .param .u64 cuts  // Byte j is where part j starts, in 128ths of the sequence.
-#end
 
 #macro declare_scan()
     // For each token of the chunk. Logarithms are to base 2.
@@ -58,7 +27,7 @@
     .reg .b32 %w<4 * SLICES>;  // M at the chunk's start, as A fragments.
     .reg .f32 %angle<4 * TURNING_HALVES>, %skip;
     .reg .b32 %b_bias<4 * HALVES>, %c_bias<4 * HALVES>;
-    .reg .u32 %thread, %lane, %warp, %piece, %state, %sequence, %head, %heads, %start, %tiles, %stage;
+    .reg .u32 %thread, %lane, %warp, %piece, %state, %sequence, %head, %heads, %start, %tiles, %stage, %values_tile;
     .reg .u32 %down_first, %across_first;  // Within 16 rows of a tile, what this lane gives to ldmatrix.
     .reg .s32 %length, %chunk, %first_output, %end_chunk;
     .reg .s32 %left;                 // The tokens from this chunk's first on.
@@ -112,25 +81,13 @@
     load_or_clear(%has_skip, ld.global.nc.f32, %skip, %address)
 #end
 
-// In bytes, from the start of a tile.
-#macro find_piece(offset, row, piece)
-    .reg .u32 %place;
-    swizzle(%place, row)
-    xor.b32    %place, %place, piece;
-    mad.lo.u32 offset, row, ROW_BYTES / PIECE_BYTES, %place;
-    mul.lo.u32 offset, offset, PIECE_BYTES;
-#end
-
 // A thread copies piece thread % 8 of token thread / 8, and of each 16th row after it.
 #macro find_places()
-    .reg .u32 %row, %column, %groups, %group;
+    .reg .u32 %row, %groups, %group;
     .reg .u64 %offset, %index;
     mov.u32 %tiles, tiles;
     and.b32 %piece, %thread, 7;
-    go_down_first(%row, %column, %lane)
-    find_piece(%down_first, %row, %column)
-    go_across_first(%row, %column, %lane)
-    find_piece(%across_first, %row, %column)
+    find_quarters(%down_first, %across_first, %lane)
 
     ld.param.u32 %groups, [groups];
     div.u32      %group, %heads, %groups;
@@ -158,22 +115,6 @@
             ld.global.nc.v4.f32 {%value[4..8]}, [%address + 4 * (half * half_stride + apart)];
             pack(part(tensor[1], half, 4), %value[0..8])
         #end
-    #end
-#end
-
-// Of the four pairs from 4 `quad` on, in each half.
-#macro find_angles(address, array, quad)
-    find_item(address, array, %state, 4 * A)
-    mad.wide.u32 address, quad, 16, address;
-#end
-
-#macro load_angles(quad)
-    .reg .u64 %address;
-    .reg .pred %exists;
-    find_angles(%address, angle_init, quad)
-    setp.lt.and.u32 %exists, quad, A / 4, %has_init;
-    #for half in 0..TURNING_HALVES
-        load_or_clear(%exists, ld.global.v4.f32, part(%angle, half, 4), %address + 4 * 32 * half)
     #end
 #end
 
@@ -214,51 +155,30 @@
 
 // The term of the token before the sequence: (1 - lambda_0) dt_0 times the sum over r of u'_r k'_r^T.
 #macro add_earlier_token(row, quad, staged)
-    .reg .f32 %step, %logit, %gamma, %weight, %k<4>, %four<4>, %u, %scale;
+    .reg .f32 %weight, %k<4>, %four<4>, %u;
     .reg .b32 %pair<2>;
-    .reg .u32 %rank, %first;
-    .reg .u64 %index, %address, %k_at, %v_at, %scale_at;
-    flatten(%index, %start, %heads, %head)
-    find_far_item(%address, dt, %index, 4)
-    ld.global.nc.f32 %step, [%address];
-    find_far_item(%address, trap_logit, %index, 2)
-    ld.global.nc.u16 %pair0, [%address];
-    widen(%logit, %pair0)
-    split_step(%gamma, %weight, %step, %logit)
-
-    mul.lo.u32               %first, %heads, R;
-    flatten(%index, %sequence, %first, %head)
-    find_far_item(%k_at, k_init, %index, 2 * N)
-    mad.wide.u32             %k_at, quad, 8, %k_at;
-    find_item(%v_at, v_init, %state, 2 * P)
-    mad.wide.u32             %v_at, row, 2, %v_at;
-    #if R > 1
-        find_item(%scale_at, mimo_x, %head, 4 * R * P)
-        mad.wide.u32         %scale_at, row, 4, %scale_at;
-    #end
-    mov.u32                  %rank, 0;
+    .reg .u32 %rank;
+    .reg .u64 %k_at, %v_at, %scale_at;
+    find_earlier_weight(%weight)
+    find_earlier_token(%k_at, %v_at, %scale_at, row)
+    mad.wide.u32         %k_at, quad, 8, %k_at;
+    mov.u32              %rank, 0;
 next_rank:
     .pragma "nounroll";
-    ld.global.v2.b32         {%pair[0..2]}, [%k_at];
+    ld.global.v2.b32     {%pair[0..2]}, [%k_at];
     unpack(%k, %pair[0..2])
     #for pass in 0..PASSES
-        ld.global.u16        %pair0, [%v_at + 2 * pass * PASS_ROWS];
-        widen(%u, %pair0)
-        mul.f32              %u, %u, %weight;
-        #if R > 1
-            ld.global.nc.f32 %scale, [%scale_at + 4 * pass * PASS_ROWS];
-            mul.f32          %u, %u, %scale;
-        #end
-        ld.shared.v4.f32     {%four[0..4]}, [staged + pass * PASS_ROWS * STATE_ROW_BYTES];
+        load_earlier_value(%u, %weight, %v_at, %scale_at, pass * PASS_ROWS)
+        ld.shared.v4.f32 {%four[0..4]}, [staged + pass * PASS_ROWS * STATE_ROW_BYTES];
         add_scaled(%four, %u, %k[0..4])
-        st.shared.v4.f32     [staged + pass * PASS_ROWS * STATE_ROW_BYTES], {%four[0..4]};
+        st.shared.v4.f32 [staged + pass * PASS_ROWS * STATE_ROW_BYTES], {%four[0..4]};
     #end
     #if R > 1
-        mad.wide.u32         %k_at, %heads, 2 * N, %k_at;
-        add.u64              %scale_at, %scale_at, 4 * P;
-        add.u32              %rank, %rank, 1;
-        setp.lt.u32          %more, %rank, R;
-        @%more bra           next_rank;
+        mad.wide.u32     %k_at, %heads, 2 * N, %k_at;
+        add.u64          %scale_at, %scale_at, 4 * P;
+        add.u32          %rank, %rank, 1;
+        setp.lt.u32      %more, %rank, R;
+        @%more bra       next_rank;
     #end
 #end
 
@@ -315,16 +235,10 @@ staged:
     #end
 #end
 
-// A decay of 2^-200 is 0 already, and a larger step would cost the sums their precision.
-#macro to_log_decay(log)
-    mul.f32     log, log, LOG2_E;
-    max.NaN.f32 log, log, -200.0;
-#end
-
 // The swizzle puts the four blocks across a tile at addresses of their own. slice_at gives that of any across the rows.
 #macro find_slices(slices, first)
     #for i in 0..4
-        xor.b32 slices[i], first, 2 * i * PIECE_BYTES;
+        xor.b32 slices[i], first, i * BLOCK_BYTES;
     #end
 #end
 #define slice_at(slices, i) slices[i % 4] + i / 4 * HALF_BYTES
@@ -333,12 +247,6 @@ staged:
     #for i in 0..4
         add.u32 slices[i], slices[i], BLOCK_ROWS_BYTES;
     #end
-#end
-
-// The warp's 16 values of 16 tokens, for load_transposed, from the start of a tile.
-#macro find_own_values(offset)
-    mul.lo.u32 offset, %warp, 2 * PIECE_BYTES;
-    xor.b32    offset, offset, %across_first;
 #end
 
 // Weighs x^T by token, with the weights from `first` on.
@@ -421,15 +329,6 @@ staged:
     #end
 #end
 
-// exp(L_t - L_s) w_s for accumulator i. The exponents are subtracted first, as either alone may overflow.
-#macro find_factor(factor, i, logs, log_weights_of)
-    add.f32            factor, logs[column_of(i)], log_weights_of[row_of(i)];
-    ex2.approx.ftz.f32 factor, factor;
-#end
-
-// In a block on the diagonal of S, these accumulators may lie on either side of s = t; 2 and 3 have s > t.
-#define NEAR_DIAGONAL 0, 1, 6, 7
-
 #macro find_own_scores(address)
     .reg .u32 %row, %column;
     bfe.u32    %row, %lane, 2, 3;
@@ -446,7 +345,7 @@ staged:
     .reg .b32 %pair<4>;
     .reg .u32 %across, %at;
     pack(%pair, scores)
-    mul.lo.u32        %across, block, 2 * PIECE_BYTES;
+    mul.lo.u32        %across, block, BLOCK_BYTES;
     xor.b32           %at, %across, own_scores;
     #for i in 0, 2
         st.shared.b32 [%at], %pair[i];
@@ -493,61 +392,6 @@ staged:
 #end
 
 // ---- After the chunks -----------------------------------------------------------------------------------------------
-
-// The first lanes of warp r store the last k_r, and threads 16 to 23 the last x: from the last stage, or for an empty
-// sequence as they came.
-#macro store_last_token()
-    .reg .b32 %pair<4>;
-    .reg .u32 %token, %tile, %at;
-    .reg .u64 %index, %offset, %source, %target;
-    .reg .pred %is_k, %stores, %reads;
-    setp.lt.u32     %is_k, %warp, R;
-    setp.lt.and.u32 %is_k, %lane, N / PIECE, %is_k;
-    sub.u32         %at, %thread, 16;
-    setp.lt.or.u32  %stores, %at, P / PIECE, %is_k;
-    mul.wide.u32    %offset, %piece, PIECE_BYTES;
-    mad.wide.u32    %offset, %state, 2 * P, %offset;
-    ld.param.u64    %source, [v_init];
-    ld.param.u64    %target, [v_state];
-    mov.u32         %tile, VALUES_AT;
-    @!%is_k bra     placed;
-    mad.lo.u32      %token, %warp, %heads, %head;
-    mul.lo.u32      %at, %heads, R;
-    flatten(%index, %sequence, %at, %token)
-    mul.wide.u32    %offset, %lane, PIECE_BYTES;
-    mad.lo.u64      %offset, %index, 2 * N, %offset;
-    ld.param.u64    %source, [k_init];
-    ld.param.u64    %target, [k_state];
-    shr.u32         %tile, %lane, 3;
-    mul.lo.u32      %tile, %tile, HALF_BYTES;
-    mad.lo.u32      %tile, %warp, BLOCK_ROWS_BYTES, %tile;
-placed:
-    add.u64         %source, %source, %offset;
-    add.u64         %target, %target, %offset;
-
-    and.pred                  %reads, %stores, %has_init;
-    setp.eq.and.s32           %reads, %length, 0, %reads;
-    load_or_clear(%reads, ld.global.v4.b32, %pair[0..4], %source)
-    sub.s32                   %token, %left, 1;
-    find_piece(%at, %token, %piece)
-    add.u32                   %at, %at, %stage;
-    add.u32                   %at, %at, %tile;
-    setp.gt.and.s32           %reads, %length, 0, %stores;
-    @%reads ld.shared.v4.b32  {%pair[0..4]}, [%at];
-    @%stores st.global.v4.b32 [%target], {%pair[0..4]};
-#end
-
-// Several threads hold each angle, and those with `holder` below `holders` store it.
-#macro store_angles(quad, holder, holders)
-    .reg .u64 %address;
-    .reg .pred %stores;
-    find_angles(%address, angle_state, quad)
-    setp.lt.u32                   %stores, holder, holders;
-    setp.lt.and.u32               %stores, quad, A / 4, %stores;
-    #for half in 0..TURNING_HALVES
-        @%stores st.global.v4.f32 [%address + 4 * 32 * half], {part(%angle, half, 4)};
-    #end
-#end
 
 #macro store_state()
     .reg .f32 %four<4>;

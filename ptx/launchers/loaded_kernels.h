@@ -8,6 +8,7 @@
 
 #include "launchers/launch_shape.h"
 #include "ptxkit/kernels/schema.h"
+#include "ptxkit/kernels/tuning.h"
 #include "ptxkit/loader/embedded.h"
 
 namespace ptxkit::kernels {
@@ -15,6 +16,8 @@ namespace ptxkit::kernels {
 constexpr std::int64_t kWarpLanes = 32;
 /// The elements of bf16 in an access of 16 bytes.
 constexpr std::int64_t kPiece = 8;
+/// The most blocks that every Hopper GPU puts in a cluster.
+constexpr std::int64_t kMostClusterBlocks = 8;
 
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) { return (count + step - 1) / step; }
 
@@ -42,11 +45,12 @@ struct Launchable {
   Kernel<Signature> kernel;
   LaunchShape shape;
 
-  /// With the block and the shared memory that the file asks for.
+  /// With the block that the file asks for, and its shared memory on top of any in `config`.
   template <typename... Arguments>
-  void launch(const Dim3& grid, const Stream& stream, const Arguments&... arguments) const {
-    kernel.launch({.grid = grid, .block = shape.threads, .shared_bytes = shape.shared_bytes(), .stream = stream},
-                  arguments...);
+  void launch(LaunchConfig config, const Arguments&... arguments) const {
+    config.block = shape.threads;
+    config.shared_bytes += shape.shared_bytes();
+    kernel.launch(config, arguments...);
   }
 };
 
@@ -55,7 +59,13 @@ class detail::LoadedKernels {
  public:
   explicit LoadedKernels(Device device) : device_(std::move(device)) {}
 
+  static LoadedKernels& of(const Library& library) { return *library.kernels_; }
+
+  [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] std::int64_t multiprocessors() const { return device_.info().multiprocessors; }
+  /// Code for sm_90a runs on no later GPU.
+  [[nodiscard]] bool is_hopper() const { return !tuning.avoids_hopper && device_.info().compute_capability == 90; }
+  [[nodiscard]] bool starts_early() const { return !tuning.avoids_hopper && device_.info().compute_capability >= 90; }
 
   template <typename Signature>
   const Launchable<Signature>& get(const EmbeddedKernel<Signature>& kernel, std::string_view variant = {}) {
@@ -63,13 +73,17 @@ class detail::LoadedKernels {
     const std::scoped_lock lock(mutex_);
     std::any& loaded = kernels_[source];
     if (!loaded.has_value()) {
-      const VerifiedModule verified = source->verify();
+      const VerifiedModule verified = verify(*source, kernel.name);
       loaded = Launchable<Signature>{kernel.in(device_.load(verified)), {verified, kernel.name}};
     }
     return std::any_cast<const Launchable<Signature>&>(loaded);
   }
 
+  Tuning tuning;
+
  private:
+  [[nodiscard]] VerifiedModule verify(const EmbeddedModule& embedded, std::string_view kernel) const;
+
   Device device_;
   std::mutex mutex_;
   std::map<const EmbeddedModule*, std::any> kernels_;  // A file has one kernel.

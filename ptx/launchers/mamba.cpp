@@ -2,9 +2,11 @@
 
 #include "bcnorm_fused.ptx.h"
 #include "decode_kernels.ptx.h"
-#include "launchers/loaded_kernels.h"
+#include "launchers/scans.h"
 #include "ssd_exp_trap.ptx.h"
+#include "ssd_exp_trap_sm90.ptx.h"
 #include "ssd_mimo_prefill.ptx.h"
+#include "ssd_mimo_prefill_sm90.ptx.h"
 
 namespace ptxkit::kernels {
 namespace {
@@ -16,18 +18,19 @@ void decode(detail::LoadedKernels& kernels, const Sizes& size, const MambaDecode
   const auto& [in, slots, state, y] = given;
   const std::int64_t tokens = size["T"], heads = size["H"], groups = size["G"];
   if (tokens == 0) return;
-  kernels.get(ptx::decode_kernels::decode, VariantName("N={} R={}", size["N"], rank_of(size)))
-      .launch(tokens * heads, stream, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data, in.trap.data,
+  const bool starts_early = kernels.starts_early();
+  kernels.get(ptx::decode_kernels::decode, VariantName("N={} R={} SM={}", size["N"], rank_of(size), starts_early ? 90 : 80)).launch({.grid = tokens * heads, .stream = stream, .starts_early = starts_early}, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data, in.trap.data,
               in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, in.mimo_x.data, in.mimo_o.data, in.mimo_z.data,
               slots.data, state.ssm.data, state.angle.data, state.k.data, state.v.data, y.data, heads, groups,
               heads / groups, size["A"], size["S"]);
 }
 
+constexpr std::int64_t kChunkRows = 64;
+
 // `scales` are the tensors that only MIMO has.
 template <typename Signature, typename... Scales>
-void prefill(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& kernel, const Sizes& size,
+void prefill_on_ampere(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& kernel, const Sizes& size,
              const MambaPrefill& given, const Stream& stream, const Scales&... scales) {
-  constexpr int kChunkRows = 64;
   // Where each of up to four parts starts, in 128ths, from the low byte up. Replaying a chunk costs about half as much
   // as making its outputs, so each part is half as long as the one before, and all end together.
   constexpr std::array<std::uint64_t, 4> kCuts{0x8000, 0x805500, 0x806E4900, 0x8077664400};
@@ -45,10 +48,36 @@ void prefill(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& ke
   const std::int64_t parts = std::clamp<std::int64_t>(std::min(divide_up(kernels.multiprocessors(), blocks), chunks), 1,
                                                       is_in_place ? 1 : kCuts.size());
   kernels.get(kernel, VariantName("A={} N={}", size["A"], size["N"]))
-      .launch({blocks, parts}, stream, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data,
+      .launch({.grid = {blocks, parts}, .stream = stream}, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data,
               in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, scales.data..., cu_seqlens.data,
               init.ssm.data, init.angle.data, init.k.data, init.v.data, y.data, state.ssm.data, state.angle.data,
               state.k.data, state.v.data, heads, groups, kCuts[parts - 1]);
+}
+
+template <typename Signature, typename... Scales>
+void prefill_on_hopper(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& kernel, const Sizes& size,
+                       const MambaPrefill& given, const Stream& stream, const Scales&... scales) {
+  constexpr std::int64_t kHeadsOfABlock = 2;
+
+  const auto& [in, cu_seqlens, init, y, state] = given;
+  const std::int64_t heads = size["H"], groups = size["G"], chunk_tokens = kChunkRows / rank_of(size);
+  const std::int64_t scans = size["S"] * groups * divide_up(heads / groups, kHeadsOfABlock);
+  const auto map = [&](const auto& tensor) { return map_of(kernels.device(), tensor, chunk_tokens); };
+  kernels.get(kernel, VariantName("A={} N={}", size["A"], size["N"]))
+      .launch(split_scans(kernels, scans, size, 2 * chunk_tokens, stream), in.x.data, in.z.data, in.b.data, in.c.data,
+              in.dt.data, in.adt.data, in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data,
+              scales.data..., cu_seqlens.data, init.ssm.data, init.angle.data, init.k.data, init.v.data, y.data,
+              state.ssm.data, state.angle.data, state.k.data, state.v.data, heads, groups, map(in.x), map(in.z), map(y),
+              map(in.b), map(in.c));
+}
+
+// A tensor map cannot be empty.
+template <typename Signature, typename HopperSignature, typename... Scales>
+void prefill(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& ampere,
+             const EmbeddedKernel<HopperSignature>& hopper, const Sizes& size, const MambaPrefill& given,
+             const Stream& stream, const Scales&... scales) {
+  if (kernels.is_hopper() && size["T"] > 0) return prefill_on_hopper(kernels, hopper, size, given, stream, scales...);
+  prefill_on_ampere(kernels, ampere, size, given, stream, scales...);
 }
 
 }  // namespace
@@ -65,19 +94,19 @@ void Library::bcnorm_fused(const BcnormFused& given, const Stream& stream) const
   const std::int64_t norm_blocks = divide_up(pieces, kPiecesPerBlock);
   const std::int64_t blocks = norm_blocks + divide_up(steps, kStepsPerBlock);
   if (blocks == 0) return;
-  kernels_->get(ptx::bcnorm_fused::bcnorm_fused, width == 64 ? "N=64" : "N=128")
-      .launch(blocks, stream, given.b.data, given.c.data, given.b_weight.data, given.c_weight.data, given.b_out.data,
+  const bool starts_early = kernels_->starts_early();
+  kernels_->get(ptx::bcnorm_fused::bcnorm_fused, VariantName("N={} SM={}", width, starts_early ? 90 : 80)).launch({.grid = blocks, .stream = stream, .starts_early = starts_early}, given.b.data, given.c.data, given.b_weight.data, given.c_weight.data, given.b_out.data,
               given.c_out.data, pieces, given.eps, norm_blocks, given.dt_raw.data, given.a_raw.data, given.dt_bias.data,
               given.dt.data, given.adt.data, steps, heads, given.a_floor);
 }
 
 void Library::ssd_exp_trap(const MambaPrefill& given, const Stream& stream) const {
-  prefill(*kernels_, ptx::ssd_exp_trap::ssd_exp_trap, check("ssd_exp_trap", given), given, stream);
+  prefill(*kernels_, ptx::ssd_exp_trap::ssd_exp_trap, ptx::ssd_exp_trap_sm90::ssd_exp_trap_sm90, check("ssd_exp_trap", given), given, stream);
 }
 
 void Library::ssd_mimo_prefill(const MambaPrefill& given, const Stream& stream) const {
   const MambaInputs& in = given.inputs;
-  prefill(*kernels_, ptx::ssd_mimo_prefill::ssd_mimo_prefill, check("ssd_mimo_prefill", given), given, stream,
+  prefill(*kernels_, ptx::ssd_mimo_prefill::ssd_mimo_prefill, ptx::ssd_mimo_prefill_sm90::ssd_mimo_prefill_sm90, check("ssd_mimo_prefill", given), given, stream,
           in.mimo_x, in.mimo_o, in.mimo_z);
 }
 

@@ -3,6 +3,7 @@
 #include "launchers/loaded_kernels.h"
 #include "mhc_kernels.ptx.h"
 #include "mhc_post.ptx.h"
+#include "mhc_pre_sm90.ptx.h"
 #include "mhc_project.ptx.h"
 #include "sinkhorn_fused.ptx.h"
 
@@ -12,27 +13,43 @@ namespace {
 constexpr int kStreams = 4;
 constexpr int kChannelStep = 64;
 
-}  // namespace
+// Returns false if not even 8 tokens fit in the shared memory of a cluster.
+bool pre_in_one_launch(detail::LoadedKernels& kernels, const Sizes& size, const MhcPre& given, const Stream& stream) {
+  constexpr std::int64_t kGroupTokens = 8;
+  constexpr std::int64_t kMostGroups = 3;
+  constexpr std::int64_t kPaddingBytes = 32;
+  constexpr std::int64_t kStaticBytesOfAToken = 1024;  // Rounded up.
 
-void Library::sinkhorn_fused(const SinkhornFused& given, const Stream& stream) const {
-  const std::int64_t tokens = check("sinkhorn_fused", given)["T"];
-  if (tokens == 0) return;
-  const auto& sinkhorn = kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused);
-  sinkhorn.launch(divide_up(tokens, sinkhorn.shape.threads), stream, given.logits.data, given.matrix.data, tokens,
-                  given.iters, given.eps);
+  const std::int64_t tokens = size["T"], channels = size["C"];
+  const std::int64_t blocks = std::min(channels / kChannelStep, kMostClusterBlocks);
+  const std::int64_t own_channels = divide_up(channels / kChannelStep, blocks) * kChannelStep;
+  const std::int64_t token_bytes = kStreams * own_channels * std::int64_t{sizeof(Bf16)} + kPaddingBytes;
+  const auto room = static_cast<std::int64_t>(kernels.device().info().max_shared_bytes_per_block);
+  // More tokens to a cluster read fn less often, but must not leave multiprocessors idle.
+  const std::int64_t groups = std::min({kMostGroups, room / (kGroupTokens * (token_bytes + kStaticBytesOfAToken)),
+                                        divide_up(tokens * blocks, kGroupTokens * kernels.multiprocessors())});
+  if (groups == 0) return false;
+  kernels.get(ptx::mhc_pre_sm90::mhc_pre_sm90, VariantName("GROUPS={}", groups))
+      .launch({.grid = divide_up(tokens, groups * kGroupTokens) * blocks,
+               .shared_bytes = static_cast<std::size_t>(groups * kGroupTokens * token_bytes),
+               .cluster = blocks,
+               .stream = stream},
+              given.residual.data, given.fn.data, given.scale.data, given.base.data, given.layer_input.data,
+              given.post_mix.data, given.comb_mix.data, tokens, channels, given.rms_eps, given.pre_eps,
+              given.sinkhorn_eps, given.post_mult, given.iters);
+  return true;
 }
 
-void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
+void pre_in_two_launches(detail::LoadedKernels& kernels, const Sizes& size, const MhcPre& given, const Stream& stream) {
   constexpr int kProjectBlocksPerSm = 2;
   constexpr int kTileTokens = 128;
   // Tokens go in slabs of this much residual, so that the second launch finds it in L2: about half of an H100's.
   constexpr std::int64_t kSlabBytes = std::int64_t{28} << 20;
 
-  const Sizes size = check("mhc_pre", given);
   const std::int64_t tokens = size["T"], channels = size["C"];
   const std::int64_t width = kStreams * channels;
-  const auto& project = kernels_->get(ptx::mhc_project::mhc_project);
-  const auto& mix = kernels_->get(ptx::mhc_kernels::mhc_mix);
+  const auto& project = kernels.get(ptx::mhc_project::mhc_project);
+  const auto& mix = kernels.get(ptx::mhc_kernels::mhc_mix);
   const std::int64_t tile_bytes = kTileTokens * width * std::int64_t{sizeof(Bf16)};
   const std::int64_t slab_tokens = kTileTokens * std::max<std::int64_t>(kSlabBytes / tile_bytes, 1);
   for (std::int64_t first = 0; first < tokens; first += slab_tokens) {
@@ -40,14 +57,30 @@ void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
     const std::int64_t tiles = divide_up(count, kTileTokens);
     // As many slices as fill the GPU once, and as there is room for in layer_input.
     const std::int64_t slices =
-        std::clamp<std::int64_t>(kProjectBlocksPerSm * kernels_->multiprocessors() / tiles, 1, channels / kChannelStep);
+        std::clamp<std::int64_t>(kProjectBlocksPerSm * kernels.multiprocessors() / tiles, 1, channels / kChannelStep);
     const DevicePtr<const Bf16> residual = given.residual.data + first * width;
     const DevicePtr<Bf16> layer_input = given.layer_input.data + first * channels;
-    project.launch(tiles * slices, stream, residual, given.fn.data, layer_input, count, channels, slices);
-    mix.launch(count, stream, residual, given.scale.data, given.base.data, layer_input,
+    project.launch({.grid = tiles * slices, .stream = stream}, residual, given.fn.data, layer_input, count, channels, slices);
+    mix.launch({.grid = count, .stream = stream}, residual, given.scale.data, given.base.data, layer_input,
                given.post_mix.data + first * kStreams, given.comb_mix.data + first * kStreams * kStreams, channels,
                slices, given.rms_eps, given.pre_eps, given.sinkhorn_eps, given.post_mult, given.iters);
   }
+}
+
+}  // namespace
+
+void Library::sinkhorn_fused(const SinkhornFused& given, const Stream& stream) const {
+  const std::int64_t tokens = check("sinkhorn_fused", given)["T"];
+  if (tokens == 0) return;
+  const auto& sinkhorn = kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused);
+  sinkhorn.launch({.grid = divide_up(tokens, sinkhorn.shape.threads), .stream = stream}, given.logits.data, given.matrix.data, tokens,
+                  given.iters, given.eps);
+}
+
+void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
+  const Sizes size = check("mhc_pre", given);
+  if (size["T"] == 0 || (kernels_->is_hopper() && pre_in_one_launch(*kernels_, size, given, stream))) return;
+  pre_in_two_launches(*kernels_, size, given, stream);
 }
 
 void Library::mhc_post(const MhcPost& given, const Stream& stream) const {

@@ -1,5 +1,6 @@
-#include "launchers/loaded_kernels.h"
+#include "launchers/scans.h"
 #include "oja_gated.ptx.h"
+#include "oja_gated_sm90.ptx.h"
 #include "oja_gated_tokens.ptx.h"
 #include "oja_update.ptx.h"
 
@@ -28,17 +29,23 @@ void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
 void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
   // A chunk of 16 costs about as much as this many single tokens.
   constexpr std::int64_t kMostStepped = 4;
+  constexpr std::int64_t kChunkTokens = 16;
 
   const Sizes size = check("oja_gated", given);
   const std::int64_t tokens = size["T"], sequences = size["S"], heads = size["H"], width = size["K"];
   if (sequences == 0) return;
 
-  const bool is_chunked = tokens > kMostStepped * sequences;
-  kernels_
-      ->get(is_chunked ? ptx::oja_gated::oja_gated_chunks : ptx::oja_gated_tokens::oja_gated_tokens,
-            VariantName("K={}", width))
-      .launch(sequences * heads, stream, given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data,
-              given.cu_seqlens.data, given.state_init.data, given.o.data, given.state.data, heads, given.scale);
+  const auto launch = [&](const auto& kernel, const LaunchConfig& config, const auto&... maps) {
+    kernels_->get(kernel, VariantName("K={}", width))
+        .launch(config, given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data, given.cu_seqlens.data,
+                given.state_init.data, given.o.data, given.state.data, heads, given.scale, maps...);
+  };
+  const LaunchConfig whole{.grid = sequences * heads, .stream = stream};
+  if (tokens <= kMostStepped * sequences) return launch(ptx::oja_gated_tokens::oja_gated_tokens, whole);
+  if (!kernels_->is_hopper()) return launch(ptx::oja_gated::oja_gated_chunks, whole);
+  const auto map = [&](const auto& tensor) { return map_of(kernels_->device(), tensor, kChunkTokens); };
+  launch(ptx::oja_gated_sm90::oja_gated_sm90, split_scans(*kernels_, sequences * heads, size, 4 * kChunkTokens, stream),
+         map(given.q), map(given.k), map(given.v), map(given.g), map(given.o));
 }
 
 }  // namespace ptxkit::kernels

@@ -34,6 +34,8 @@ class Library {
   void oja_gated(const OjaGated& given, const Stream& stream = {}) const;
 
  private:
+  friend class detail::LoadedKernels;
+
   std::shared_ptr<detail::LoadedKernels> kernels_;
 };
 

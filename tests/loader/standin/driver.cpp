@@ -182,7 +182,8 @@ int launch(const LaunchConfig& config, void* function, void** parameters, void**
   for (const LaunchAttribute& attribute : std::span(config.attributes, config.attribute_count)) {
     if (attribute.id == 2) record.is_cooperative = attribute.value[0] != 0;
     if (attribute.id == 4) std::copy_n(attribute.value.begin(), 3, record.cluster.begin());
-    if (attribute.id != 2 && attribute.id != 4) return violate("with an unknown attribute");
+    if (attribute.id == 6) record.starts_early = attribute.value[0] != 0;
+    if (attribute.id != 2 && attribute.id != 4 && attribute.id != 6) return violate("with an unknown attribute");
   }
   for (std::size_t axis = 0; axis < config.grid.size(); ++axis) {
     if (record.cluster[axis] != 0 && config.grid[axis] % record.cluster[axis] != 0)

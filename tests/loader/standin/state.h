@@ -24,6 +24,7 @@ struct Launch {
   void* stream = nullptr;
   std::vector<std::vector<std::byte>> arguments;
   bool is_cooperative = false;
+  bool starts_early = false;
 };
 
 /// What tests set and read, through the exported `standin_state`.

@@ -31,6 +31,9 @@ struct LaunchConfig {
   Dim3 cluster = 0;              ///< In blocks. 0 leaves it to the kernel's directives.
   Stream stream = {};
   bool cooperative = false;  ///< All blocks are resident at once, so that the grid can synchronise.
+  /// Programmatic dependent launch: the kernel may start early, and must run `griddepcontrol.wait` before it touches
+  /// what the stream's earlier work does. It needs sm_90.
+  bool starts_early = false;
 };
 
 /// What the compiled kernel uses.
