@@ -8,7 +8,8 @@ target_compile_definitions(ptxkit_emulator_bench PRIVATE WORKLOADS_FOLDER="${CMA
 target_compile_options(ptxkit_emulator_bench PRIVATE -O2 -fno-tree-vectorize -march=native)
 
 ptxkit_program(ptxkit_kernel_counts
-  SOURCES kernel_counts/code.cpp kernel_counts/main.cpp kernel_counts/sass.cpp kernel_counts/traffic.cpp
+  SOURCES kernel_counts/bounds.cpp kernel_counts/code.cpp kernel_counts/main.cpp kernel_counts/sass.cpp
+          kernel_counts/traced_code.cpp kernel_counts/traffic.cpp
   LIBRARIES ptxkit::harness)
 target_include_directories(ptxkit_kernel_counts PRIVATE
   ${PROJECT_SOURCE_DIR}/harness $<TARGET_PROPERTY:ptxkit_ptx,INCLUDE_DIRECTORIES>)

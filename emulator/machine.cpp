@@ -11,13 +11,13 @@
 namespace ptxkit::emulator {
 namespace {
 
-Counters counters_of(const Program& program, const LaunchShape& shape, const GridResult& result) {
-  const std::vector<Counts>& counts = result.counts;
+Counters counters_of(const Program& program, const LaunchShape& shape, const std::vector<Counts>& counts,
+                     const std::map<u64, Counts>& buffers = {}) {
   const isa::Module& module = *program.module;
   Counters counters{.kernel = std::string(module.functions[program.kernel].name),
                     .block_threads = shape.block[0] * shape.block[1] * shape.block[2],
                     .dynamic_shared_bytes = shape.shared_bytes,
-                    .buffers = result.buffer_counts};
+                    .buffers = buffers};
   std::map<u32, Counts> by_instruction;
   for (std::size_t step = 0; step < counts.size(); ++step)
     by_instruction[program.steps[step].instruction] += counts[step];
@@ -46,6 +46,7 @@ constexpr u64 kWorkspaceBytes = 8;
 
 struct Machine::State {
   CpuOptions options;
+  std::optional<Survey> survey;
   GlobalMemory memory{options.sanitize};
   Heap heap{memory};
   u64 launches = 0;
@@ -59,7 +60,10 @@ struct Machine::State {
   }
 };
 
-Machine::Machine(CpuOptions options) : state_(new State{std::move(options)}) {}
+Machine::Machine(CpuOptions options, std::optional<Survey> survey)
+    : state_(new State{std::move(options), std::move(survey)}) {
+  if (state_->survey) state_->options.on_counters = [](const Counters&) {};
+}
 
 Machine::~Machine() = default;
 
@@ -125,6 +129,9 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
                 parameter_bytes.data() + (parameter.begin - kParamWindow));
   }
   if (shape.is_cooperative) launch.workspace = state_->memory.allocate(kWorkspaceBytes, GlobalMemory::Contents::Zeros);
+  const std::optional<Survey>& survey = state_->survey;
+  const u64 clusters = volume(launch.clusters);
+  if (survey) launch.stride = (clusters - 1) / survey->most_clusters + 1;
   const GridResult result = run_grid(launch);
   if (shape.is_cooperative) state_->memory.release(launch.workspace);
   state_->heap.sweep();
@@ -132,7 +139,13 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
 
   if (!result.output.empty()) options.print ? options.print(result.output) : fmt::print("{}", result.output);
   if (result.fault) std::rethrow_exception(result.fault);
-  if (options.on_counters) options.on_counters(counters_of(program, shape, result));
+  if (!options.on_counters) return;
+  const Counters counters = counters_of(program, shape, result.counts, result.buffer_counts);
+  options.on_counters(counters);
+  if (survey) {
+    survey->on_sample({counters, counters_of(program, shape, result.leader_counts), clusters,
+                       (clusters - 1) / launch.stride + 1, volume(launch.cluster)});
+  }
 }
 
 }  // namespace ptxkit::emulator

@@ -6,7 +6,8 @@ find_package(ZLIB REQUIRED)
 ptxkit_library(harness
   SOURCES
     call.cpp counters.cpp element_types.cpp
-    operations/bench.cpp operations/folder.cpp operations/operands.cpp operations/sampler.cpp
+    operations/bench.cpp operations/folder.cpp operations/measure.cpp operations/operands.cpp
+    operations/sampler.cpp
     blocks/comments.cpp blocks/mnemonics.cpp blocks/parse_blocks.cpp
     runner/cases.cpp runner/compare.cpp runner/isolation.cpp runner/junit.cpp runner/plan.cpp runner/runner.cpp
     runner/static_checks.cpp runner/test_file.cpp

@@ -73,6 +73,6 @@ class LoadedKernel {
 void check_target(const lint::CheckedFile& file, const DeviceInfo& device);
 
 std::shared_ptr<Backend> open_cuda(int ordinal);
-std::shared_ptr<Backend> open_cpu(CpuOptions options);
+std::shared_ptr<Backend> open_cpu(CpuOptions options, const std::optional<emulator::Survey>& survey = {});
 
 }  // namespace ptxkit::detail

@@ -17,6 +17,10 @@ Device Device::cuda(int ordinal) { return Device(detail::open_cuda(ordinal)); }
 
 Device Device::cpu(CpuOptions options) { return Device(detail::open_cpu(std::move(options))); }
 
+Device detail::Internals::surveying_cpu(const emulator::Survey& survey) {
+  return Device(open_cpu({.sanitize = false}, survey));
+}
+
 Device Device::best(CpuOptions options) {
   try {
     return cuda();

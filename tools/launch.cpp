@@ -123,10 +123,13 @@ int operation_command(const std::string& name, const std::string& in, const std:
   });
 }
 
-int bench_command(const std::vector<std::string>& names) {
-  return run_on({.name = "cuda"}, [&](const Device& device, Progress& progress) {
-    harness::run_benchmarks(names, device, [&](std::string_view line) { progress.print(line); });
-  });
+int bench_command(const harness::BenchRequest& request, const std::string& device) {
+  const auto open = [&] { return device == "cpu" ? Device::cpu() : Device::cuda(); };
+  const auto print = [](std::string_view text) {
+    write(stdout, text);
+    std::fflush(stdout);
+  };
+  return harness::run_benchmarks(request, open, print) ? kClean : kFindings;
 }
 
 }  // namespace ptxkit::tools

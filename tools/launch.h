@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ptxkit/emulator/options.h"
+#include "ptxkit/harness/operations.h"
 
 namespace ptxkit::tools {
 
@@ -31,6 +31,6 @@ struct RunRequest {
 int run_command(const RunRequest& request, const DeviceChoice& choice);
 int operation_command(const std::string& name, const std::string& in, const std::string& out,
                       const DeviceChoice& choice);
-int bench_command(const std::vector<std::string>& names);
+int bench_command(const harness::BenchRequest& request, const std::string& device);
 
 }  // namespace ptxkit::tools

@@ -130,8 +130,26 @@ void add_operation(CLI::App& app, int& status) {
 
 void add_bench(CLI::App& app, int& status) {
   CLI::App* command = app.add_subcommand("bench", "Time ptxkit's own kernels on a GPU");
-  command->add_option("operations", on_call<std::vector<std::string>>(command, status, bench_command),
-                      "By default, all");
+  using Arguments = std::pair<harness::BenchRequest, std::string>;
+  auto& [request, device] = on_call<Arguments>(
+      command, status, [](const Arguments& given) { return std::apply(bench_command, given); }, {{}, "cuda"});
+  command->add_option("operations", request.operations, "By default, all");
+  command->add_option("--sizes", request.sizes, "In place of a model's, such as 'T=4096 S=2 H=16'");
+  command->add_option("--source", request.source, "Take the kernels from this folder, and check their results")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory);
+  command->add_option("--sweep", request.sweeps, "Try each value of a constant in those files")
+      ->type_name("NAME=A,B,C")
+      ->allow_extra_args(false);
+  command->add_flag("--compare", request.compares, "Check against the kernels for Ampere, and time those too");
+  command->add_flag("--json", request.is_json, "Print JSON in place of a table");
+  command->add_option("--timeout", request.timeout_seconds, "For one case")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->capture_default_str();
+  command->add_option("--device", device, "The emulator checks, but does not time")
+      ->check(CLI::IsMember({"cpu", "cuda"}))
+      ->capture_default_str();
 }
 
 void add_test(CLI::App& app, int& status) {

@@ -22,8 +22,9 @@ Assembled assemble_everywhere(const EmbeddedModule& source) {
   const lint::CheckedFile file(SourceFile(std::string(source.file), std::string(source.text)));
   Assembled result{&source};
   for (std::size_t at = 0; at < kGpus.size(); ++at) {
-    result.on[at] = lint::assemble(file.module, *isa::Target::parse(kGpus[at]),
-                                   {.ptxas = lint::find_toolkit_program("ptxas")}, true);
+    const isa::Target gpu = *isa::Target::parse(kGpus[at]);
+    if (!file.module.platform.target.runs_on(gpu)) continue;
+    result.on[at] = lint::assemble(file.module, gpu, {.ptxas = lint::find_toolkit_program("ptxas")}, true);
   }
   return result;
 }
@@ -31,6 +32,9 @@ Assembled assemble_everywhere(const EmbeddedModule& source) {
 void check_clean(const Assembled& variant, Report& report) {
   for (const lint::Assembly& assembly : variant.on) {
     report.require(assembly.outcome != lint::Assembly::Outcome::Rejected, variant.source->file, "ptxas rejects it");
+    // Such as a wgmma that is serialised, or a setmaxnreg that is ignored.
+    for (const lint::Assembly::Warning& warning : assembly.warnings)
+      report.require(false, variant.source->file, warning.message);
     for (const auto& [name, resources] : assembly.functions) {
       const std::string subject = fmt::format("{} {} for {}", name, variant.source->variant, resources.gpu);
       const Sass sass(resources.sass);
@@ -55,7 +59,8 @@ std::string row_for(const Launched& launch, const Assembled& variant, Report& re
   const std::uint64_t shared = hopper.shared + counters.dynamic_shared_bytes;
   const std::uint64_t blocks = resident_blocks(warps, hopper.registers, shared);
   const auto [loads, bytes] = sass.most_in_flight();
-  report.require(loads > 1, counters.kernel, "several loads before the first use");
+  const bool loads_in_bulk = sass.count("UTMALDG") > 0;
+  report.require(loads_in_bulk || loads > 1, counters.kernel, "several loads before the first use");
 
   std::string chunk;
   if (const auto budget = kChunkBudgets.find(counters.kernel); budget != kChunkBudgets.end()) {
@@ -63,9 +68,12 @@ std::string row_for(const Launched& launch, const Assembled& variant, Report& re
     report.require(instructions <= budget->second, counters.kernel, "instructions for a chunk");
     chunk = fmt::format("{} of {}", instructions, budget->second);
   }
-  return fmt::format("| `{}` | {} | {}, {} | {:.0f} | {} x {} | {} | {} | {} |\n", counters.kernel, launch.variant,
-                     variant.on[0].functions.at(counters.kernel).registers, hopper.registers, shared / 1024.0, blocks,
-                     warps, loads, bytes * counters.block_threads * blocks / 1024, chunk);
+  const auto ampere = variant.on[0].functions.find(counters.kernel);
+  return fmt::format(
+      "| `{}` | {} | {}{} | {:.0f} | {} x {} | {} | {} |\n", counters.kernel, variant.source->variant,
+      ampere == variant.on[0].functions.end() ? "" : fmt::format("{}, ", ampere->second.registers), hopper.registers,
+      shared / 1024.0, blocks, warps,
+      loads_in_bulk ? "bulk |" : fmt::format("{} | {}", loads, bytes * counters.block_threads * blocks / 1024), chunk);
 }
 
 }  // namespace
@@ -85,11 +93,8 @@ void add_code(Report& report) {
       "instructions |\n"
       "| --- | --- | --- | --- | --- | --- | --- | --- |\n";
   for (const Launched& launch : report.launches) {
-    const auto launched = std::ranges::find_if(variants, [&](const Assembled& variant) {
-      return variant.source->variant == launch.variant && variant.on[1].functions.contains(launch.counters.kernel);
-    });
-    report.require(launched != variants.end(), launch.counters.kernel, fmt::format("a variant '{}'", launch.variant));
-    if (launched != variants.end()) report.text += row_for(launch, *launched, report);
+    const auto hash_of = [](const Assembled& variant) { return variant.source->hash; };
+    report.text += row_for(launch, *std::ranges::find(variants, launch.module_hash, hash_of), report);
   }
 }
 

@@ -9,8 +9,9 @@ int main() {
     counts::add_traffic(report);
     if (lint::find_toolkit_program("ptxas") && lint::find_toolkit_program("nvdisasm")) {
       counts::add_code(report);
+      counts::add_bounds(report);
     } else {
-      fmt::print(stderr, "skipped: the table of machine code needs ptxas and nvdisasm\n");
+      fmt::print(stderr, "skipped: the tables of machine code and bounds need ptxas and nvdisasm\n");
     }
     fmt::print("{}", report.text);
     for (const std::string& miss : report.misses) fmt::print(stderr, "missed: {}\n", miss);

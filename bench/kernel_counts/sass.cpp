@@ -40,6 +40,10 @@ Sass::Sass(std::string_view text) {
   }
 }
 
+std::size_t Sass::count(std::string_view part) const {
+  return std::ranges::count_if(code_, [&](const Instruction& each) { return has_part(each.opcode, part); });
+}
+
 // For sm_80, ptxas closes some long loops with a CALL to a local label, which never returns.
 bool Sass::has_call() const {
   return std::ranges::any_of(code_, [](const Instruction& each) {

@@ -12,6 +12,8 @@ class Sass {
   /// It keeps views of the text.
   explicit Sass(std::string_view text);
 
+  /// The instructions with this part in their opcode.
+  [[nodiscard]] std::size_t count(std::string_view part) const;
   [[nodiscard]] bool has_call() const;
   [[nodiscard]] bool has_f64() const;
 

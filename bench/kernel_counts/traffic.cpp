@@ -24,17 +24,15 @@ std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); 
 std::string row_for(const kernels::Schema& operation, const kernels::CountedRun& workload, Report& report) {
   Counts total;
   std::map<std::uint64_t, Counts> buffers;
-  std::uint64_t products = 0;
+  Loaded loaded;
   const auto add = [&](const Counters& counters) {
     total += counters.total;
     for (const auto& [address, counts] : counters.buffers) buffers[address] += counts;
-    for (const Counters::Line& line : counters.lines)
-      products += line.text.starts_with("mma") ? line.counts.warp_instructions : 0;
-    report.launches.push_back({counters, workload.variant});
+    report.launches.push_back({counters, loaded.at(counters.kernel).hash()});
   };
   const Device device = Device::cpu({.sanitize = false, .on_counters = add});
   const Operands tensors(operation, device, harness::sample(operation, workload.sizes));
-  tensors.launch(kernels::Library(device));
+  tensors.launch(watched_library(device, workload.is_for_ampere, loaded));
 
   const auto require = [&](bool holds, std::string_view target) { report.require(holds, operation.name, target); };
   Traffic large;
@@ -51,12 +49,14 @@ std::string row_for(const kernels::Schema& operation, const kernels::CountedRun&
   }
   const double wide = 1.0 * large.wide_bytes / large.bytes;
   const double wavefronts = 1.0 * total.shared_wavefronts / std::max<std::uint64_t>(total.ideal_wavefronts, 1);
-  const double product_ratio = 1.0 * products / std::max<std::uint64_t>(workload.full_tile_products, 1);
+  const double product_ratio =
+      total.multiply_adds / (16.0 * 8 * 16) / std::max<std::uint64_t>(workload.full_tile_products, 1);
   require(wide >= kLeastShare, "accesses of 16 bytes");
   require(share_used(large) >= kLeastShare, "use of sectors");
   require(wavefronts <= kMostWavefronts, "shared-memory wavefronts");
   require(workload.full_tile_products == 0 || product_ratio <= kMostProducts, "tensor-core products");
-  return fmt::format("| `{}` | {} | {} | {} | {} | {} | {} | {} |\n", operation.name, workload.sizes,
+  return fmt::format("| `{}`{} | {} | {} | {} | {} | {} | {} | {} |\n", operation.name,
+                     workload.is_for_ampere ? ", Ampere" : "", workload.sizes,
                      repeated.empty() ? "none" : fmt::to_string(fmt::join(repeated, ", ")), percent(wide),
                      percent(share_used(large)), percent(share_used(both_ways(total))),
                      total.shared_wavefronts == 0 ? "" : fmt::format("{:.2f}", wavefronts),
@@ -68,7 +68,7 @@ std::string row_for(const kernels::Schema& operation, const kernels::CountedRun&
 void add_traffic(Report& report) {
   report.text +=
       "| operation | sizes | moved more than once | in 16 bytes | sectors used | with small tensors | wavefronts | "
-      "`mma` |\n"
+      "products |\n"
       "| --- | --- | --- | --- | --- | --- | --- | --- |\n";
   for (const kernels::Schema& operation : kernels::all_schemas()) {
     for (const kernels::CountedRun& run : operation.counted_runs) report.text += row_for(operation, run, report);

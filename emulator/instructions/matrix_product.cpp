@@ -76,7 +76,7 @@ void run_product(Warp& warp, const Step& step, Mask lanes) {
   product.d.distribute(warp, step, sums.data());
   if (warp.is_tainted) follow_unwritten(warp, step);
   if (warp.observer != nullptr) warp.observer->exchange(warp);
-  if (std::vector<Counts>& counts = warp.block.cluster.counts; !counts.empty())
+  if (std::vector<Counts>& counts = warp.block.counts; !counts.empty())
     counts[warp.step_index].multiply_adds += product.count * m * n * k / (sparsity ? 2 : 1);
 }
 

@@ -76,7 +76,7 @@ void load(Warp& warp, const Step& step, Mask lanes) {
 
 void load_words(Warp& warp, const Step& step, Mask lanes) {
   const auto& transfer = step.get<Transfer>();
-  const bool is_simple = lanes == kAllLanes && warp.block.cluster.counts.empty();
+  const bool is_simple = lanes == kAllLanes && warp.block.counts.empty();
   if (!is_simple || !try_word_load(warp, step, transfer.space, transfer.size)) load(warp, step, lanes);
 }
 

@@ -91,7 +91,7 @@ void multiply_rows(Warp& warp, const Step& step, const T* b, Spoilage spoiled) {
 
   const u64 multiply_adds = u64{kTileHeight} * right.rows * product.a_window.k;
   warp.run.effort += multiply_adds / kLanes / 4;
-  if (std::vector<Counts>& counts = warp.block.cluster.counts; !counts.empty())
+  if (std::vector<Counts>& counts = warp.block.counts; !counts.empty())
     counts[warp.step_index].multiply_adds += multiply_adds;
 }
 

@@ -29,6 +29,11 @@ u64 most_resident_clusters(const Launch& launch) {
          volume(launch.cluster);
 }
 
+void add_counts(std::vector<Counts>& sums, const Block& block) {
+  sums.resize(block.counts.size());
+  for (std::size_t step = 0; step < sums.size(); ++step) sums[step] += block.counts[step];
+}
+
 // What the workers share. Each limit is the whole grid's, so that their number does not change the outcome.
 struct GridState {
   Launch& launch;
@@ -88,7 +93,7 @@ class Worker {
 
  private:
   bool admit() {
-    const u64 number = grid_.next_cluster++;
+    const u64 number = grid_.next_cluster.fetch_add(launch_.stride);
     if (number >= grid_.clusters || number > launch_.first_faulty_cluster) return false;
     current_ = number;
     if (idle_.empty()) idle_.emplace_back(launch_, grid_.sanitizers.make());
@@ -240,9 +245,8 @@ class Worker {
     for (Cluster& cluster : running_) keep_output(cluster);
     idle_.splice(idle_.end(), running_);
     for (const Cluster& cluster : idle_) {
-      grid_.result.counts.resize(cluster.counts.size());
-      for (std::size_t step = 0; step < cluster.counts.size(); ++step)
-        grid_.result.counts[step] += cluster.counts[step];
+      for (const Block& block : cluster.blocks) add_counts(grid_.result.counts, block);
+      add_counts(grid_.result.leader_counts, cluster.blocks.front());
       for (const auto& [address, counts] : cluster.buffer_counts) grid_.result.buffer_counts[address] += counts;
     }
   }

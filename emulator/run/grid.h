@@ -9,7 +9,8 @@ namespace ptxkit::emulator {
 
 struct GridResult {
   std::string output;
-  std::vector<Counts> counts;  ///< By step.
+  std::vector<Counts> counts;         ///< By step.
+  std::vector<Counts> leader_counts;  ///< Those of the first block of each cluster.
   std::map<u64, Counts> buffer_counts;
   std::exception_ptr fault;  ///< That of the first cluster that had one.
 };

@@ -26,7 +26,7 @@ class Follower {
   }
 
   void follow() {
-    Counts* const counts = warp_.block.cluster.counts.empty() ? nullptr : warp_.block.cluster.counts.data();
+    Counts* const counts = warp_.block.counts.empty() ? nullptr : warp_.block.counts.data();
     u32 start = at_;
     while (at_ < next_path_) {
       const Step& step = steps_[at_];
@@ -102,8 +102,7 @@ class Follower {
     warp_.go_to(at_, frame_, waiting);
     path_at(at_).is_waiting = true;
     // It is counted when it runs.
-    if (step.starts_instruction && !warp_.block.cluster.counts.empty())
-      --warp_.block.cluster.counts[at_].warp_instructions;
+    if (step.starts_instruction && !warp_.block.counts.empty()) --warp_.block.counts[at_].warp_instructions;
     return false;
   }
 

@@ -264,8 +264,8 @@ void Request::update(bool is_result_read) {
 }
 
 void Request::count(unsigned lanes_in_phase) const {
-  if (warp_.block.cluster.counts.empty()) return;
-  Counts& counts = warp_.block.cluster.counts[warp_.step_index];
+  if (warp_.block.counts.empty()) return;
+  Counts& counts = warp_.block.counts[warp_.step_index];
   if (shared_ != 0) counts += count_shared(offsets_, shared_, size_, lanes_in_phase);
   const bool is_both = kind_ == AccessKind::Swap || (kind_ == AccessKind::Atomic && warp_.step().op() != isa::Op::St);
   const Row sizes = row_of([&](unsigned lane) { return size_at(lane); });

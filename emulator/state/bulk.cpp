@@ -46,8 +46,8 @@ BulkSide BulkSide::in(Block& other) const {
 }
 
 void BulkSide::count() const {
-  Cluster& cluster = warp_->block.cluster;
-  if (cluster.counts.empty()) return;
+  Block& user = warp_->block;
+  if (user.counts.empty()) return;
   u64 bytes = 0;
   Traffic traffic;
   for (const Run& run : runs_) {
@@ -57,8 +57,8 @@ void BulkSide::count() const {
   const Counts moved = block_ != nullptr ? count_shared(bytes)
                                          : Counts{.global_loads = kind_ != AccessKind::AsyncWrite ? traffic : Traffic{},
                                                   .global_stores = writes(kind_) ? traffic : Traffic{}};
-  cluster.counts[warp_->step_index] += moved;
-  if (block_ == nullptr && bytes > 0) cluster.buffer_counts[base_] += moved;
+  user.counts[warp_->step_index] += moved;
+  if (block_ == nullptr && bytes > 0) user.cluster.buffer_counts[base_] += moved;
 }
 
 }  // namespace ptxkit::emulator

@@ -21,6 +21,7 @@ Block::Block(Cluster& cluster, unsigned rank)
   shared_bytes_.resize(std::size_t{2} * shared.size());
   shared.data = shared_bytes_.data();
   if (launch.options.sanitize) shared.known = shared.data + shared.size();
+  if (launch.options.on_counters) counts.resize(program.steps.size());
 }
 
 void Block::reset() {
@@ -41,7 +42,6 @@ Cluster::Cluster(Launch& launch, std::unique_ptr<Observer> observer) : launch(la
   for (unsigned rank = 0; rank < volume(launch.cluster); ++rank) {
     for (Warp& warp : blocks.emplace_back(*this, rank).warps) warps.push_back(&warp);
   }
-  if (launch.options.on_counters) counts.resize(launch.program.steps.size());
 }
 
 void Cluster::reset(u64 new_number) {

@@ -35,6 +35,7 @@ struct Launch {
   LaunchShape shape;
   Segment parameters;
   u64 number = 0;     ///< %gridid
+  u64 stride = 1;     ///< From one cluster that runs to the next. Only a survey skips any.
   u64 workspace = 0;  ///< Of a cooperative launch: where its grid barrier lies.
   isa::Extent cluster = shape.cluster.value_or(isa::Extent{1, 1, 1});
   isa::Extent clusters{shape.grid[0] / cluster[0], shape.grid[1] / cluster[1], shape.grid[2] / cluster[2]};
@@ -81,7 +82,8 @@ class Block {
   std::array<Barrier, kBarriers> barriers;
   u32 spare_registers = 0;  ///< That warps have given back, for each lane.
   std::string output;
-  u64 state_bytes = 0;  ///< What its registers and local memory take on the host, shadows aside.
+  std::vector<Counts> counts;  ///< By step. Empty unless the launch is counted.
+  u64 state_bytes = 0;         ///< What its registers and local memory take on the host, shadows aside.
 
  private:
   std::vector<u8> shared_bytes_;
@@ -110,7 +112,6 @@ class Cluster {
   AsyncQueue queue;
   std::unordered_map<u32, Mbarrier> mbarriers;  ///< By their addresses in the cluster.
   u32 barrier_phase = 0;                        ///< How often all have arrived at its barrier.
-  std::vector<Counts> counts;                   ///< By step. Empty unless the launch is counted.
   std::map<u64, Counts> buffer_counts;          ///< By the address of the allocation.
   u64 rounds = 0;                               ///< In which each warp had a turn.
   u64 hash = 0;                                 ///< Of its registers, when it last gave way to other clusters.

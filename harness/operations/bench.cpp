@@ -1,92 +1,120 @@
-// Times operations beside a copy of as many bytes.
-#include <fmt/format.h>
+// Chooses the cases of a benchmark, runs each under a time limit, and reports them.
+#include <fmt/ranges.h>
 
-#include "operations/sampler.h"
-#include "ptxkit/harness/operations.h"
+#include "operations/measure.h"
+#include "ptxkit/loader/errors.h"
+#include "ptxkit/support/text.h"
+#include "runner/isolation.h"
+#include "runner/verdicts.h"
 
 namespace ptxkit::harness {
 namespace {
 
-constexpr double kH100BytesPerSecond = 3.35e12;
-constexpr int kWarmUps = 3;
-constexpr int kTimedRuns = 21;
-// Several times any L2. Copying it also takes long enough for the host to queue the timed work behind it.
-constexpr std::size_t kFlushBytes = std::size_t{256} << 20;
+using Json = nlohmann::json;
 
-class Stopwatch {
- public:
-  explicit Stopwatch(const Device& device)
-      : device_(device),
-        stream_(device.create_stream()),
-        flush_source_(device.allocate<std::byte>(kFlushBytes)),
-        flush_target_(device.allocate<std::byte>(kFlushBytes)) {}
-
-  /// The median, each run starting with a cold L2.
-  double seconds(const std::function<void(const Stream&)>& work) {
-    for (int run = 0; run < kWarmUps; ++run) work(stream_);
-    std::array<double, kTimedRuns> times{};
-    for (double& time : times) {
-      flush_target_.copy_from(flush_source_, stream_);
-      const Event start = device_.record(stream_);
-      work(stream_);
-      time = device_.record(stream_).since(start).count();
+// Every combination.
+std::vector<preprocessor::Settings> settings_of(const std::vector<std::string>& sweeps) {
+  std::vector<preprocessor::Settings> all(1);
+  for (const std::string& sweep : sweeps) {
+    const std::vector<std::string_view> words = split(sweep, "=,");
+    if (words.size() < 2 || sweep.find('=') != words[0].size() || std::ranges::count(sweep, '=') > 1)
+      throw Error(fmt::format("--sweep takes NAME=A,B,C, not {}", quote(sweep)));
+    std::vector<preprocessor::Settings> longer;
+    for (const preprocessor::Settings& settings : all) {
+      for (const std::string_view value : std::span(words).subspan(1))
+        longer.emplace_back(settings).emplace(words[0], value);
     }
-    std::ranges::sort(times);
-    return times[kTimedRuns / 2];
+    all = std::move(longer);
   }
-
- private:
-  Device device_;
-  Stream stream_;
-  Buffer<std::byte> flush_source_;
-  Buffer<std::byte> flush_target_;
-};
-
-// Each input once and each output once. Of a table, only the rows that are looked up count.
-std::size_t least_bytes(const Operands& tensors) {
-  std::size_t bytes = 0;
-  for (const auto& [name, operand] : tensors.all()) {
-    const kernels::TensorSchema& tensor = operand.schema;
-    bytes += tensor.gathered_into.empty() ? operand.bytes * (tensor.direction == kernels::Direction::Update ? 2 : 1)
-                                          : tensors.all().at(std::string(tensor.gathered_into)).bytes;
-  }
-  return bytes;
+  return all;
 }
 
-std::string measure(const kernels::Schema& operation, std::string_view sizes, const Device& device,
-                    const kernels::Library& library, Stopwatch& stopwatch) {
-  const Operands tensors(operation, device, sample(operation, sizes));
-  const double time = stopwatch.seconds([&](const Stream& stream) { tensors.launch(library, stream); });
+std::vector<BenchCase> cases_of(const BenchRequest& request) {
+  if (!request.sweeps.empty() && request.source.empty()) throw Error("--sweep needs --source, such as the folder ptx");
+  std::vector<const kernels::Schema*> chosen;
+  for (const std::string& name : request.operations) chosen.push_back(&kernels::schema_named(name));
+  if (chosen.empty()) {
+    for (const kernels::Schema& operation : kernels::all_schemas()) chosen.push_back(&operation);
+  }
+  std::vector<BenchCase> cases;
+  for (const kernels::Schema* operation : chosen) {
+    const auto own = request.sizes.empty() ? operation->benchmarks : std::vector<std::string_view>{request.sizes};
+    for (const std::string_view sizes : own) {
+      std::ignore = operation->sample_sizes(sizes);
+      for (const preprocessor::Settings& settings : settings_of(request.sweeps))
+        cases.push_back({*operation, std::string(sizes), settings});
+    }
+  }
+  return cases;
+}
 
-  const std::size_t bytes = least_bytes(tensors);
-  const Buffer<std::byte> source = device.allocate<std::byte>(bytes / 2);
-  Buffer<std::byte> target = device.allocate<std::byte>(bytes / 2);
-  const double copy_time = stopwatch.seconds([&](const Stream& stream) { target.copy_from(source, stream); });
+std::string table_row(const Json& result) {
+  std::string label = result["sizes"];
+  for (const auto& [name, value] : result["settings"].items())
+    label += fmt::format(" {}={}", name, value.get<std::string>());
+  const std::string start = fmt::format("| `{}` | {} |", result["operation"].get<std::string>(), printable(label));
+  if (result.contains("error"))
+    return fmt::format("{} failed: {} |\n", start, printable(result["error"].get<std::string>()));
+  if (!result.contains("seconds")) return start + " ran, not timed |\n";
+  const double bytes = result["bytes"], time = result["seconds"], copy = result["copy_seconds"],
+               floor = result["floor_seconds"];
+  return fmt::format(
+      "{} {:.1f} | {:.0f} | {:.0f} | {:.0f}% | {:.1f} | {:.0f}% |{}\n", start, time * 1e6, bytes / time / 1e9,
+      bytes / copy / 1e9, 100 * copy / time, floor * 1e6, 100 * floor / time,
+      result.contains("ampere_seconds") ? fmt::format(" {:.1f} |", result["ampere_seconds"].get<double>() * 1e6) : "");
+}
 
-  const double arithmetic =
-      operation.arithmetic_seconds == nullptr ? 0 : operation.arithmetic_seconds(operation.sample_sizes(sizes));
-  const double floor = std::max(bytes / kH100BytesPerSecond, arithmetic);
-  return fmt::format("| `{}` | {} | {:.1f} | {:.0f} | {:.0f} | {:.0f}% | {:.1f} | {:.0f}% |\n", operation.name, sizes,
-                     time * 1e6, bytes / time / 1e9, bytes / copy_time / 1e9, 100 * copy_time / time, floor * 1e6,
-                     100 * floor / time);
+// This process must not touch the driver, or those forked from it could not.
+std::string name_of_device(const std::function<Device()>& open) {
+  std::string name;
+  run_isolated(
+      1, [&](std::size_t, bool&) { return guarded([&] { return Verdict{.reason = open().info().name}; }); },
+      [&](std::size_t, const Verdict& verdict) {
+        if (verdict.outcome == Outcome::Failed) throw Error(verdict.reason);
+        name = verdict.reason;
+      });
+  return name;
 }
 
 }  // namespace
 
-void run_benchmarks(std::span<const std::string> names, const Device& device,
-                    const std::function<void(std::string_view line)>& print) {
-  auto chosen = names.empty() ? kernels::all_schemas() : std::vector<kernels::Schema>();
-  for (const std::string& name : names) chosen.push_back(kernels::schema_named(name));
-
-  const kernels::Library library(device);
-  Stopwatch stopwatch(device);
-  print(fmt::format("On {}; the floors are an H100 SXM's.\n\n", device.info().name));
-  print("| operation | sizes | µs | GB/s | copy GB/s | of the copy | floor µs | of the floor |\n");
-  print("| --- | --- | --- | --- | --- | --- | --- | --- |\n");
-  for (const kernels::Schema& operation : chosen) {
-    for (const std::string_view sizes : operation.benchmarks)
-      print(measure(operation, sizes, device, library, stopwatch));
+bool run_benchmarks(const BenchRequest& request, const std::function<Device()>& open,
+                    const std::function<void(std::string_view text)>& print) {
+  const std::vector<BenchCase> cases = cases_of(request);
+  const std::string device_name = name_of_device(open);
+  if (!request.is_json) {
+    print(fmt::format("On {}; the floors are an H100 SXM's.\n\n", device_name));
+    print(fmt::format("| operation | sizes | µs | GB/s | copy GB/s | of the copy | floor µs | of the floor |{}\n",
+                      request.compares ? " Ampere's µs |" : ""));
+    print(fmt::format("| --- | --- | --- | --- | --- | --- | --- | --- |{}\n", request.compares ? " --- |" : ""));
   }
+
+  std::optional<Device> device;
+  const auto work = [&](std::size_t at, bool& is_spoiled) {
+    const Deadline deadline(request.timeout_seconds);
+    const Verdict verdict = guarded([&] {
+      if (!device) device = open();
+      return Verdict{.detail = measure(cases[at], request, *device).dump()};
+    });
+    is_spoiled = verdict.outcome == Outcome::Failed;
+    return verdict;
+  };
+  Json results = Json::array();
+  run_isolated(cases.size(), work, [&](std::size_t at, const Verdict& verdict) {
+    Json result = verdict.outcome == Outcome::Failed ? Json{{"error", verdict.reason}} : Json::parse(verdict.detail);
+    if (result.is_null()) return;
+    if (verdict.outcome == Outcome::Failed) fmt::print(stderr, "{}", verdict.detail);
+    result.update(
+        {{"operation", cases[at].operation.name}, {"sizes", cases[at].sizes}, {"settings", cases[at].settings}});
+    if (!request.is_json) print(table_row(result));
+    results.push_back(std::move(result));
+  });
+  if (results.empty())
+    throw Error(fmt::format("no kernel that ran has a constant of {}", fmt::join(request.sweeps, " or ")));
+  if (request.is_json)
+    print(Json{{"device", device_name}, {"results", results}}.dump(2, ' ', false, Json::error_handler_t::replace) +
+          "\n");
+  return std::ranges::none_of(results, [](const Json& result) { return result.contains("error"); });
 }
 
 }  // namespace ptxkit::harness

@@ -6,6 +6,7 @@
 
 #include "ptxkit/support/text.h"
 #include "runner/compare.h"
+#include "runner/isolation.h"
 
 namespace ptxkit::harness {
 namespace {
@@ -116,11 +117,6 @@ Verdict emulate(const CaseRun& run, const VerifiedModule& module, Call& call) {
     verdict.detail += fmt::format("printed: {}\n", printable(line));
   return verdict;
 }
-
-struct Deadline {
-  explicit Deadline(unsigned seconds) { alarm(seconds); }
-  ~Deadline() { alarm(0); }
-};
 
 Verdict judge_on_gpu(const CaseRun& run, Call& call, const Device& gpu, bool& is_spoiled) {
   const VerifiedModule& module = run.file.verified();

@@ -21,12 +21,13 @@ isa::Extent extent_of(Dim3 size) {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(CpuOptions options) : gpu(options.gpu), machine(std::move(options)) {
+  CpuBackend(CpuOptions options, const std::optional<emulator::Survey>& survey)
+      : gpu(options.gpu), machine(std::move(options), survey) {
     const emulator::GpuLimits& limits = emulator::GpuLimits::of(gpu);
     info = {.name = "the CPU emulator",
             .is_emulator = true,
             .compute_capability = limits.compute_capability,
-            .multiprocessors = emulator::Machine::kMultiprocessors,
+            .multiprocessors = survey ? static_cast<int>(limits.multiprocessors) : emulator::Machine::kMultiprocessors,
             .max_threads_per_block = kMaxThreads,
             .max_block = {kMaxThreads, kMaxThreads, 64},
             .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
@@ -136,6 +137,8 @@ std::shared_ptr<LoadedModule> CpuBackend::load_for(std::shared_ptr<const lint::C
 
 }  // namespace
 
-std::shared_ptr<Backend> open_cpu(CpuOptions options) { return std::make_shared<CpuBackend>(std::move(options)); }
+std::shared_ptr<Backend> open_cpu(CpuOptions options, const std::optional<emulator::Survey>& survey) {
+  return std::make_shared<CpuBackend>(std::move(options), survey);
+}
 
 }  // namespace ptxkit::detail

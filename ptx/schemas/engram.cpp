@@ -63,7 +63,7 @@ Schema engram_hash() {
   op.scalar("pad_id", given.pad_id).at_least(0).sampled([](const Sizes&) { return 2.0; });
   op.output("indices", given.indices, "L, T, J").narrow();
   op.benchmarks = {"T=16384 S=8 L=2 n=3 K=8 rows=646400", "T=1048576 S=512 L=2 n=3 K=8 rows=646400"};
-  op.counted_runs = {{"T=2048 S=2 L=2 n=3 K=8 rows=646400", "COLUMNS=4 ORDER=3", "tokens indices"}};
+  op.counted_runs = {{"T=2048 S=2 L=2 n=3 K=8 rows=646400", "tokens indices"}};
   return op.finish();
 }
 
@@ -78,7 +78,7 @@ Schema engram_lookup() {
   op.input("table", given.table, "rows, E").gathered_into("out");
   op.output("out", given.out, "T, J, E");
   op.benchmarks = {"T=16384 J=16 E=64 rows=8000000", "T=16384 J=24 E=256 rows=4000000"};
-  op.counted_runs = {{"T=64 J=16 E=64 rows=1024", "", "indices table out"}};
+  op.counted_runs = {{"T=64 J=16 E=64 rows=1024", "indices table out"}};
   return op.finish();
 }
 

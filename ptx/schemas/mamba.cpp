@@ -35,7 +35,7 @@ Schema bcnorm_fused() {
   op.output("dt", given.dt, "T, H").with("dt_raw");
   op.output("adt", given.adt, "T, H").with("dt_raw");
   op.benchmarks = {"T=16384 K=1 N=128 H=64", "T=16384 K=4 N=128 H=64"};
-  op.counted_runs = {{"T=128 K=4 N=128 H=64", "N=128", "b c dt_raw a_raw b_out c_out dt adt"}};
+  op.counted_runs = {{"T=128 K=4 N=128 H=64", "b c dt_raw a_raw b_out c_out dt adt"}};
   return op.finish();
 }
 
@@ -102,11 +102,10 @@ Schema prefill_schema(bool is_mimo) {
   op.output("v_state", given.state.v, "S, H, P").may_replace("v_init");
   op.benchmarks = {"T=16384 S=1 H=64 N=128 A=32", "T=16384 S=8 H=64 N=128 A=32"};
   op.arithmetic_seconds = prefill_seconds;
-  op.counted_runs = {{is_mimo ? "T=128 S=1 H=64 N=128 A=32" : "T=256 S=1 H=64 N=128 A=32",
-                      "A=32 N=128",
-                      "x z b c y ssm_state",
-                      {{"b", 64}, {"c", 64}},
-                      (is_mimo ? 8 : 4) * 64 * kMambaChunkProducts}};
+  const std::string_view sizes = is_mimo ? "T=128 S=1 H=64 N=128 A=32" : "T=256 S=1 H=64 N=128 A=32";
+  const std::uint64_t products = (is_mimo ? 8 : 4) * 64 * kMambaChunkProducts;
+  op.counted_runs = {{sizes, "x z b c y ssm_state", {{"b", 32}, {"c", 32}}, products},
+                     {sizes, "x z b c y ssm_state", {{"b", 64}, {"c", 64}}, products, true}};
   return op.finish();
 }
 
@@ -136,7 +135,7 @@ Schema decode_schema(bool is_mimo) {
   op.update("v_state", given.state.v, "S, H, P");
   op.output("y", given.y, "T, H, P");
   op.benchmarks = {"T=1 H=64 N=128 A=32", "T=128 H=64 N=128 A=32"};
-  op.counted_runs = {{"T=2 H=64 N=128 A=32", is_mimo ? "N=128 R=4" : "N=128 R=1", "ssm_state"}};
+  op.counted_runs = {{"T=2 H=64 N=128 A=32", "ssm_state"}};
   return op.finish();
 }
 

@@ -22,7 +22,7 @@ Schema sinkhorn_fused() {
   op.output("matrix", given.matrix, "T, 4, 4").may_replace("logits");
   op.benchmarks = {"T=8192 iters=20", "T=1048576 iters=20"};
   op.arithmetic_seconds = [](const Sizes& size) { return 8.0 * size["iters"] * size["T"] / kH100ReciprocalsPerSecond; };
-  op.counted_runs = {{"T=1024 iters=20", "", "logits matrix"}};
+  op.counted_runs = {{"T=1024 iters=20", "logits matrix"}};
   return op.finish();
 }
 
@@ -42,9 +42,10 @@ Schema mhc_pre() {
   op.output("layer_input", given.layer_input, "T, C");
   op.output("post_mix", given.post_mix, "T, 4").narrow();
   op.output("comb_mix", given.comb_mix, "T, 4, 4").narrow();
-  // layer_input also carries the partial sums, which stay in L2.
+  // On Ampere, layer_input also carries the partial sums, which stay in L2.
   op.counted_runs = {
-      {"T=256 C=7168", "", "residual fn layer_input", {{"residual", 2}, {"fn", 2}, {"layer_input", 1.1}}}};
+      {"T=48 C=7168", "residual fn layer_input", {{"fn", 2}}},
+      {"T=256 C=7168", "residual fn layer_input", {{"residual", 2}, {"fn", 2}, {"layer_input", 1.1}}, 0, true}};
   return op.finish();
 }
 
@@ -57,7 +58,7 @@ Schema mhc_post() {
   op.input("post_mix", given.post_mix, "T, 4").drawn(uniform(0, 2));
   op.input("comb_mix", given.comb_mix, "T, 4, 4").drawn(uniform(0, 0.5));
   op.output("out", given.out, "T, 4, C").may_replace("residual");
-  op.counted_runs = {{"T=16 C=7168", "", "x residual out"}};
+  op.counted_runs = {{"T=16 C=7168", "x residual out"}};
   return op.finish();
 }
 

@@ -7,6 +7,8 @@ namespace {
 
 // W v, W q, the update and four small ones, for 16 tokens.
 constexpr std::uint64_t kOjaChunkProducts = 3 * 128 + 4 * 16;
+// Hopper's kernel also updates a transposed copy of W.
+constexpr std::uint64_t kHopperChunkProducts = kOjaChunkProducts + 128;
 
 Schema oja_update() {
   const OjaUpdate given;
@@ -22,7 +24,7 @@ Schema oja_update() {
   op.scalar("lr", given.lr).sampled([](const Sizes&) { return 0.02; });
   op.output("y", given.y, "T, M").narrow();
   op.benchmarks = {"T=512 M=4096 D=128"};
-  op.counted_runs = {{"T=64 M=64 D=128", "", "x w y"}};
+  op.counted_runs = {{"T=64 M=64 D=128", "x w y"}};
   return op.finish();
 }
 
@@ -47,8 +49,9 @@ Schema oja_gated() {
   op.output("o", given.o, "T, H, V");
   op.output("state", given.state, "S, H, K, V").may_replace("state_init");
   op.benchmarks = {"T=128 S=128 H=16 K=128 init=1", "T=16384 S=1 H=16 K=128", "T=16384 S=8 H=16 K=128"};
-  op.counted_runs = {{"T=256 S=1 H=16 K=128", "K=128", "q k v g o state", {}, 16 * 16 * kOjaChunkProducts},
-                     {"T=2 S=2 H=16 K=128 init=1", "K=128", "state_init state"}};
+  op.counted_runs = {{"T=256 S=1 H=16 K=128", "q k v g o state", {}, 16 * 16 * kHopperChunkProducts},
+                     {"T=256 S=1 H=16 K=128", "q k v g o state", {}, 16 * 16 * kOjaChunkProducts, true},
+                     {"T=2 S=2 H=16 K=128 init=1", "state_init state"}};
   return op.finish();
 }
 

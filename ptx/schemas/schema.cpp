@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+
 #include <fmt/ranges.h>
+#include <charconv>
 
 #include <algorithm>
 
@@ -57,7 +59,10 @@ Sizes Schema::sample_sizes(std::string_view text) const {
   for (const Dimension& dimension : dimensions) sizes.add(dimension.name, -1);
   for (const std::string_view setting : split(text, " ")) {
     const std::vector<std::string_view> sides = split(setting, "=");
-    const std::int64_t value = std::stoll(std::string(sides.at(1)));
+    std::int32_t value = -1;
+    if (sides.size() != 2 || std::from_chars(sides[1].begin(), sides[1].end(), value).ptr != sides[1].end() ||
+        value < 0)
+      throw Error(fmt::format("a size is written as in T=64, not {}", quote(setting)));
     const auto named = std::ranges::find(dimensions, sides[0], &Dimension::name);
     if (named == dimensions.end()) sizes.add(sides[0], value);
     if (named != dimensions.end()) sizes.at(named - dimensions.begin()) = value;

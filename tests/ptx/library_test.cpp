@@ -101,12 +101,25 @@ TEST_CASE_METHOD(DriverWatch, "after its first use, an operation only launches, 
     tensors.launch(library, stream);
     // What surrounds a launch. None of it waits, loads or takes memory.
     const std::set<std::string_view> around{
-        "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2", "cuThreadExchangeStreamCaptureMode",
-        "cuStreamIsCapturing", "cuEventQuery",       "cuEventCreate",
-        "cuEventRecord"};
+        "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2",    "cuThreadExchangeStreamCaptureMode",
+        "cuStreamIsCapturing", "cuEventQuery",          "cuEventCreate",
+        "cuEventRecord",       "cuTensorMapEncodeTiled"};
     for (const std::string& name : standin->calls) CHECK((name.starts_with("cuLaunch") || around.contains(name)));
     CHECK(!standin->launches.empty());
     for (const auto& launch : standin->launches) CHECK(launch.stream == stream.native());
+  }
+}
+
+TEST_CASE_METHOD(DriverWatch, "on Hopper, a step's kernels start early, and mhc_pre is one launch", "[standin]") {
+  REQUIRE(standin != nullptr);
+  const Device device = Device::cuda();
+  for (const std::string_view name : {"decode_siso", "decode_mimo", "bcnorm_fused", "mhc_pre"}) {
+    INFO(name);
+    const kernels::Schema& schema = kernels::schema_named(name);
+    standin->launches.clear();
+    harness::Operands(schema, device, harness::sample(schema, "T=600 C=7168")).launch(Library(device));
+    REQUIRE(standin->launches.size() == 1);
+    CHECK(standin->launches.front().starts_early == (name != "mhc_pre"));
   }
 }
 

@@ -11,8 +11,10 @@ using Trials = std::vector<std::string_view> Reference::*;
 
 void check_all(const Device& device, Trials trials, std::size_t margin, std::size_t last_tokens = 0) {
   for (const Reference& reference : all_references()) {
-    for (const std::string_view sizes : reference.*trials)
-      check_against_reference(device, {reference, sizes, margin, last_tokens});
+    for (const std::string_view sizes : reference.*trials) {
+      for (const bool avoids_hopper : {false, true})
+        check_against_reference(device, {reference, sizes, margin, last_tokens, avoids_hopper});
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "operations/sampler.h"
 #include "ptxkit/emulator/formats.h"
+#include "ptxkit/kernels/tuning.h"
 #include "support/catch.h"
 
 namespace ptxkit::test {
@@ -61,11 +62,12 @@ Values::Values(const harness::Array& array, Index skipped_rows) : shape(array.sh
 }
 
 void check_against_reference(const Device& device, const Trial& trial) {
-  INFO(trial.reference.operation << " " << trial.sizes << ", margin " << trial.margin);
+  INFO(trial.reference.operation << " " << trial.sizes << ", margin " << trial.margin
+                                 << (trial.avoids_hopper ? ", Ampere" : ""));
   const kernels::Schema& schema = kernels::schema_named(trial.reference.operation);
   const harness::Source source = harness::sample(schema, trial.sizes);
   const Operands tensors(schema, device, source, trial.margin);
-  tensors.launch(kernels::Library(device));
+  tensors.launch(kernels::tuned_library(device, {.avoids_hopper = trial.avoids_hopper}));
 
   const Index tokens = schema.sample_sizes(trial.sizes)["T"];
   const auto values_of = [&](const harness::Array& array) {

@@ -12,6 +12,7 @@ struct Trial {
   std::size_t margin = 0;
   /// Compares only this many of the last tokens, for an operation whose tokens do not depend on each other.
   std::size_t last_tokens = 0;
+  bool avoids_hopper = false;
 };
 
 void check_against_reference(const Device& device, const Trial& trial);

@@ -4,7 +4,7 @@ import json
 import struct
 import unittest
 
-from programs import NO_GPU, STANDIN, ProgramTest, npy
+from programs import NO_GPU, ROOT, STANDIN, ProgramTest, npy
 
 CODES = {"<f4": "f", "<i4": "i", "<i8": "q"}
 
@@ -117,6 +117,34 @@ class Operations(ProgramTest):
         table = self.run_program("ptxkit", "bench", "sinkhorn_fused", status=0, **STANDIN).stdout
         self.assertIn("| `sinkhorn_fused` | T=1048576 iters=20 | 2000.0 | 67 | 67 | 100% | 40.1 | 2% |", table)
         self.run_program("ptxkit", "bench", status=2, **NO_GPU)
+
+    def bench(self, *flags, status, **environment):
+        output = self.run_program("ptxkit", "bench", "--json", *flags, status=status, **environment).stdout
+        return json.loads(output)["results"]
+
+    def test_bench_times_ampere_only_where_its_kernels_differ(self):
+        results = self.bench("mhc_pre", "mhc_post", "--compare", "--sizes", "T=8 C=128", status=0, **STANDIN)
+        self.assertEqual([round(result["seconds"], 6) for result in results], [0.002, 0.002])
+        self.assertEqual(["ampere_seconds" in result for result in results], [True, False])
+
+    def test_bench_checks_each_variant_of_a_sweep(self):
+        flags = ["--device", "cpu", "--source", ROOT / "ptx", "--sizes", "T=150 S=1 H=2 N=64 A=16 C=64"]
+        results = self.bench("ssd_exp_trap", "mhc_post", *flags, "--sweep", "VALUE_STAGES=1,3", status=0)
+        self.assertEqual([result["settings"] for result in results], [{"VALUE_STAGES": "1"}, {"VALUE_STAGES": "3"}])
+        (wrong,) = self.bench("ssd_exp_trap", *flags, "--sweep", "LOG2_E=1.0", status=1)
+        self.assertIn("is wrong: its relative L2 error is", wrong["error"])
+        (refused, right) = self.bench("ssd_exp_trap", *flags, "--sweep", "MOVER_REGISTERS=200,40", status=1)
+        self.assertEqual(("error" in refused, "error" in right), (True, False))
+        for sweep, message in [("NOWHERE=1", "no kernel that ran has"), ("STAGES", "takes NAME=A,B,C")]:
+            self.assertIn(message, self.run_program("ptxkit", "bench", "mhc_post", *flags, "--sweep", sweep, status=2).stderr)
+        self.assertIn("needs --source", self.run_program("ptxkit", "bench", "--sweep", "A=1", status=2).stderr)
+        self.assertIn("as in T=64", self.run_program("ptxkit", "bench", "--sizes", "T=x", status=2).stderr)
+
+    def test_bench_ends_a_case_at_its_limit_and_goes_on(self):
+        flags = ["--device", "cpu", "--timeout", "1", "--sizes", "T=4096 iters=100000 C=64"]
+        (slow, quick) = self.bench("sinkhorn_fused", "mhc_post", *flags, status=1)
+        self.assertIn("timed out", slow["error"])
+        self.assertNotIn("error", quick)
 
 
 if __name__ == "__main__":

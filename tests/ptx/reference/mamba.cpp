@@ -146,7 +146,8 @@ const bool kHasSsdExpTrap = add({
     .tolerances = kPrefillTolerances,
     .trials = {"T=70 S=1 H=64 N=128 A=32", "T=520 S=1 H=2 N=128 A=64 init=1",
                "T=300 S=3 H=1 N=64 A=32 init=1 ragged=1 harsh=1", "T=200 S=6 H=6 G=3 N=64 A=16 ragged=1 bare=1",
-               "T=128 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=0 S=2 H=1 N=64 A=16 init=1"},
+               "T=128 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=1100 S=1 H=2 N=64 A=16 init=1",
+               "T=900 S=3 H=1 N=64 A=32 init=1 ragged=1", "T=260 S=1 H=3 N=128 A=32", "T=0 S=2 H=1 N=64 A=16 init=1"},
     .large_trials = {"T=8300 S=1 H=4 N=128 A=32 init=1", "T=3000 S=40 H=12 G=2 N=64 A=32 ragged=1 init=1"},
 });
 
@@ -156,7 +157,8 @@ const bool kHasSsdMimoPrefill = add({
     .tolerances = kPrefillTolerances,
     .trials = {"T=20 S=1 H=64 N=128 A=32", "T=150 S=1 H=2 N=128 A=64 init=1",
                "T=100 S=3 H=1 N=64 A=32 init=1 ragged=1 harsh=1", "T=70 S=6 H=6 G=3 N=64 A=16 ragged=1 bare=1",
-               "T=32 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=0 S=2 H=1 N=64 A=16 init=1"},
+               "T=32 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=270 S=1 H=2 N=64 A=16 init=1",
+               "T=230 S=3 H=1 N=64 A=32 init=1 ragged=1", "T=70 S=1 H=3 N=128 A=32", "T=0 S=2 H=1 N=64 A=16 init=1"},
     .large_trials = {"T=4100 S=1 H=2 N=128 A=32 init=1", "T=1500 S=40 H=12 G=2 N=64 A=32 ragged=1 init=1"},
 });
 

@@ -80,7 +80,7 @@ const bool kHasMhcPre = add({
     .operation = "mhc_pre",
     .compute = mhc_pre,
     .tolerances = {{"layer_input", kRounded}, {"post_mix", 1e-3}, {"comb_mix", 1e-3}},
-    .trials = {"T=3 C=7168", "T=1 C=64", "T=265 C=448 harsh=1"},
+    .trials = {"T=3 C=7168", "T=1 C=64", "T=265 C=448 harsh=1", "T=13 C=1088", "T=2 C=32768"},
     .large_trials = {"T=1100 C=7168", "T=70000 C=64"},
     .huge_trials = {"T=131200 C=4096"},
 });

@@ -56,7 +56,7 @@ const bool kHasOjaGated = add({
     .tolerances = {{"o", kChained}, {"state", kChained}},
     .trials = {"T=40 S=1 H=16 K=128", "T=150 S=5 H=2 K=64 ragged=1 init=1", "T=64 S=2 H=1 K=128 init=1 harsh=1",
                "T=400 S=1 H=1 K=64 bare=1", "T=3 S=3 H=16 K=128 init=1", "T=19 S=5 H=2 K=64 ragged=1 bare=1",
-               "T=0 S=1 H=1 K=64 init=1"},
+               "T=530 S=1 H=1 K=128 init=1", "T=400 S=3 H=1 K=64 init=1 ragged=1 harsh=1", "T=0 S=1 H=1 K=64 init=1"},
     .large_trials = {"T=2600 S=2 H=8 K=128 ragged=1"},
 });
 

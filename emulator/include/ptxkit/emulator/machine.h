@@ -35,12 +35,24 @@ struct GpuLimits {
   [[nodiscard]] std::uint64_t resident_blocks(std::uint64_t threads, std::size_t shared_bytes) const;
 };
 
+/// Counts launches of a whole GPU's size, by running only some of their clusters, evenly spread. The results are junk.
+struct Survey {
+  struct Sample {
+    Counters all;      ///< Of the blocks that ran.
+    Counters leaders;  ///< Of the first block of each of their clusters.
+    std::uint64_t clusters, clusters_run, blocks_of_a_cluster;
+  };
+
+  std::uint64_t most_clusters;
+  std::function<void(const Sample&)> on_sample;
+};
+
 /// Global memory, and the running of kernels on it. Any thread may call it; calls take turns.
 class Machine {
  public:
   static constexpr int kMultiprocessors = 8;
 
-  explicit Machine(CpuOptions options);
+  explicit Machine(CpuOptions options, std::optional<Survey> survey = {});
   ~Machine();
 
   /// Returns the address of unwritten memory.

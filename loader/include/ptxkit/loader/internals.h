@@ -1,6 +1,7 @@
 // For ptxkit's own tools, which learn a kernel's parameters only when they run. Not part of the stable interface.
 #pragma once
 
+#include "ptxkit/emulator/machine.h"
 #include "ptxkit/lint/lint.h"
 #include "ptxkit/loader/device.h"
 
@@ -12,6 +13,8 @@ struct Internals {
   static VerifiedModule verify(SourceFile source, lint::Options options, std::string_view label);
   static VerifiedModule verify(const std::shared_ptr<const lint::CheckedFile>& file, lint::Options options,
                                std::string_view label);
+  /// An emulator that claims all the multiprocessors of an H100.
+  static Device surveying_cpu(const emulator::Survey& survey);
   /// Loads the module for this one of its kernels. No signature is checked.
   static std::shared_ptr<LoadedKernel> load_kernel(const Device& device, const VerifiedModule& module,
                                                    const isa::Function& kernel);

@@ -98,10 +98,10 @@ struct ScalarSchema {
 /// A run on the emulator that ptxkit_kernel_counts holds to its targets.
 struct CountedRun {
   std::string_view sizes;
-  std::string_view variant;
   std::string_view large_tensors;
   std::vector<std::pair<std::string_view, double>> passes;  ///< For the tensors that may be moved more than once.
   std::uint64_t full_tile_products = 0;                     ///< Of 16 x 8 x 16.
+  bool is_for_ampere = false;                               ///< It takes the kernels that Hopper has its own for.
 };
 
 struct Schema {
