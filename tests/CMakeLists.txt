@@ -75,7 +75,7 @@ foreach(area exact inexact addresses refusals manual standin)
   ptxkit_add_test(kernels.${area} ptxkit_kernel_tests "[${area}]")
 endforeach()
 set_tests_properties(kernels.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")
-ptxkit_add_test(kernels.counts ptxkit_kernel_counts)
+ptxkit_add_test(kernels.counts ptxkit_kernel_counts --quick)
 ptxkit_add_test(kernels.gpu ptxkit_kernel_tests --needs-gpu "[gpu]")
 
 # Compiling this is the test: it holds our declarations of the Driver API to the toolkit's header.

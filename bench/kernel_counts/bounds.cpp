@@ -52,6 +52,18 @@ double tensor_work(const Counters& counters) {
   return sum;
 }
 
+// On a GPU, try_wait sleeps. The emulator polls, so it and its branch count only as often as the line before them.
+Counters without_polling(Counters counters) {
+  std::vector<Counters::Line>& lines = counters.lines;
+  for (std::size_t at = 1; at + 1 < lines.size(); ++at) {
+    if (!lines[at].text.starts_with("mbarrier.try_wait")) continue;
+    const std::uint64_t waits = lines[at - 1].counts.warp_instructions;
+    counters.total.shared_wavefronts -= lines[at].counts.shared_wavefronts - waits;
+    lines[at].counts.warp_instructions = lines[at + 1].counts.warp_instructions = waits;
+  }
+  return counters;
+}
+
 // The busiest multiprocessor has a block of each wave. No block of a cluster does more than its first.
 void add_launch(Bound& bound, const Sample& sample, const TracedCode& code) {
   const double waves = std::ceil(sample.clusters * sample.blocks_of_a_cluster / kMultiprocessors);
@@ -71,7 +83,9 @@ void add_launch(Bound& bound, const Sample& sample, const TracedCode& code) {
 Bound bound_of(const kernels::Schema& operation, std::string_view sizes, std::map<std::string, TracedCode>& codes) {
   Bound bound;
   Loaded loaded;
-  const auto add = [&](const Sample& sample) {
+  const auto add = [&](Sample sample) {
+    sample.all = without_polling(sample.all);
+    sample.leaders = without_polling(sample.leaders);
     const VerifiedModule& module = loaded.at(sample.all.kernel);
     add_launch(bound, sample, codes.try_emplace(module.hash(), module).first->second);
   };
@@ -109,13 +123,14 @@ std::string check_targets(const kernels::Schema& operation, const std::vector<Bo
 
 }  // namespace
 
-void add_bounds(Report& report) {
+void add_bounds(Report& report, bool only_with_targets) {
   report.text +=
       fmt::format("\n| operation | sizes | waves | {} | largest | over the floor |\n", fmt::join(kUnitNames, " | "));
   report.text += "| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |\n";
   std::map<std::string, TracedCode> codes;
   std::string chunks;
   for (const kernels::Schema& operation : kernels::all_schemas()) {
+    if (only_with_targets && !kTargets.contains(operation.name)) continue;
     std::vector<Bound> bounds;
     for (const std::string_view sizes : operation.benchmarks)
       report.text += row_for(operation, sizes, bounds.emplace_back(bound_of(operation, sizes, codes)));

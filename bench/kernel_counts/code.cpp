@@ -59,7 +59,7 @@ std::string row_for(const Launched& launch, const Assembled& variant, Report& re
   const std::uint64_t shared = hopper.shared + counters.dynamic_shared_bytes;
   const std::uint64_t blocks = resident_blocks(warps, hopper.registers, shared);
   const auto [loads, bytes] = sass.most_in_flight();
-  const bool loads_in_bulk = sass.count("UTMALDG") > 0;
+  const bool loads_in_bulk = sass.count("UTMALDG") + sass.count("UBLKCP") > 0;
   report.require(loads_in_bulk || loads > 1, counters.kernel, "several loads before the first use");
 
   std::string chunk;

@@ -40,6 +40,6 @@ void add_traffic(Report& report);
 /// Assembles every variant. Needs ptxas and nvdisasm.
 void add_code(Report& report);
 /// The least time that each unit of an H100 needs at the benchmarks' sizes. Needs them too.
-void add_bounds(Report& report);
+void add_bounds(Report& report, bool only_with_targets);
 
 }  // namespace ptxkit::counts

@@ -5,6 +5,7 @@
 //
 //   place_bias(place, quad)             where four values of a bias lie in `biases`, in units of 8 bytes
 //   find_quad(quad, is_holder)          the thread's angles, and whether it is the one to store them
+//   set_up_preparer()
 //   prepare_keys(makes_outputs)         makes k and q of both heads from b and c
 //   angle_of(i), first_of(i), APART     a consumer's i-th angle; its first accumulator; the distance to its partner
 //   set_up_consumer()
@@ -28,14 +29,23 @@
 #define SCORES_AT VALUES_AT + VALUE_STAGES * VALUE_STAGE_BYTES
 #define SHARED_BYTES SCORES_AT + HEADS * TILE_BYTES
 
+// Decaying M takes a multiplication for each accumulator. So it is put off until it comes to 2^MOST_OWED or the pass
+// ends, and what joins M meanwhile is grown to match. O is the log of what M owes before a chunk, and O' after it.
+#define MOST_OWED 16.0
+
 // The table of a key stage and head has these rows, of an f32 for each token. Logarithms are to base 2.
 #define STEPS 0
 #define GAMMAS TOKENS
-#define LOG_DECAYS 2 * TOKENS     // L_t
-#define DECAYS 3 * TOKENS         // exp(L_t)
-#define LOG_WEIGHTS 4 * TOKENS    // log w_s - L_s
-#define FINAL_WEIGHTS 5 * TOKENS  // exp(L_e - L_s) w_s, as pairs of bf16
-#define TABLE 5 * TOKENS + TOKENS / 2
+#define LOG_DECAYS 2 * TOKENS                // L_t
+#define DECAYS 3 * TOKENS                    // exp(O + L_t)
+#define LOG_WEIGHTS 4 * TOKENS               // log w_s - L_s
+#define FINAL_WEIGHTS 5 * TOKENS             // exp(L_e - L_s - O') w_s, as pairs of bf16
+#define STATE_DECAY 5 * TOKENS + TOKENS / 2  // Only exp(O + L_e - O'), which is mostly 1.
+#define TABLE STATE_DECAY + 4
+#define LANE_TOKENS (TOKENS + WARP - 1) / WARP
+#define HEAD_LANES TOKENS / LANE_TOKENS  // That make one table.
+#define TABLE_WARPS HEADS * HEAD_LANES / WARP
+
 
 // Named barriers.
 #define PREPARERS 1
@@ -89,7 +99,7 @@
 #end
 
 #macro set_up_rings()
-    set_up_barriers(keys_loaded, KEY_STAGES, 1 + HEADS)
+    set_up_barriers(keys_loaded, KEY_STAGES, 1 + TABLE_WARPS)
     set_up_barriers(keys_ready, KEY_STAGES, GROUP_WARPS)
     set_up_barriers(keys_free, KEY_STAGES, HEADS * GROUP_WARPS)
     set_up_barriers(values_loaded, VALUE_STAGES, 1)
@@ -103,7 +113,7 @@
     mul.lo.u32 table, table, TABLE;
 #end
 
-// ---- The movers: a warp for b and c, one for x, z and y, and one for each head's scalars ----------------------------
+// ---- The movers: a warp for b and c, one for x, z and y, and one or two for the tables ------------------------------
 
 #macro load_keys(makes_outputs)
     .reg .u32 %at, %barrier, %groups, %row;
@@ -166,23 +176,18 @@
 all_stored:
 #end
 
-#define LANE_TOKENS (TOKENS + WARP - 1) / WARP
-#define USED_LANES TOKENS / LANE_TOKENS
-
 // A lane's tokens, and in the last lane the one after them. A token past the end weighs 0 and decays nothing.
 #macro load_scalars(steps, logits, logs)
     .reg .u32 %own;
     .reg .u64 %index, %address;
     .reg .pred %exists;
     #for i in 0..LANE_TOKENS + 1
-        mad.lo.u32      %own, %lane, LANE_TOKENS, i;
-        #if i < LANE_TOKENS
-            setp.lt.u32 %exists, %lane, USED_LANES;
-        #else
-            setp.eq.u32 %exists, %lane, USED_LANES - 1;
+        mad.lo.u32          %own, %head_lane, LANE_TOKENS, i;
+        setp.lt.s32         %exists, %own, %left;
+        #if i == LANE_TOKENS
+            setp.eq.and.u32 %exists, %head_lane, HEAD_LANES - 1, %exists;
         #end
-        setp.lt.and.s32 %exists, %own, %left, %exists;
-        add.u32         %own, %own, %token;
+        add.u32             %own, %own, %token;
         flatten(%index, %own, %heads, %head)
         find_far_item(%address, dt, %index, 4)
         load_or_clear(%exists, ld.global.f32, steps[i], %address)
@@ -203,8 +208,25 @@ all_stored:
     #end
 #end
 
+// `end` comes as L_e, and leaves as L_e - O'.
+#macro settle_decay(decay, end, makes_outputs)
+    .reg .f32 %size;
+    .reg .u32 %next;
+    .reg .pred %is_due;
+    add.f32            decay, %owed, end;
+    abs.f32            %size, decay;
+    add.u32            %next, %chunk, 1;
+    setp.gtu.f32       %is_due, %size, MOST_OWED;
+    setp.eq.or.u32     %is_due, %next, %end_chunk[makes_outputs], %is_due;
+    selp.f32           %owed, 0.0, decay, %is_due;
+    sub.f32            end, end, %owed;
+    ex2.approx.ftz.f32 decay, decay;
+    selp.f32           decay, decay, 1.0, %is_due;
+#end
+
 #macro make_table(makes_outputs)
     .reg .f32 %step<3>, %logit<3>, %gamma<3>, %rest<3>, %log<2>, %decay<2>, %weight<2>, %sum, %end, %other;
+    .reg .f32 %state_decay;
     .reg .b32 %pair;
     .reg .u32 %table, %at;
     .reg .pred %holds;
@@ -212,7 +234,7 @@ all_stored:
     #for i in 0..LANE_TOKENS + 1
         split_step(%gamma[i], %rest[i], %step[i], %logit[i])
     #end
-    shfl.sync.down.b32 %other|%holds, %rest0, 1, USED_LANES - 1, ALL_LANES;
+    shfl.sync.down.b32 %other|%holds, %rest0, 1, (WARP - HEAD_LANES) << 8 | WARP - 1, ALL_LANES;
     @%holds mov.f32    %rest[LANE_TOKENS], %other;
 
     mov.f32                %sum, 0.0;
@@ -220,14 +242,20 @@ all_stored:
         to_log_decay(log)
         add.f32            %sum, %sum, log;
     #end
-    sum_prefixes(%sum, 1, USED_LANES)
-    take_from(%end, %sum, USED_LANES - 1)
+    sum_prefixes(%sum, 1, HEAD_LANES)
+    or.b32                 %at, %lane, HEAD_LANES - 1;
+    take_from(%end, %sum, %at)
     #if LANE_TOKENS == 2
         sub.f32            %log0, %sum, %log1;
     #end
     mov.f32                %log[LANE_TOKENS - 1], %sum;
     #for i in 0..LANE_TOKENS
-        ex2.approx.ftz.f32 %decay[i], %log[i];
+        add.f32            %decay[i], %log[i], %owed;
+        ex2.approx.ftz.f32 %decay[i], %decay[i];
+    #end
+    settle_decay(%state_decay, %end, makes_outputs)
+    #for i in 0..LANE_TOKENS
+
         add.f32            %weight[i], %gamma[i], %rest[i + 1];
         lg2.approx.ftz.f32 %weight[i], %weight[i];
         sub.f32            %weight[i], %weight[i], %log[i];
@@ -240,34 +268,36 @@ all_stored:
     pack({%pair}, %rest[0..2])
 
     wait_until_free(keys_free, %stage, %parity)
-    setp.ge.u32           %holds, %lane, USED_LANES;
-    @%holds bra           written;
     find_table(%table, %stage, %which)
-    mad.lo.u32            %at, %lane, LANE_TOKENS, %table;
+    mad.lo.u32            %at, %head_lane, LANE_TOKENS, %table;
     #for row in {STEPS, %step}, {GAMMAS, %gamma}, {LOG_DECAYS, %log}, {DECAYS, %decay}, {LOG_WEIGHTS, %weight}
         store_row(%at + row[0], row[1])
     #end
-    divide(%at, %odd, %lane, 2 / LANE_TOKENS)
+    divide(%at, %odd, %head_lane, 2 / LANE_TOKENS)
     add.u32               %at, %at, %table;
     setp.eq.u32           %holds, %odd, 0;
     @%holds st.shared.b32 tables[%at + FINAL_WEIGHTS], %pair;
-written:
+    st.shared.f32         tables[%table + STATE_DECAY], %state_decay;
     arrive_as_warp(keys_loaded, %stage)
     advance(%stage, %parity, KEY_STAGES)
 #end
 
 #macro run_movers()
-    .reg .u32 %stage, %parity, %which, %head, %state, %odd;
+    .reg .f32 %owed;
+    .reg .u32 %stage, %parity, %which, %head, %state, %odd, %head_lane;
     .reg .pred %is_mover;
     setmaxnreg.dec.sync.aligned.u32 MOVER_REGISTERS;
-    clear({%stage, %parity})
+    clear({%stage, %parity, %owed})
     elect.sync        _|%is_mover, ALL_LANES;
     setp.eq.u32       %is_role, %warp, 0;
     @%is_role bra.uni keys;
     setp.eq.u32       %is_role, %warp, 1;
     @%is_role bra.uni values;
 
-    sub.u32                  %which, %warp, 2;
+    setp.ge.u32              %is_role, %warp, 2 + TABLE_WARPS;
+    @%is_role ret;
+    sub.u32                  %thread, %thread, 2 * WARP;
+    divide(%which, %head_lane, %thread, HEAD_LANES)
     find_head(%head, %state, %which)
     serve_both_passes(for_each_chunk, make_table)
     ret;
@@ -357,6 +387,7 @@ loaded:
     clear({%stage, %parity, %angle[0..4 * HEADS * TURNING_HALVES]})
     find_quad(%quad, %is_holder)
     setp.lt.u32 %turns, %quad, A / 4;
+    set_up_preparer()
     load_biases()
 
     for_each_chunk(prepare_chunk, REPLAY)
@@ -447,8 +478,13 @@ loaded:
 
 #macro start_update(weighted)
     .reg .f32 %decay;
-    ld.shared.f32 %decay, tables[%table + DECAYS + TOKENS - 1];
+    .reg .pred %is_put_off;
+    ld.shared.f32        %decay, tables[%table + STATE_DECAY];
+    setp.eq.f32          %is_put_off, %decay, 1.0;
+    @%is_put_off bra.uni decayed;
     scale_all(STATE, %decay)
+decayed:
+
     begin_products()
     #for i in 0..ROWS / BLOCK
         start_product(STATE, fragment_of(weighted, i), {%keys, i * BLOCK_ROWS_BYTES, ROW_BYTES}, ALONG_COLUMNS, 1)

@@ -55,26 +55,34 @@
 
 // `pairs` has four first coordinates, and then their partners. An empty rotation leaves them unturned.
 #macro bias_and_turn(pairs, bias, rotation)
-    .reg .b32 %lost, %gained;
+    .reg .b32 %minus_sin, %lost, %gained;
     add_pairs(pairs, bias)
     #for i in 0..len(rotation) / 2
-        multiply_pair(%lost, pairs[2 + i], rotation[2 + i])
-        neg.bf16x2    %lost, %lost;
+        neg.bf16x2    %minus_sin, rotation[2 + i];
+        multiply_pair(%lost, pairs[2 + i], %minus_sin)
         multiply_pair(%gained, pairs[i], rotation[2 + i])
         fma.rn.bf16x2 pairs[i], pairs[i], rotation[i], %lost;
         fma.rn.bf16x2 pairs[2 + i], pairs[2 + i], rotation[i], %gained;
     #end
 #end
 
+#macro load_value_scales(scales, index)
+    #for i in 0..2
+        ld.shared.b32 scales[i], value_scales[index + 8 * i];
+    #end
+#end
+
+#macro multiply_rows(scaled, values, scales)
+    #for i in 0..4
+        multiply_pair(scaled[i], values[i], scales[i % 2])
+    #end
+#end
+
 // A block of x^T times one rank of mimo_x.
 #macro scale_values(scaled, values, index)
     .reg .b32 %scales<2>;
-    #for i in 0..2
-        ld.shared.b32 %scales[i], value_scales[index + 8 * i];
-    #end
-    #for i in 0..4
-        multiply_pair(scaled[i], values[i], %scales[i % 2])
-    #end
+    load_value_scales(%scales, index)
+    multiply_rows(scaled, values, %scales)
 #end
 
 // Every block of S has this mask.
@@ -98,15 +106,17 @@
 #end
 
 #macro mask_scores(scores, factors, skips, rank)
+    .reg .f32 %own_skip<2>;
     .reg .pred %is_own_rank;
-    #for i in 0..2, 4..8
-        mul.f32               scores[i], scores[i], factors[i];
+    setp.eq.u32    %is_own_rank, %warp, rank;
+    #for odd in 0..2
+        selp.f32   %own_skip[odd], skips[odd], 0.0, %is_own_rank;
     #end
-    clear(scores[2..4])
-    setp.eq.u32               %is_own_rank, %warp, rank;
     #for i in NEAR_DIAGONAL
-        @%is_own_rank add.f32 scores[i], scores[i], skips[i % 2];
+        fma.rn.f32 scores[i], scores[i], factors[i], %own_skip[i % 2];
     #end
+    multiply_each(scores[4..6], factors[4..6])
+    clear(scores[2..4])
 #end
 
 // A block of z^T, or with no z, ones.

@@ -38,7 +38,7 @@
     #for distance in POWERS_OF_TWO
         #if distance >= stride && distance < lanes
             #for value in values
-                shfl.sync.up.b32   %other|%is_there, value, distance, 0, ALL_LANES;
+                shfl.sync.up.b32   %other|%is_there, value, distance, (WARP - lanes) << 8, ALL_LANES;
                 @%is_there add.f32 value, value, %other;
             #end
         #end

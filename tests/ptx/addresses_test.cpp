@@ -82,15 +82,16 @@ void check_same_in_place(EmulatedGpu gpu, const kernels::Schema& schema, std::st
 
 TEST_CASE("the scans reach tokens past 4 GiB", "[addresses]") {
   const EmulatedGpu gpu = GENERATE(EmulatedGpu::Sm80, EmulatedGpu::Sm90);
-  constexpr int kSkipped = 18'000'000;
+  // With so many heads, no sequence is split.
+  constexpr int kSkipped = 9'000'000;
   const auto move_prefill = [&](kernels::MambaPrefill& given, const Device& device) {
     kernels::MambaInputs& in = given.inputs;
     prepend_to_all(kSkipped, in.x, in.z, in.b, in.c, in.dt, in.adt, in.trap, in.theta, given.y);
     return point_at(given.cu_seqlens, device, {kSkipped, kSkipped + 70});
   };
-  check_same_after(gpu, "ssd_exp_trap", "T=70 S=1 H=8 N=128 A=32", &Library::ssd_exp_trap, move_prefill);
-  check_same_after(gpu, "ssd_mimo_prefill", "T=70 S=1 H=8 N=128 A=32", &Library::ssd_mimo_prefill, move_prefill);
-  check_same_after(gpu, "oja_gated", "T=20 S=1 H=8 K=128", &Library::oja_gated,
+  check_same_after(gpu, "ssd_exp_trap", "T=70 S=1 H=16 G=2 N=128 A=32", &Library::ssd_exp_trap, move_prefill);
+  check_same_after(gpu, "ssd_mimo_prefill", "T=70 S=1 H=16 G=2 N=128 A=32", &Library::ssd_mimo_prefill, move_prefill);
+  check_same_after(gpu, "oja_gated", "T=20 S=1 H=5 K=128", &Library::oja_gated,
                    [&](kernels::OjaGated& given, const Device& device) {
                      prepend_to_all(kSkipped, given.q, given.k, given.v, given.beta, given.g, given.o);
                      return point_at(given.cu_seqlens, device, {kSkipped, kSkipped + 20});

@@ -32,7 +32,9 @@ Module compile(const std::string& text, int compute_capability) {
   Module module{.log = "compiled without ptxas"};
   if (const auto ptxas = ptxkit::lint::find_toolkit_program("ptxas")) {
     const ptxkit::TemporaryFolder folder;
-    const auto run = ptxkit::run_process({*ptxas, "-v", "-arch=sm_" + std::to_string(compute_capability),
+    const std::string gpu = "sm_" + std::to_string(compute_capability);
+    const bool is_specific = text.find(".target " + gpu + "a") != std::string::npos;
+    const auto run = ptxkit::run_process({*ptxas, "-v", "-arch=" + gpu + (is_specific ? "a" : ""),
                                           folder.write("m.ptx", text), "-o", folder.path() / "m.cubin"},
                                          std::chrono::minutes(1));
     module = {run.succeeded(), run.output};

@@ -114,7 +114,7 @@ int allocate(std::byte** address, std::size_t bytes) {
   if (const int refusal = timeline.unsafe_call()) return refusal;
   if (bytes == 0) violate("of nothing");
   if (bytes > kMemoryBytes) return kOutOfMemory;
-  const std::shared_ptr<std::byte[]> owner(new std::byte[bytes]);
+  const std::shared_ptr<std::byte[]> owner(new std::byte[bytes]());
   *address = owner.get();
   state.live.emplace(*address, owner);
   state.regions[*address] = bytes;
