@@ -24,7 +24,8 @@ std::string as_prerequisite(const std::filesystem::path& path) {
 
 void embed(const std::filesystem::path& file, const std::filesystem::path& embedded_name,
            const std::filesystem::path& header, const char* config, bool uses_ptxas) {
-  lint::Options options{.levels = {{"warnings", Level::Deny}}, .ptxas = uses_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt};
+  lint::Options options{.levels = {{"warnings", Level::Deny}},
+                        .ptxas = uses_ptxas ? lint::find_toolkit_program("ptxas") : std::nullopt};
   if (config != nullptr) options.config = std::make_shared<lint::Config>(lint::read_config(config));
   std::vector<VerifiedVariant> verified;
   std::set<std::filesystem::path> read;
@@ -53,7 +54,8 @@ int main(int count, char** words) {
     const bool skips_ptxas = count > 1 && std::string_view(words[1]) == "--without-ptxas";
     count -= skips_ptxas;
     words += skips_ptxas;
-    if (count != 4 && count != 5) throw ptxkit::Error("usage: ptxkit_embed [--without-ptxas] KERNELS.ptx NAME HEADER [ptxlint.toml]");
+    if (count != 4 && count != 5)
+      throw ptxkit::Error("usage: ptxkit_embed [--without-ptxas] KERNELS.ptx NAME HEADER [ptxlint.toml]");
     ptxkit::embed::embed(words[1], words[2], words[3], words[4], !skips_ptxas);
     return 0;
   } catch (const std::exception& error) {

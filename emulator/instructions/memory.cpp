@@ -8,7 +8,7 @@
 namespace ptxkit::emulator {
 namespace {
 
-struct Transfer {
+struct PlainAccess {
   Space space;
   AccessKind kind;
   u32 size;
@@ -64,10 +64,10 @@ PTXKIT_VECTORIZED void deliver(Warp& warp, const Step& step, const Payload& payl
 }
 
 void load(Warp& warp, const Step& step, Mask lanes) {
-  const auto& transfer = step.get<Transfer>();
+  const auto& plain = step.get<PlainAccess>();
   Addresses addresses;
   compute_addresses(warp, step.in(0), step.immediate, addresses);
-  Request request(warp, transfer.space, transfer.kind, lanes, transfer.size, addresses);
+  Request request(warp, plain.space, plain.kind, lanes, plain.size, addresses);
   Payload payload;
   request.load(payload);
   request.count();
@@ -75,33 +75,33 @@ void load(Warp& warp, const Step& step, Mask lanes) {
 }
 
 void load_words(Warp& warp, const Step& step, Mask lanes) {
-  const auto& transfer = step.get<Transfer>();
+  const auto& plain = step.get<PlainAccess>();
   const bool is_simple = lanes == kAllLanes && warp.block.counts.empty();
-  if (!is_simple || !try_word_load(warp, step, transfer.space, transfer.size)) load(warp, step, lanes);
+  if (!is_simple || !try_word_load(warp, step, plain.space, plain.size)) load(warp, step, lanes);
 }
 
 // A named parameter or constant, which is the same for all lanes.
 void load_uniform(Warp& warp, const Step& step, Mask lanes) {
-  const auto& transfer = step.get<Transfer>();
-  Space space = transfer.space;
+  const auto& plain = step.get<PlainAccess>();
+  Space space = plain.space;
   u64 address = warp.get(step.in(0), 0) + step.immediate;
-  const Region region = region_at(warp, first_lane(lanes), space, address, transfer.size);
-  if (space != transfer.space || !region.holds(address, transfer.size) || address % transfer.size != 0) {
+  const Region region = region_at(warp, first_lane(lanes), space, address, plain.size);
+  if (space != plain.space || !region.holds(address, plain.size) || address % plain.size != 0) {
     return load(warp, step, lanes);
   }
   std::array<u32, Payload::kWords> words{};
-  std::memcpy(words.data(), region.data + (address - region.begin), transfer.size);
+  std::memcpy(words.data(), region.data + (address - region.begin), plain.size);
   Payload payload;
-  for (u32 word = 0; word * 4 < transfer.size; ++word) payload.words[word].fill(words[word]);
+  for (u32 word = 0; word * 4 < plain.size; ++word) payload.words[word].fill(words[word]);
   deliver(warp, step, payload, lanes);
 }
 
 void store(Warp& warp, const Step& step, Mask lanes) {
-  const auto& transfer = step.get<Transfer>();
+  const auto& plain = step.get<PlainAccess>();
   const std::span<const Slot> values = step.inputs().subspan(1);
   Addresses addresses;
   compute_addresses(warp, step.in(0), step.immediate, addresses);
-  Request request(warp, transfer.space, transfer.kind, lanes, transfer.size, addresses);
+  Request request(warp, plain.space, plain.kind, lanes, plain.size, addresses);
   Payload payload;
   for (unsigned index = 0; index < values.size(); ++index) {
     pack(warp.rows(values[index]), values[index], index, payload.words.data());
@@ -116,7 +116,7 @@ void store(Warp& warp, const Step& step, Mask lanes) {
 // An access that other blocks may be watching for, or that watches for theirs.
 void run_visibly(Warp& warp, const Step& step, Mask lanes) {
   std::unique_lock lock(warp.block.launch.atomics, std::defer_lock);
-  if (step.get<Transfer>().space != Space::Shared) lock.lock();
+  if (step.get<PlainAccess>().space != Space::Shared) lock.lock();
   step.inner(warp, step, lanes);
   const bool loads = step.signature->effects.kind == Effect::Load;
   warp.has_polled |= loads;
@@ -128,7 +128,7 @@ void describe_access(Lowering& to, const Slots& values, const Address& address, 
   step.immediate = address.offset;
   step.required = 1;
   step.taint = Taint::Own;
-  to.attach(Transfer{address.space, kind, static_cast<u32>(values.size()) * bytes_of(values[0].type)});
+  to.attach(PlainAccess{address.space, kind, static_cast<u32>(values.size()) * bytes_of(values[0].type)});
 }
 
 }  // namespace

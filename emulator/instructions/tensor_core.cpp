@@ -21,7 +21,7 @@ constexpr int kMostPlainAlignment = 90;
 constexpr unsigned kWidth = 8;
 using Floats = float __attribute__((vector_size(kWidth * sizeof(float))));
 using Ints = s32 __attribute__((vector_size(kWidth * sizeof(s32))));
-using Words = u32 __attribute__((vector_size(kWidth * sizeof(u32))));
+using UnsignedInts = u32 __attribute__((vector_size(kWidth * sizeof(u32))));
 using Exponents = s16 __attribute__((vector_size(kTileHeight * sizeof(s16))));
 using HalfExponents = s16 __attribute__((vector_size(kWidth * sizeof(s16))));
 
@@ -98,7 +98,7 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
     scales[half] = reinterpret_cast<Floats>((127 + how.kept_bits - alignment) << 23);
     units[half] = reinterpret_cast<Floats>((127 - how.kept_bits + alignment) << 23);
   }
-  std::array<Words, kHalves> totals{};
+  std::array<UnsignedInts, kHalves> totals{};
 #pragma GCC unroll 4
   for (std::size_t k = block.first; k < block.end(); ++k) {
     const float right = b[k * factors.k_stride];
@@ -106,7 +106,7 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
     for (unsigned half = 0; half < kHalves; ++half) {
       Floats left;
       std::memcpy(&left, factors.a + k * kTileHeight + half * kWidth, sizeof left);
-      totals[half] += reinterpret_cast<Words>(__builtin_convertvector(left * right * scales[half], Ints));
+      totals[half] += reinterpret_cast<UnsignedInts>(__builtin_convertvector(left * right * scales[half], Ints));
     }
   }
 
@@ -119,13 +119,14 @@ float add_block_slowly(const Summation& how, const Factors<float>& factors, Rang
     const auto products = reinterpret_cast<Ints>(totals[half]);
     const Ints is_left = is_hard[half] || products > kRoomForC || products < -kRoomForC;
     const auto total = reinterpret_cast<Ints>(
-        totals[half] + reinterpret_cast<Words>(__builtin_convertvector(old * scales[half], Ints)));
+        totals[half] + reinterpret_cast<UnsignedInts>(__builtin_convertvector(old * scales[half], Ints)));
     const Floats nearest = __builtin_convertvector(total, Floats);
     const Ints back = __builtin_convertvector(nearest, Ints);
     // A comparison gives -1, which takes the number one step toward zero.
-    Words bits = reinterpret_cast<Words>(nearest) + reinterpret_cast<Words>(total < 0 ? back < total : back > total);
+    UnsignedInts bits = reinterpret_cast<UnsignedInts>(nearest) +
+                        reinterpret_cast<UnsignedInts>(total < 0 ? back < total : back > total);
     // An odd last bit lets a later rounding see that something was cut.
-    bits = how.is_half ? bits | (reinterpret_cast<Words>(back != total) & 1)
+    bits = how.is_half ? bits | (reinterpret_cast<UnsignedInts>(back != total) & 1)
                        : bits & ~0U << std::max(23 - how.kept_bits, 0);
     const Floats result = is_left ? old : reinterpret_cast<Floats>(bits) * units[half];
     std::memcpy(sums + half * kWidth, &result, sizeof result);

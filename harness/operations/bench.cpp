@@ -92,7 +92,7 @@ bool run_benchmarks(const BenchRequest& request, const std::function<Device()>& 
   std::optional<Device> device;
   const auto work = [&](std::size_t at, bool& is_spoiled) {
     const Deadline deadline(request.timeout_seconds);
-    const Verdict verdict = guarded([&] {
+    Verdict verdict = guarded([&] {
       if (!device) device = open();
       return Verdict{.detail = measure(cases[at], request, *device).dump()};
     });

@@ -16,9 +16,9 @@ void Library::engram_hash(const EngramHash& given, const Stream& stream) const {
   const bool is_wide = tables % kVectorColumns == 0 && addresses % kWideBytes == 0;
   const auto& hash = kernels_->get(ptx::hash_kernel::engram_hash,
                                    VariantName("COLUMNS={} ORDER={}", is_wide ? kVectorColumns : 1, size["n"]));
-  hash.launch({.grid = divide_up(tokens, hash.shape.threads), .stream = stream}, given.tokens.data, given.cu_seqlens.data,
-              given.history.data, given.token_map.data, given.multipliers.data, given.sizes.data, given.offsets.data,
-              given.indices.data, tokens, size["S"], layers, tables, given.pad_id);
+  hash.launch({.grid = divide_up(tokens, hash.shape.threads), .stream = stream}, given.tokens.data,
+              given.cu_seqlens.data, given.history.data, given.token_map.data, given.multipliers.data, given.sizes.data,
+              given.offsets.data, given.indices.data, tokens, size["S"], layers, tables, given.pad_id);
 }
 
 void Library::engram_lookup(const EngramLookup& given, const Stream& stream) const {

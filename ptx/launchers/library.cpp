@@ -24,7 +24,8 @@ VerifiedModule detail::LoadedKernels::verify(const EmbeddedModule& embedded, std
       if (constants.contains(name)) is_tuned = settings.emplace(name, value).second;
     }
     return ptxkit::detail::Internals::verify(
-        std::make_shared<const lint::CheckedFile>(preprocessor::expand(SourceFile::read(path), {settings})), {}, path.string());
+        std::make_shared<const lint::CheckedFile>(preprocessor::expand(SourceFile::read(path), {settings})), {},
+        path.string());
   };
   VerifiedModule module = tuning.source.empty() ? embedded.verify() : from_source();
   if (tuning.on_load) tuning.on_load(kernel, module, is_tuned);

@@ -19,10 +19,13 @@ void decode(detail::LoadedKernels& kernels, const Sizes& size, const MambaDecode
   const std::int64_t tokens = size["T"], heads = size["H"], groups = size["G"];
   if (tokens == 0) return;
   const bool starts_early = kernels.starts_early();
-  kernels.get(ptx::decode_kernels::decode, VariantName("N={} R={} SM={}", size["N"], rank_of(size), starts_early ? 90 : 80)).launch({.grid = tokens * heads, .stream = stream, .starts_early = starts_early}, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data, in.trap.data,
-              in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, in.mimo_x.data, in.mimo_o.data, in.mimo_z.data,
-              slots.data, state.ssm.data, state.angle.data, state.k.data, state.v.data, y.data, heads, groups,
-              heads / groups, size["A"], size["S"]);
+  kernels
+      .get(ptx::decode_kernels::decode,
+           VariantName("N={} R={} SM={}", size["N"], rank_of(size), starts_early ? 90 : 80))
+      .launch({.grid = tokens * heads, .stream = stream, .starts_early = starts_early}, in.x.data, in.z.data, in.b.data,
+              in.c.data, in.dt.data, in.adt.data, in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data,
+              in.d.data, in.mimo_x.data, in.mimo_o.data, in.mimo_z.data, slots.data, state.ssm.data, state.angle.data,
+              state.k.data, state.v.data, y.data, heads, groups, heads / groups, size["A"], size["S"]);
 }
 
 constexpr std::int64_t kChunkRows = 64;
@@ -30,7 +33,7 @@ constexpr std::int64_t kChunkRows = 64;
 // `scales` are the tensors that only MIMO has.
 template <typename Signature, typename... Scales>
 void prefill_on_ampere(detail::LoadedKernels& kernels, const EmbeddedKernel<Signature>& kernel, const Sizes& size,
-             const MambaPrefill& given, const Stream& stream, const Scales&... scales) {
+                       const MambaPrefill& given, const Stream& stream, const Scales&... scales) {
   // Where each of up to four parts starts, in 128ths, from the low byte up. Replaying a chunk costs about half as much
   // as making its outputs, so each part is half as long as the one before, and all end together.
   constexpr std::array<std::uint64_t, 4> kCuts{0x8000, 0x805500, 0x806E4900, 0x8077664400};
@@ -48,10 +51,10 @@ void prefill_on_ampere(detail::LoadedKernels& kernels, const EmbeddedKernel<Sign
   const std::int64_t parts = std::clamp<std::int64_t>(std::min(divide_up(kernels.multiprocessors(), blocks), chunks), 1,
                                                       is_in_place ? 1 : kCuts.size());
   kernels.get(kernel, VariantName("A={} N={}", size["A"], size["N"]))
-      .launch({.grid = {blocks, parts}, .stream = stream}, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data, in.adt.data,
-              in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, scales.data..., cu_seqlens.data,
-              init.ssm.data, init.angle.data, init.k.data, init.v.data, y.data, state.ssm.data, state.angle.data,
-              state.k.data, state.v.data, heads, groups, kCuts[parts - 1]);
+      .launch({.grid = {blocks, parts}, .stream = stream}, in.x.data, in.z.data, in.b.data, in.c.data, in.dt.data,
+              in.adt.data, in.trap.data, in.theta.data, in.b_bias.data, in.c_bias.data, in.d.data, scales.data...,
+              cu_seqlens.data, init.ssm.data, init.angle.data, init.k.data, init.v.data, y.data, state.ssm.data,
+              state.angle.data, state.k.data, state.v.data, heads, groups, kCuts[parts - 1]);
 }
 
 template <typename Signature, typename... Scales>
@@ -95,19 +98,22 @@ void Library::bcnorm_fused(const BcnormFused& given, const Stream& stream) const
   const std::int64_t blocks = norm_blocks + divide_up(steps, kStepsPerBlock);
   if (blocks == 0) return;
   const bool starts_early = kernels_->starts_early();
-  kernels_->get(ptx::bcnorm_fused::bcnorm_fused, VariantName("N={} SM={}", width, starts_early ? 90 : 80)).launch({.grid = blocks, .stream = stream, .starts_early = starts_early}, given.b.data, given.c.data, given.b_weight.data, given.c_weight.data, given.b_out.data,
-              given.c_out.data, pieces, given.eps, norm_blocks, given.dt_raw.data, given.a_raw.data, given.dt_bias.data,
-              given.dt.data, given.adt.data, steps, heads, given.a_floor);
+  kernels_->get(ptx::bcnorm_fused::bcnorm_fused, VariantName("N={} SM={}", width, starts_early ? 90 : 80))
+      .launch({.grid = blocks, .stream = stream, .starts_early = starts_early}, given.b.data, given.c.data,
+              given.b_weight.data, given.c_weight.data, given.b_out.data, given.c_out.data, pieces, given.eps,
+              norm_blocks, given.dt_raw.data, given.a_raw.data, given.dt_bias.data, given.dt.data, given.adt.data,
+              steps, heads, given.a_floor);
 }
 
 void Library::ssd_exp_trap(const MambaPrefill& given, const Stream& stream) const {
-  prefill(*kernels_, ptx::ssd_exp_trap::ssd_exp_trap, ptx::ssd_exp_trap_sm90::ssd_exp_trap_sm90, check("ssd_exp_trap", given), given, stream);
+  prefill(*kernels_, ptx::ssd_exp_trap::ssd_exp_trap, ptx::ssd_exp_trap_sm90::ssd_exp_trap_sm90,
+          check("ssd_exp_trap", given), given, stream);
 }
 
 void Library::ssd_mimo_prefill(const MambaPrefill& given, const Stream& stream) const {
   const MambaInputs& in = given.inputs;
-  prefill(*kernels_, ptx::ssd_mimo_prefill::ssd_mimo_prefill, ptx::ssd_mimo_prefill_sm90::ssd_mimo_prefill_sm90, check("ssd_mimo_prefill", given), given, stream,
-          in.mimo_x, in.mimo_o, in.mimo_z);
+  prefill(*kernels_, ptx::ssd_mimo_prefill::ssd_mimo_prefill, ptx::ssd_mimo_prefill_sm90::ssd_mimo_prefill_sm90,
+          check("ssd_mimo_prefill", given), given, stream, in.mimo_x, in.mimo_o, in.mimo_z);
 }
 
 void Library::decode_siso(const MambaDecode& given, const Stream& stream) const {

@@ -60,7 +60,8 @@ void pre_in_two_launches(detail::LoadedKernels& kernels, const Sizes& size, cons
         std::clamp<std::int64_t>(kProjectBlocksPerSm * kernels.multiprocessors() / tiles, 1, channels / kChannelStep);
     const DevicePtr<const Bf16> residual = given.residual.data + first * width;
     const DevicePtr<Bf16> layer_input = given.layer_input.data + first * channels;
-    project.launch({.grid = tiles * slices, .stream = stream}, residual, given.fn.data, layer_input, count, channels, slices);
+    project.launch({.grid = tiles * slices, .stream = stream}, residual, given.fn.data, layer_input, count, channels,
+                   slices);
     mix.launch({.grid = count, .stream = stream}, residual, given.scale.data, given.base.data, layer_input,
                given.post_mix.data + first * kStreams, given.comb_mix.data + first * kStreams * kStreams, channels,
                slices, given.rms_eps, given.pre_eps, given.sinkhorn_eps, given.post_mult, given.iters);
@@ -73,8 +74,8 @@ void Library::sinkhorn_fused(const SinkhornFused& given, const Stream& stream) c
   const std::int64_t tokens = check("sinkhorn_fused", given)["T"];
   if (tokens == 0) return;
   const auto& sinkhorn = kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused);
-  sinkhorn.launch({.grid = divide_up(tokens, sinkhorn.shape.threads), .stream = stream}, given.logits.data, given.matrix.data, tokens,
-                  given.iters, given.eps);
+  sinkhorn.launch({.grid = divide_up(tokens, sinkhorn.shape.threads), .stream = stream}, given.logits.data,
+                  given.matrix.data, tokens, given.iters, given.eps);
 }
 
 void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {

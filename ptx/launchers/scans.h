@@ -12,14 +12,15 @@ namespace ptxkit::kernels {
 inline LaunchConfig split_scans(const detail::LoadedKernels& kernels, std::int64_t scans, const Sizes& size,
                                 std::int64_t least_tokens, const Stream& stream) {
   const std::int64_t most = std::min(kernels.multiprocessors() / scans, size["T"] / size["S"] / least_tokens);
-  const auto parts = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(most, 1, kMostClusterBlocks)));
+  const auto parts =
+      static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(most, 1, kMostClusterBlocks)));
   return {.grid = scans * parts, .cluster = parts, .stream = stream};
 }
 
 using MapArgument = std::array<std::byte, sizeof(TensorMap)>;
 
-/// Of a tensor [tokens, ..., values], whose middle axes count as its heads. A box has 128 bytes of each of `box_tokens`.
-/// A tensor that is not given has a map of zeros.
+/// Of a tensor [tokens, ..., values], whose middle axes count as its heads. A box has 128 bytes of each of
+/// `box_tokens`. A tensor that is not given has a map of zeros.
 template <typename T>
 MapArgument map_of(const Device& device, const Tensor<T>& tensor, std::uint64_t box_tokens) {
   using Settings = TensorMapSettings;

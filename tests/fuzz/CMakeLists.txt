@@ -40,9 +40,11 @@ else()
     LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support ptxkit::emulator)
   ptxkit_add_test(properties ptxkit_property_tests)
 
-  # AddressSanitizer cannot run under a limit on address space.
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
   string(REGEX MATCH "sanitize" sanitized "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
+  target_compile_definitions(ptxkit_property_tests PRIVATE PTXKIT_THINNING=$<IF:$<BOOL:${sanitized}>,3,1>)
+
+  # AddressSanitizer cannot run under a limit on address space.
   ptxkit_add_test(tools.limits ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/tools/test_limits.py)
   set_tests_properties(tools.limits PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PTXKIT_SANITIZED=${sanitized}")

@@ -18,6 +18,9 @@ const std::map<std::string, Target> kTargets{{"ptx", fuzz::try_ptx},       {"emu
                                              {"npy", fuzz::try_npy},       {"binary", fuzz::try_binary},
                                              {"expand", fuzz::try_expand}};
 
+// Unoptimised and sanitized, an input takes fifty times as long. That build tries one in so many of them.
+constexpr int kThinning = PTXKIT_THINNING;
+
 std::vector<std::filesystem::path> kept_inputs(const std::string& target) {
   std::vector<std::filesystem::path> files(
       std::filesystem::directory_iterator(kSourceDir / "tests/fuzz/inputs" / target), {});
@@ -35,7 +38,7 @@ void check_answered(Target target, const std::string& input) {
 void check_mutations(Target target, const std::filesystem::path& path, int count) {
   const std::string original = read_file(path);
   fuzz::Random random(original.size());
-  while (count-- > 0) {
+  for (count /= kThinning; count-- > 0;) {
     std::string input = fuzz::mutated(fuzz::mutated(original, random), random);
     if (!input.empty() && count % 4 == 0) {
       const std::size_t at = random() % input.size();
@@ -61,7 +64,7 @@ TEST_CASE("the kept inputs get an answer, also when mutated or cut at any byte",
     for (const std::filesystem::path& path : kept_inputs(name)) {
       INFO(path);
       const std::string whole = read_file(path);
-      for (std::size_t size = 0; size <= whole.size(); ++size) check_answered(target, whole.substr(0, size));
+      for (std::size_t size = 0; size <= whole.size(); size += kThinning) check_answered(target, whole.substr(0, size));
       check_mutations(target, path, 200);
     }
   }

@@ -136,7 +136,9 @@ class Operations(ProgramTest):
         (refused, right) = self.bench("ssd_exp_trap", *flags, "--sweep", "MOVER_REGISTERS=200,40", status=1)
         self.assertEqual(("error" in refused, "error" in right), (True, False))
         for sweep, message in [("NOWHERE=1", "no kernel that ran has"), ("STAGES", "takes NAME=A,B,C")]:
-            self.assertIn(message, self.run_program("ptxkit", "bench", "mhc_post", *flags, "--sweep", sweep, status=2).stderr)
+            self.assertIn(
+                message, self.run_program("ptxkit", "bench", "mhc_post", *flags, "--sweep", sweep, status=2).stderr
+            )
         self.assertIn("needs --source", self.run_program("ptxkit", "bench", "--sweep", "A=1", status=2).stderr)
         self.assertIn("as in T=64", self.run_program("ptxkit", "bench", "--sizes", "T=x", status=2).stderr)
 
