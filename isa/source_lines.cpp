@@ -10,30 +10,40 @@ namespace {
 constexpr std::size_t kDeepestInlining = 256;
 constexpr int kDeepestLibraryCall = 16;
 
-constexpr std::array kLibraryPaths{"/usr/include/*",
-                                   "/usr/local/include/*",
-                                   "/usr/lib/*",
-                                   "/usr/local/cuda*",
+constexpr std::array kToolkitPaths{"/usr/local/cuda*/include/*",
+                                   "/opt/cuda*/include/*",
                                    "*/targets/*-linux/include/*",
                                    "*/bin/../include/*",
+                                   "*/bin/..//include/*",
                                    "*include/cccl/*",
                                    "*include/crt/*",
-                                   "*/include/c++/*",
-                                   "*/lib/clang/*",
-                                   "*/site-packages/*",
-                                   "*/dist-packages/*",
-                                   "*triton/language/*",
-                                   "/rustc/*",
-                                   "*/rustlib/src/*",
-                                   "*/.cargo/registry/*"};
+                                   "*/nvidia/cu*/include/*",
+                                   "/usr/include/cub/*",
+                                   "/usr/include/thrust/*",
+                                   "/usr/include/cuda*",
+                                   "/usr/include/cooperative_groups*",
+                                   "/usr/include/sm_*_*.hpp",
+                                   "/usr/include/device_*functions.h*"};
+
+// Besides the toolkit's.
+constexpr std::array kLibraryPaths{"/usr/include/*",    "/usr/local/include/*", "/usr/lib/*",
+                                   "/usr/local/cuda*",  "*/include/c++/*",      "*/lib/clang/*",
+                                   "*/site-packages/*", "*/dist-packages/*",    "*triton/language/*",
+                                   "/rustc/*",          "*/rustlib/src/*",      "*/.cargo/registry/*"};
 
 }  // namespace
+
+bool is_toolkit_header(const std::string& path) {
+  return std::ranges::any_of(kToolkitPaths, [&](const char* each) { return matches(each, path); });
+}
 
 SourceLines::SourceLines(const Module& module) {
   if (module.source_files.empty()) return;
   for (const auto& [index, name] : module.source_files) {
     const std::string path(name);
-    files_[index] = {name, std::ranges::any_of(kLibraryPaths, [&](const char* each) { return matches(each, path); })};
+    files_[index] = {name, is_toolkit_header(path) || std::ranges::any_of(kLibraryPaths, [&](const char* each) {
+                             return matches(each, path);
+                           })};
   }
 
   const syntax::Tree& tree = *module.tree;

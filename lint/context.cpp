@@ -26,9 +26,26 @@ std::size_t text_bytes_of(const Diagnostic& finding) {
 
 const CallGraph& ModuleContext::call_graph() { return call_graph_ ? *call_graph_ : call_graph_.emplace(module); }
 
-const LeadingBarriers& ModuleContext::leading_barriers() {
-  if (leading_barriers_.empty()) leading_barriers_ = find_leading_barriers(module);
-  return leading_barriers_;
+const isa::Function& ModuleContext::function_of(const isa::Instruction& instruction) {
+  if (functions_by_end_.empty()) {
+    for (const isa::Function& function : module.functions) {
+      if (!module.body(function).empty()) functions_by_end_.emplace(&module.body(function).back(), &function);
+    }
+  }
+  return *functions_by_end_.lower_bound(&instruction)->second;
+}
+
+KnownLaunch ModuleContext::launch_of(const isa::Function& function) {
+  KnownLaunch known;
+  for (const Launch& launch : options.config->launches) {
+    if (!function.is_entry || !levels.is_in(launch.scope, module.syntax_of(function).name.begin)) continue;
+    levels.used_tables.insert(launch.scope.line);
+    // The driver would refuse a launch that goes against the kernel's own directives.
+    if (launch.block && !function.bounds.required_block) known.block = launch.block;
+    if (launch.cluster && !function.bounds.required_cluster) known.cluster = launch.cluster;
+    if (launch.shared_bytes) known.shared_bytes = launch.shared_bytes;
+  }
+  return known;
 }
 
 const isa::Instruction* ModuleContext::call_to_frame(const isa::Function& function) {
@@ -79,14 +96,8 @@ void ModuleContext::report(Finding finding, const isa::Function* function) {
   diagnostics_.push_back(std::move(diagnostic));
 }
 
-const isa::ControlFlow& FunctionContext::control_flow() {
-  return control_flow_ ? *control_flow_ : control_flow_.emplace(module, function);
-}
-
-const isa::Loops& FunctionContext::loops() { return loops_ ? *loops_ : loops_.emplace(control_flow()); }
-
 Walk& FunctionContext::walk() {
-  return walk_ ? *walk_ : walk_.emplace(module, function, control_flow(), loops(), file.leading_barriers(), cutoffs);
+  return walk_ ? *walk_ : walk_.emplace(outlines_, function, undirected(launch_), cutoffs);
 }
 
 const std::vector<UninitializedUse>& FunctionContext::uninitialized_uses() {
@@ -96,41 +107,59 @@ const std::vector<UninitializedUse>& FunctionContext::uninitialized_uses() {
 }
 
 const std::vector<Hazard>& FunctionContext::hazards() {
-  if (hazards_) return *hazards_;
-  hazards_ = find_memory_hazards(module, walk());
-  std::ranges::copy(find_register_hazards(module, function, walk()), std::back_inserter(*hazards_));
-  return *hazards_;
+  return hazards_ ? *hazards_ : hazards_.emplace(find_hazards(outlines_, walk(), launch_));
 }
 
-void FunctionContext::report_step(StepId step, Finding finding) {
-  finding.instruction = &walk().instruction_at(step);
+void FunctionContext::report_at(const isa::Instruction& instruction, Finding finding) {
+  finding.instruction = &instruction;
   if (finding.span.empty()) finding.span = span_of(*finding.instruction);
   // Each level has its own count, so that warnings cannot crowd out an error.
   const Level level = file.level_at(finding.span);
   std::set<std::uint64_t>& reported = reported_[{&file.rule(), level}];
   const std::uint64_t origin = module.tree->source->origin_of(span_of(*finding.instruction).begin);
-  if (level == Level::Allow || reported.contains(origin)) return;
+  if (level == Level::Allow || reported.contains(origin) ||
+      file.reported_instructions.contains({&file.rule(), &instruction}))
+    return;
   if (reported.size() >= file.options.most_findings) {
     rules_with_more_findings.insert(file.rule().name);
     return;
   }
   reported.insert(origin);
-  report(std::move(finding));
+  file.reported_instructions.emplace(&file.rule(), &instruction);
+  file.report(std::move(finding), &file.function_of(instruction));
 }
 
-std::vector<Finding::Evidence> FunctionContext::evidence_for(ConditionId condition, ConditionId reference,
-                                                             std::string_view message) {
-  constexpr std::size_t kMostNotes = 3;
-  const Conditions& conditions = walk().conditions;
-  const ConditionId common = conditions.common_ancestor(condition, reference);
-  std::vector<Finding::Evidence> notes;
-  for (std::size_t seen = 0; condition != common && seen < kMostNotes;
-       condition = conditions[condition].parent, ++seen) {
-    const Span span = span_of(body[conditions[condition].instruction]);
-    if (std::ranges::none_of(notes, [&](const Finding::Evidence& note) { return note.span.begin == span.begin; }))
-      notes.insert(notes.begin(), {span, std::string(message)});
+void FunctionContext::report_hazard(const Hazard& hazard, Finding finding) {
+  finding.span = span_of(hazard.site);
+  if (hazard.is_doubtful) {
+    std::ignore = file.level_at(finding.span);
+    return;
   }
+  if (hazard.site.call != nullptr) {
+    if (file.is_allowed(span_of(*hazard.site.call))) return;
+    finding.notes.push_back({span_of(*hazard.site.call), fmt::format("when it is called from here, in {}", name())});
+  }
+  note_assumption(finding, hazard.assumption);
+  report_at(*hazard.site.instruction, std::move(finding));
+}
+
+void FunctionContext::note_assumption(Finding& finding, std::string_view assumption) const {
+  if (assumption.empty()) return;
+  finding.notes.push_back(
+      {name_span(), fmt::format("this assumes {}{}", assumption,
+                                function.is_entry ? "; a [[launch]] in ptxlint.toml gives the real shape" : "")});
+}
+
+std::vector<Finding::Evidence> FunctionContext::evidence_for(std::span<const InstructionId> branches,
+                                                             std::string_view message) const {
+  std::vector<Finding::Evidence> notes;
+  for (const InstructionId branch : branches) notes.push_back({span_of(body[branch]), std::string(message)});
   return notes;
+}
+
+std::string FunctionContext::data_of(const Hazard& hazard) const {
+  if (hazard.variable != kNone) return name_of(hazard.variable);
+  return hazard.site.thread.empty() ? name_of(*hazard.site.operand) : "global memory";
 }
 
 const Definitions& FunctionContext::definitions() {

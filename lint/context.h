@@ -9,8 +9,9 @@
 #include "analysis/call_graph.h"
 #include "analysis/definitions.h"
 #include "analysis/frame.h"
-#include "analysis/hazards.h"
+#include "analysis/order/overlap.h"
 #include "analysis/pressure.h"
+#include "analysis/scenarios.h"
 #include "analysis/uninitialized.h"
 #include "ptxkit/isa/control_flow.h"
 #include "ptxkit/isa/footprint.h"
@@ -41,10 +42,17 @@ class ModuleContext {
  public:
   ModuleContext(const isa::Module& module, LevelMap& levels, const Options& options,
                 std::span<const Assembly> assemblies, std::vector<Diagnostic>& diagnostics)
-      : module(module), options(options), levels(levels), assemblies(assemblies), diagnostics_(diagnostics) {}
+      : module(module),
+        options(options),
+        levels(levels),
+        assemblies(assemblies),
+        callee_effects(find_callee_effects(module)),
+        diagnostics_(diagnostics) {}
 
   const CallGraph& call_graph();
-  const LeadingBarriers& leading_barriers();
+  const isa::Function& function_of(const isa::Instruction& instruction);
+  /// By the `[[launch]]` tables.
+  KnownLaunch launch_of(const isa::Function& function);
   /// A call by which the function comes to need a stack frame, or null.
   const isa::Instruction* call_to_frame(const isa::Function& function);
   /// What the variables of a space take, over a function and all that it refers to.
@@ -68,25 +76,34 @@ class ModuleContext {
   const Options& options;
   LevelMap& levels;
   const std::span<const Assembly> assemblies;  ///< One for each GPU that ptxas compiled for; empty without it.
+  const CalleeEffects callee_effects;
+  /// A callee's instruction may be found at fault in the callee, and in each of its callers.
+  std::set<std::pair<const Rule*, const isa::Instruction*>> reported_instructions;
 
  private:
   std::vector<Diagnostic>& diagnostics_;
   const Rule* rule_ = nullptr;
   std::optional<CallGraph> call_graph_;
-  LeadingBarriers leading_barriers_;
+  std::map<const isa::Instruction*, const isa::Function*> functions_by_end_;
   IdVector<FunctionId, const isa::Instruction*> calls_to_frames_;
   std::map<Space, isa::Footprint> footprints_;
   std::size_t reported_bytes_ = 0;
   std::map<std::tuple<const Rule*, const isa::Function*, std::uint64_t>, std::uint32_t> first_copies_;
 };
 
+/// Its analyses use nothing of the ModuleContext that changes, and so may run on any thread.
 class FunctionContext {
  public:
-  FunctionContext(ModuleContext& file, const isa::Function& function)
-      : file(file), module(file.module), function(function), body(module.body(function)) {}
+  FunctionContext(ModuleContext& file, const isa::Function& function, const KnownLaunch& launch)
+      : file(file),
+        module(file.module),
+        function(function),
+        body(module.body(function)),
+        launch_(launch),
+        outlines_(module, file.callee_effects) {}
 
-  const isa::ControlFlow& control_flow();
-  const isa::Loops& loops();
+  const isa::ControlFlow& control_flow() { return outlines_.of(function).flow; }
+  const isa::Loops& loops() { return outlines_.of(function).loops(); }
   const Definitions& definitions();
   Walk& walk();
   const std::vector<UninitializedUse>& uninitialized_uses();
@@ -104,12 +121,25 @@ class FunctionContext {
 
   void report(Finding finding) { file.report(std::move(finding), &function); }
   /// Reports at a step of the walk: once for an instruction, and for a rule only a few times in one function.
-  void report_step(StepId step, Finding finding);
+  void report_step(StepId step, Finding finding) {
+    report_at(body[walk().steps[step].instruction()], std::move(finding));
+  }
+  /// Likewise, with notes on the calls that lead to it and on what it assumes.
+  void report_hazard(const Hazard& hazard, Finding finding);
 
   [[nodiscard]] Span span_of(const isa::Instruction& instruction) const { return module.syntax_of(instruction).span; }
-  [[nodiscard]] Span span_of_step(StepId step) { return span_of(walk().instruction_at(step)); }
+  [[nodiscard]] Span span_of(const Site& site) const {
+    return site.operand != nullptr ? site.operand->span : span_of(*site.instruction);
+  }
+  [[nodiscard]] Span span_of_step(StepId step) { return span_of(body[walk().steps[step].instruction()]); }
+  [[nodiscard]] std::vector<Finding::Evidence> evidence_for(std::span<const InstructionId> branches,
+                                                            std::string_view message) const;
   /// The branches and guards that lead to `condition` but not to `reference`, the outermost first.
-  std::vector<Finding::Evidence> evidence_for(ConditionId condition, ConditionId reference, std::string_view message);
+  std::vector<Finding::Evidence> evidence_for(ConditionId condition, ConditionId reference, std::string_view message) {
+    return evidence_for(walk().branches_to(condition, reference), message);
+  }
+  /// Adds a note, unless the assumption is empty.
+  void note_assumption(Finding& finding, std::string_view assumption) const;
   [[nodiscard]] Span name_span() const { return module.syntax_of(function).name; }
   /// The function's name for people, in quotes.
   [[nodiscard]] std::string name() const { return quote(demangled(function.name)); }
@@ -117,9 +147,12 @@ class FunctionContext {
   [[nodiscard]] std::string name_of(const isa::Operand& operand) const {
     return quote(split(module.tree->text(operand.span), "[]+-!| \t\r\n").front());
   }
-  [[nodiscard]] std::string name_of(const Value& address) const {
-    return quote(demangled(module.name_of(module.variables[address.variable])));
+  [[nodiscard]] std::string name_of(VariableId variable) const {
+    return quote(demangled(module.name_of(module.variables[variable])));
   }
+  [[nodiscard]] std::string name_of(const Value& address) const { return name_of(address.variable); }
+  /// The variable, the register or "global memory".
+  [[nodiscard]] std::string data_of(const Hazard& hazard) const;
 
   ModuleContext& file;
 
@@ -131,8 +164,10 @@ class FunctionContext {
   std::set<std::string_view> rules_with_more_findings;
 
  private:
-  std::optional<isa::ControlFlow> control_flow_;
-  std::optional<isa::Loops> loops_;
+  void report_at(const isa::Instruction& instruction, Finding finding);
+
+  const KnownLaunch launch_;
+  Outlines outlines_;
   std::optional<Definitions> definitions_;
   std::optional<bool> will_likely_spill_;
   std::optional<Walk> walk_;
@@ -142,5 +177,8 @@ class FunctionContext {
   std::optional<Pressure> pressure_;
   std::optional<std::optional<FrameCause>> frame_cause_;
 };
+
+/// A Rule's `prepare`, for those that report hazards.
+inline void prepare_hazards(FunctionContext& context) { context.hazards(); }
 
 }  // namespace ptxkit::lint

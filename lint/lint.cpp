@@ -7,6 +7,7 @@
 #include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/isa/check.h"
 #include "ptxkit/parser/parse.h"
+#include "ptxkit/support/workers.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
@@ -21,19 +22,52 @@ void add_sources(const isa::Module& module, std::span<Diagnostic> errors) {
   }
 }
 
+// The analyses of several functions run at once. The rules then report on one function at a time, in order.
+void check_functions(ModuleContext& context, std::span<const Rule* const> rules, std::vector<Usage>& usage) {
+  struct Prepared {
+    std::unique_ptr<FunctionContext> function;
+    std::exception_ptr failure;
+  };
+  std::vector<std::pair<const isa::Function*, KnownLaunch>> functions;
+  for (const isa::Function& function : context.module.functions) {
+    if (function.is_defined) functions.emplace_back(&function, context.launch_of(function));
+  }
+  std::exception_ptr failure;
+  std::atomic<bool> has_failed = false;
+  const auto prepare = [&](std::size_t at) -> Prepared {
+    try {
+      auto function = std::make_unique<FunctionContext>(context, *functions[at].first, functions[at].second);
+      for (const Rule* rule : rules) {
+        if (rule->prepare != nullptr && !has_failed) rule->prepare(*function);
+      }
+      return {std::move(function), nullptr};
+    } catch (...) {
+      return {nullptr, std::current_exception()};
+    }
+  };
+  for_each_in_order(functions.size(), context.options.jobs, prepare, [&](Prepared prepared) {
+    if (has_failed) return;
+    try {
+      if (prepared.failure) std::rethrow_exception(prepared.failure);
+      for (const Rule* rule : rules) {
+        context.set_rule(*rule);
+        if (rule->check_function != nullptr) rule->check_function(*prepared.function);
+      }
+      if (context.options.records_usage && prepared.function->function.is_entry)
+        std::ranges::move(prepared.function->usage(), std::back_inserter(usage));
+    } catch (...) {
+      failure = std::current_exception();
+      has_failed = true;
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
 void run_rules(ModuleContext& context, std::vector<Usage>& usage) {
   std::vector<const Rule*> rules(all_rules().begin(), all_rules().end());
+  context.set_rule(*rules.front());
   std::erase_if(rules, [&](const Rule* rule) { return !context.is_enabled(*rule); });
-  for (const isa::Function& function : context.module.functions) {
-    if (!function.is_defined) continue;
-    FunctionContext function_context(context, function);
-    for (const Rule* rule : rules) {
-      context.set_rule(*rule);
-      if (rule->check_function != nullptr) rule->check_function(function_context);
-    }
-    if (context.options.records_usage && function.is_entry)
-      std::ranges::move(function_context.usage(), std::back_inserter(usage));
-  }
+  check_functions(context, rules, usage);
   for (const Rule* rule : rules) {
     context.set_rule(*rule);
     if (rule->check_module != nullptr) rule->check_module(context);

@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <climits>
 
@@ -10,6 +12,8 @@ namespace ptxkit::lint {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kBetweenWords = "<>(), *&[]";
 
 // Erases from each `start` through the next `end`, leaving `kept` in its place.
 void erase_between(std::string& text, std::string_view start, std::string_view end, bool needs_digit = false,
@@ -51,6 +55,28 @@ std::string stable_name(std::string_view symbol) {
 }
 
 bool is_template_instance(std::string_view symbol) { return demangled(symbol).find('<') != std::string::npos; }
+
+bool is_instance_for_double(std::string_view symbol) {
+  const std::string name = demangled(symbol);
+  const auto is_double = [](std::string_view word) {
+    return word == "double" || matches("double[1-4]*", std::string(word));
+  };
+  return std::ranges::any_of(split(std::string_view(name).substr(std::min(name.find('<'), name.size())), kBetweenWords),
+                             is_double);
+}
+
+bool is_wholly_of_toolkit(std::string_view symbol) {
+  static constexpr std::array<std::string_view, 20> kOwnWords{
+      "cub",    "thrust",   "cuda",  "std",    "void",  "bool", "char",  "short",  "int",           "long",
+      "signed", "unsigned", "float", "double", "const", "true", "false", "__half", "__nv_bfloat16", "__int128"};
+  const auto is_own = [](std::string_view word) {
+    return word.starts_with("::") || word.starts_with('-') ||
+           std::isdigit(static_cast<unsigned char>(word.front())) != 0 ||
+           std::ranges::count(kOwnWords, word.substr(0, word.find("::"))) > 0;
+  };
+  const std::string name = stable_name(symbol);
+  return name.find("::") != std::string::npos && std::ranges::all_of(split(name, kBetweenWords), is_own);
+}
 
 std::string template_name(std::string_view symbol) {
   std::string name;

@@ -14,6 +14,12 @@ std::string stable_parameters(std::string_view symbol);
 
 bool is_template_instance(std::string_view symbol);
 
+/// Whether `double`, or a type that is made of it, is among its template arguments.
+bool is_instance_for_double(std::string_view symbol);
+
+/// Whether it is one of the toolkit's templates, given no type or functor of the user's.
+bool is_wholly_of_toolkit(std::string_view symbol);
+
 /// The stable name without template arguments or a return type: what all instances of a template share.
 std::string template_name(std::string_view symbol);
 

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
+#include <climits>
 #include <locale>
 #include <numeric>
 #include <utility>
@@ -115,9 +117,9 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
-  const auto is_separator = [&](char letter) {
-    return separators.size() == 1 ? separators[0] == letter : std::ranges::count(separators, letter) > 0;
-  };
+  std::bitset<UCHAR_MAX + 1> separates;
+  for (const unsigned char letter : separators) separates.set(letter);
+  const auto is_separator = [&](unsigned char letter) { return separates[letter]; };
   for (const auto* begin = text.begin(); (begin = std::find_if_not(begin, text.end(), is_separator)) != text.end();)
     begin += pieces.emplace_back(begin, std::find_if(begin, text.end(), is_separator)).size();
   return pieces;

@@ -25,7 +25,8 @@ endfunction()
 
 ptxkit_program(ptxkit_tests
   SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/effects_test.cpp isa/module_test.cpp
-          lint/analysis_test.cpp lint/file_cases_test.cpp loader/verify_test.cpp preprocessor/language_test.cpp
+          lint/analysis_test.cpp lint/file_cases_test.cpp lint/order_test.cpp
+          loader/verify_test.cpp preprocessor/language_test.cpp
   LIBRARIES ptxkit_generator ptxkit_test_support PkgConfig::RE2)
 target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)
 foreach(area diagnostics lexer preprocessor parser isa lint cases verify)
@@ -96,7 +97,7 @@ ptxkit_add_test(examples.layer layer)
 
 add_subdirectory(install)
 
-foreach(suite ptxlint analysis levels config baselines formats sources binaries hook bridge outputs ptxkit run operations embed expand kernel_source faults blocks runner split compiled newest docs)
+foreach(suite ptxlint analysis levels config baselines mutants protocols launches formats sources binaries hook bridge outputs ptxkit run operations embed expand kernel_source faults blocks runner split compiled newest docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -64,6 +64,16 @@ int dump_command(const InspectRequest& request) {
     write(stdout, lint::control_flow_graphviz(file.module));
     return show_errors(file.errors);
   }
+  if (format.starts_with("events")) {
+    const lint::CheckedFile file(std::move(expanded));
+    lint::Options options;
+    if (const auto config = lint::find_config(request.path))
+      options.config = std::make_shared<lint::Config>(lint::read_config(*config));
+    if (file.errors.empty())
+      write(stdout, lint::describe_events(file.module, options,
+                                          format == "events" ? lint::EventFormat::Text : lint::EventFormat::Graphviz));
+    return show_errors(file.errors);
+  }
   Reporter reporter(source);
   const syntax::Tree tree = syntax::parse(reporter);
   write(stdout, format == "ptx"    ? syntax::print_ptx(tree)

@@ -44,9 +44,10 @@ void add_expand(CLI::App& app, int& status) {
 
 void add_dump(CLI::App& app, int& status) {
   CLI::App* command = app.add_subcommand(
-      "dump", "Print a file's syntax tree, its PTX from that tree, or its control flow for Graphviz");
-  InspectRequest& request =
-      add_inspection(command, status, dump_command, kFileOrBinaryHelp, {"tree", "json", "ptx", "cfg", "source"});
+      "dump",
+      "Print a file's syntax tree, its PTX from that tree, its control flow, or how its threads wait for each other");
+  InspectRequest& request = add_inspection(command, status, dump_command, kFileOrBinaryHelp,
+                                           {"tree", "json", "ptx", "cfg", "source", "events", "events-dot"});
   add_module_option(command, request.module);
   command->add_option("--entry", request.entry, "Of a binary: the module that has this kernel")->type_name("NAME");
 }

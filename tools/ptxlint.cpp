@@ -27,6 +27,7 @@ struct Arguments {
   std::string baseline;
   std::string new_baseline;
   std::string explain;
+  lint::Extras extras;
   bool lists_rules = false;
   unsigned jobs = core_count();
 };
@@ -62,9 +63,13 @@ void declare_options(CLI::App& app, Arguments& arguments) {
       ->type_name("FILE");
   app.add_option("--write-baseline", arguments.new_baseline, "Accept all findings, and record them in this file")
       ->type_name("FILE");
+  app.add_flag("--toolkit-headers", arguments.extras.toolkit_headers,
+               "Also report code that lies wholly in the toolkit's headers");
+  app.add_flag("--double-templates", arguments.extras.double_templates,
+               "Also report double precision in templates that are given double");
   app.add_flag("--list-rules", arguments.lists_rules, "List the rules");
   app.add_option("--explain", arguments.explain, "Explain a rule")->type_name("RULE");
-  app.add_option("-j,--jobs", arguments.jobs, "Files or modules to lint at once")
+  app.add_option("-j,--jobs", arguments.jobs, "Threads, for files, modules and the functions of a module")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));
   app.set_version_flag("--version", "ptxlint " PTXKIT_VERSION);
@@ -73,7 +78,8 @@ void declare_options(CLI::App& app, Arguments& arguments) {
 lint::Options options_from(const Arguments& arguments) {
   lint::Options options{
       .levels = arguments.levels,
-      .ptxas_timeout = std::chrono::milliseconds(static_cast<std::int64_t>(1000 * arguments.ptxas_seconds))};
+      .ptxas_timeout = std::chrono::milliseconds(static_cast<std::int64_t>(1000 * arguments.ptxas_seconds)),
+      .extras = arguments.extras};
   lint::validate(options.levels);
   for (const std::string& name : arguments.gpus) {
     const std::optional<isa::Target> gpu = isa::Target::parse_newer(name);

@@ -3,44 +3,10 @@
 #include <cstring>
 
 namespace ptxkit::emulator {
-namespace {
-
-// A matrix is made of atoms of 8 lines, each as long as the swizzle. A line runs along k or, if transposed, along the
-// rows' axis.
-class Descriptor {
- public:
-  explicit Descriptor(u64 bits)
-      : start_(address_at(bits, 0)),
-        leading_(address_at(bits, 16)),
-        stride_(address_at(bits, 32)),
-        first_line_(bits >> 49 & 7),
-        span_(bits >> 62 == 0 ? kChunkBytes : 256 >> (bits >> 62)) {}
-
-  /// Of the chunk that starts `along` bytes into a line's direction, on the line with that number.
-  [[nodiscard]] u32 offset_of(u32 line, u32 along, bool is_transposed) const {
-    const bool is_swapped = is_transposed && span_ == kChunkBytes;
-    const u32 between_atoms = line / 8 * (is_swapped ? leading_ : stride_) +
-                              (along >> std::countr_zero(span_)) * (is_swapped ? stride_ : leading_);
-    return swizzled((start_ + between_atoms + line % 8 * span_ + (along & (span_ - 1))) % kReach, span_, first_line_);
-  }
-
- private:
-  static constexpr u32 kReach = 1 << 18;
-
-  static u32 address_at(u64 bits, unsigned first) { return (bits >> first) * kChunkBytes % kReach; }
-
-  u32 start_;
-  u32 leading_;
-  u32 stride_;
-  u32 first_line_;
-  u32 span_;
-};
-
-}  // namespace
 
 SharedMatrix::SharedMatrix(Warp& warp, unsigned warps, u64 descriptor, const MatrixWindow& window)
     : window_(window), side_(warp, 0, Space::Shared, AccessKind::Read, 0, kChunkBytes) {
-  const Descriptor layout(descriptor);
+  const isa::MatrixDescriptor layout(descriptor);
   const unsigned bits = bits_of(window.type);
   const u32 lines = window.is_transposed ? window.k : window.rows;
   const u32 line_bytes = (window.is_transposed ? window.rows : window.k) * bits / 8;

@@ -3,18 +3,13 @@
 
 #include <cstring>
 
+#include "ptxkit/isa/matrix_descriptor.h"
 #include "state/cluster.h"
 
 namespace ptxkit::emulator {
 
-/// The unit that a swizzle moves, and that sizes and addresses are multiples of.
-inline constexpr u32 kChunkBytes = 16;
-
-/// Where a byte lies under a swizzle of so many bytes. The pattern starts `first_line` lines of 128 bytes after a
-/// multiple of 1,024.
-constexpr u32 swizzled(u32 offset, u32 span, u32 first_line = 0) {
-  return offset ^ ((offset / 128 - first_line) * kChunkBytes & (span - 1));
-}
+using isa::kChunkBytes;
+using isa::swizzled;
 
 /// `known` is as a Region's.
 inline bool is_all_written(const u8* known, u32 bytes) {

@@ -13,9 +13,11 @@ struct NumberedName {
 
 inline NumberedName split_number(std::string_view name) {
   std::size_t length = name.size();
-  while (length > 1 && name[length - 1] >= '0' && name[length - 1] <= '9') --length;
   std::uint64_t number = 0;
-  for (const char digit : name.substr(length)) number = std::min<std::uint64_t>(number * 10 + (digit - '0'), kNone);
+  for (std::uint64_t place = 1; length > 1 && name[length - 1] >= '0' && name[length - 1] <= '9';
+       place = std::min<std::uint64_t>(10 * place, kNone))
+    number += place * (name[--length] - '0');
+  number = std::min<std::uint64_t>(number, kNone);
   return {name.substr(0, length), length == name.size() ? kNone : static_cast<std::uint32_t>(number)};
 }
 

@@ -21,6 +21,10 @@ enum class Cutoff : std::uint8_t {
   GuardInputs,
   Liveness,
   LoopNest,
+  Calls,
+  UnknownSynchronization,
+  UnknownShape,
+  Agents,
 };
 
 /// Those of one function.

@@ -19,6 +19,11 @@ class DivergenceAnalysis {
     for (StepId step{0}; step < walk_.steps.size(); ++step) {
       const Collective* here =
           collective != walk_.collectives.end() && collective->step == step ? &*collective++ : nullptr;
+      if (here != nullptr && here->is_under_callees_branch) {
+        // The callee's own branches are judged in the callee.
+        open_.clear();
+        continue;
+      }
       if (!open_.empty() && walk_.steps[step].is_instruction()) check_pending(step, here);
       if (here != nullptr) arrive(*here);
     }
@@ -41,6 +46,7 @@ class DivergenceAnalysis {
     const ConditionId condition = walk_.steps[collective.step].condition;
     const bool is_constant = !collective.members || collective.members->is_constant();
     if (collective.barrier && collective.members && is_constant) check_count(collective);
+    if (collective.barrier && !collective.members) check_trips(collective.step);
     const bool is_partial = conditions_[condition].threads != kAllThreads || conditions_[condition].varying_facts > 0;
     const bool names_all = collective.barrier || !collective.members ||
                            static_cast<std::uint32_t>(collective.members->offset) == UINT32_MAX;
@@ -50,6 +56,11 @@ class DivergenceAnalysis {
     const ThreadSet members = names_all ? walk_.threads.all : ThreadSet(collective.members->offset) & walk_.threads.all;
     const bool knows_lanes = walk_.threads.shape_source != Threads::ShapeSource::Sampled && walk_.threads.count > 1;
     if (!names_all && !knows_lanes) return;
+    // The mask may name all the threads of a small block.
+    const auto mask = static_cast<std::uint32_t>(names_all ? 0 : collective.members->offset);
+    if (mask > 1 && std::has_single_bit(mask + 1) && walk_.threads.shape_source == Threads::ShapeSource::Guessed &&
+        !is_partial)
+      return;
     if (const std::uint32_t non_member = names_all ? kNone : (arrived & ~members).first();
         non_member != kNone && conditions_[condition].last_fact == kNever &&
         (non_member < kWarpSize || walk_.threads.shape_source != Threads::ShapeSource::Guessed))
@@ -85,6 +96,18 @@ class DivergenceAnalysis {
     open_.erase(open_.begin());
   }
 
+  // A barrier in a loop that each thread leaves when its own data says so.
+  void check_trips(StepId step) {
+    const ConditionId condition = walk_.steps[step].condition;
+    const StepId first = first_trips_.try_emplace(&walk_.instruction_at(step), step).first->second;
+    const ConditionId before = walk_.steps[first].condition;
+    if (walk_.steps[step].kind == Step::Kind::LaterTrip && !walk_.steps[step].is_in_callee() &&
+        conditions_.is_ancestor(before, condition) &&
+        conditions_.relate(condition, before).first_worst == Uniformity::Divergent &&
+        split_by_facts(condition, before) == Split::ByLane)
+      found_.push_back({Divergence::Kind::UnequalTrips, step, first});
+  }
+
   void check_warpgroups(StepId step, const ThreadSet& arrived) {
     constexpr std::uint32_t kWarpgroup = 4 * kWarpSize;
     for (std::uint32_t first = 0; first + kWarpgroup <= walk_.threads.count; first += kWarpgroup) {
@@ -111,7 +134,7 @@ class DivergenceAnalysis {
           user = user == kNone || user == instruction ? instruction : kSeveral;
         }
       }
-      if (std::ranges::any_of(walk_.body, &isa::Effects::is_opaque, &isa::Instruction::effects)) sole_users_->fill({});
+      if (!walk_.function.is_entry || std::ranges::any_of(walk_.steps, &Step::is_opaque)) sole_users_->fill({});
     }
     const bool is_alone =
         (*sole_users_)[collective.barrier->offset % sole_users_->size()] == walk_.steps[collective.step].instruction();
@@ -188,7 +211,7 @@ class DivergenceAnalysis {
 
   void check_pending(StepId step, const Collective* here) {
     const isa::Effects& effects = walk_.instruction_at(step).effects();
-    if (effects.is_opaque()) return open_.clear();
+    if (walk_.steps[step].is_opaque) return open_.clear();
     if (here == nullptr && !effects.is_plain(isa::Effect::Store) && !effects.is_plain(isa::Effect::Atomic)) return;
     const ConditionId now = walk_.steps[step].condition;
     std::erase_if(open_, [&](PartialArrival& open) {
@@ -205,6 +228,7 @@ class DivergenceAnalysis {
   std::vector<PartialArrival> open_;
   bool is_warp_specialized_ = false;  // Warps have code of their own, whose collectives cannot be paired up.
   std::optional<std::array<InstructionId, 16>> sole_users_;  // By barrier: the one instruction that uses it.
+  std::unordered_map<const isa::Instruction*, StepId> first_trips_;
   std::vector<Divergence> found_;
 };
 

@@ -7,9 +7,10 @@ namespace ptxkit::lint {
 
 struct Divergence {
   enum class Kind : std::uint8_t {
-    Bypassed,   ///< Threads that did not come go on, to `later_step`.
-    NotInMask,  ///< A lane runs it that its mask leaves out.
-    TooFew,     ///< Fewer threads can come than it counts.
+    Bypassed,      ///< Threads that did not come go on, to `later_step`.
+    UnequalTrips,  ///< Not all that came at `later_step`, on the first trip, come again.
+    NotInMask,     ///< A lane runs it that its mask leaves out.
+    TooFew,        ///< Fewer threads can come than it counts.
   };
 
   Kind kind;

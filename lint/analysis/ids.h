@@ -1,6 +1,8 @@
 // The indices of a walk.
 #pragma once
 
+#include <utility>
+
 #include "ptxkit/isa/module.h"
 
 namespace ptxkit::lint {

@@ -12,10 +12,10 @@ using isa::Operand;
 using isa::OperandKind;
 
 // A read or a write of a register: twice the instruction's number, plus one if it replaces the value.
-using Event = std::uint32_t;
+using Touch = std::uint32_t;
 
-constexpr InstructionId instruction_of(Event event) { return InstructionId(event / 2); }
-constexpr bool replaces(Event event) { return event % 2 != 0; }
+constexpr InstructionId instruction_of(Touch touch) { return InstructionId(touch / 2); }
+constexpr bool replaces(Touch touch) { return touch % 2 != 0; }
 
 bool is_not_floating(Type type) { return is_integer_or_bits(type) || type == Type::Pred || type == Type::None; }
 
@@ -61,26 +61,26 @@ class Liveness {
 
   /// `on_unread` gets each instruction that writes a value which nothing reads.
   template <typename OnUnread>
-  void add(RegisterId id, std::span<const Event> events, int weight, const OnUnread& on_unread) {
-    assert(!events.empty());
-    const bool stays_in_block = block(events.front()) == block(events.back()) && replaces(events.front());
-    if (!stays_in_block) find_live_blocks(id, events, weight);
+  void add(RegisterId id, std::span<const Touch> touches, int weight, const OnUnread& on_unread) {
+    assert(!touches.empty());
+    const bool stays_in_block = block(touches.front()) == block(touches.back()) && replaces(touches.front());
+    if (!stays_in_block) find_live_blocks(id, touches, weight);
 
     // Within each block that mentions it, the register is live from a write up to the last read of that value.
     std::uint32_t live_until = kNone;
-    for (std::size_t at = events.size(); at-- > 0;) {
-      const BlockId here = block(events[at]);
+    for (std::size_t at = touches.size(); at-- > 0;) {
+      const BlockId here = block(touches[at]);
       const Range range = flow_.blocks[here];
-      if (at + 1 == events.size() || block(events[at + 1]) != here)
+      if (at + 1 == touches.size() || block(touches[at + 1]) != here)
         live_until = marks_[here].live_out == id ? range.end() : kNone;
-      if (!replaces(events[at])) {
-        if (live_until == kNone) live_until = instruction_of(events[at]);
+      if (!replaces(touches[at])) {
+        if (live_until == kNone) live_until = instruction_of(touches[at]);
       } else if (live_until != kNone) {
-        cover(instruction_of(events[at]), std::exchange(live_until, kNone), weight);
+        cover(instruction_of(touches[at]), std::exchange(live_until, kNone), weight);
       } else {
-        on_unread(instruction_of(events[at]));
+        on_unread(instruction_of(touches[at]));
       }
-      const bool is_first_in_block = at == 0 || block(events[at - 1]) != here;
+      const bool is_first_in_block = at == 0 || block(touches[at - 1]) != here;
       if (is_first_in_block && live_until != kNone) cover(range.first, live_until, weight);
     }
   }
@@ -106,21 +106,22 @@ class Liveness {
     RegisterId live_out;
   };
 
-  [[nodiscard]] BlockId block(Event event) const { return flow_.block_of[instruction_of(event)]; }
+  [[nodiscard]] BlockId block(Touch touch) const { return flow_.block_of[instruction_of(touch)]; }
 
   void cover(std::uint32_t first, std::uint32_t end, int weight) {
     change_[first] += weight;
     change_[end] -= weight;
   }
 
-  void find_live_blocks(RegisterId id, std::span<const Event> events, int weight) {
-    for (const Event event : events) {
-      Marks& marks = marks_[block(event)];
-      if (marks.mentions != id && !replaces(event)) live_in_.push_back(block(event));
+  void find_live_blocks(RegisterId id, std::span<const Touch> touches, int weight) {
+    for (const Touch touch : touches) {
+      Marks& marks = marks_[block(touch)];
+      if (marks.mentions != id && !replaces(touch)) live_in_.push_back(block(touch));
       marks.mentions = id;
     }
     // A path on which the register was never written carries no value, so do not follow one above the first write.
-    const BlockId first_block = stops_at_first_write_ && replaces(events.front()) ? block(events.front()) : BlockId(0);
+    const BlockId first_block =
+        stops_at_first_write_ && replaces(touches.front()) ? block(touches.front()) : BlockId(0);
     while (!live_in_.empty()) {
       const BlockId next = live_in_.back();
       live_in_.pop_back();
@@ -150,7 +151,7 @@ class Liveness {
 IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& module, const isa::Function& function,
                                                             const isa::ControlFlow& flow, Cutoffs& cutoffs) {
   const std::span<const isa::Instruction> body = module.body(function);
-  std::vector<isa::Adjacency<Event>::Entry> entries;
+  std::vector<isa::Adjacency<Touch>::Entry> entries;
   for (InstructionId at{0}; at < body.size(); ++at) {
     for (const Operand& operand : module.operands_of(body[at])) {
       if (operand.reads_register()) entries.emplace_back(operand.id, 2 * at);
@@ -161,7 +162,7 @@ IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& m
       if (operand.writes_register()) entries.emplace_back(operand.id, 2 * at + 1);
     }
   }
-  const isa::Adjacency<Event> events(function.registers.count, entries);
+  const isa::Adjacency<Touch> touches(function.registers.count, entries);
   std::vector<bool> is_result(function.registers.count);
   for (const Operand& result : slice(module.operands, function.results)) {
     if (result.kind == OperandKind::Register) is_result[result.id] = true;
@@ -169,7 +170,8 @@ IdVector<InstructionId, std::uint32_t> count_unread_results(const isa::Module& m
   IdVector<InstructionId, std::uint32_t> unread(body.size());
   Liveness liveness(flow, false);
   for (RegisterId id{0}; id < function.registers.count && liveness.has_work_left(cutoffs); ++id) {
-    if (!events[id].empty() && !is_result[id]) liveness.add(id, events[id], 0, [&](InstructionId at) { ++unread[at]; });
+    if (!touches[id].empty() && !is_result[id])
+      liveness.add(id, touches[id], 0, [&](InstructionId at) { ++unread[at]; });
   }
   return unread;
 }
@@ -183,7 +185,7 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
   for (const Operand& parameter : slice(module.operands, function.parameters)) {
     if (parameter.kind == OperandKind::Register) kept[register_of(parameter)] = Storage::InRegister;
   }
-  std::vector<isa::Adjacency<Event>::Entry> entries;
+  std::vector<isa::Adjacency<Touch>::Entry> entries;
   entries.reserve(3 * body.size());
   for (InstructionId at{0}; at < body.size(); ++at) {
     const std::span<const Operand> operands = module.operands_of(body[at]);
@@ -204,12 +206,12 @@ Pressure measure_pressure(const isa::Module& module, const isa::Function& functi
     }
   }
 
-  const isa::Adjacency<Event> events(kept.size(), entries);
+  const isa::Adjacency<Touch> touches(kept.size(), entries);
   Liveness liveness(flow, true);
   for (RegisterId id{0}; id < kept.size() && liveness.has_work_left(cutoffs); ++id) {
     const Type type = module.register_type(function, id);
-    if (kept[id] == Storage::InRegister && type != Type::Pred && !events[id].empty())
-      liveness.add(id, events[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});
+    if (kept[id] == Storage::InRegister && type != Type::Pred && !touches[id].empty())
+      liveness.add(id, touches[id], static_cast<int>(bits_of(type) + 31) / 32, [](std::uint32_t) {});
   }
 
   const std::vector<int> totals = std::move(liveness).totals();

@@ -16,10 +16,10 @@ constexpr std::int64_t kWorkPerStep = 4096;
 
 class RegisterHazards {
  public:
-  RegisterHazards(const isa::Module& module, const isa::Function& function, Walk& walk)
-      : module_(module),
+  explicit RegisterHazards(Walk& walk)
+      : module_(walk.module),
         walk_(walk),
-        uses_(function.registers.count),
+        uses_(walk.function.registers.count),
         budget_(kWorkPerStep * std::ssize(walk.steps)),
         wgmmas_(walk, budget_) {}
 
@@ -28,6 +28,10 @@ class RegisterHazards {
       const Step& step = walk_.steps[step_];
       if (step.kind == Step::Kind::BackEdge) wgmmas_.drop_at_back_edge(step);
       if (!step.is_instruction()) continue;
+      if (step.is_in_callee() || step.is_opaque) {
+        if (step.is_opaque || walk_.instruction_at(step_).effects().completion == isa::Completion::WgmmaGroup) forget();
+        continue;
+      }
       if (budget_.is_spent()) {
         walk_.cutoffs.record(Cutoff::PendingWgmmas, step.instruction());
         break;
@@ -44,26 +48,44 @@ class RegisterHazards {
     bool is_accumulator = false;
   };
 
+  void forget() {
+    wgmmas_.end_all();
+    last_fence_ = step_;
+  }
+
+  void report(Hazard::Kind kind, const Operand& operand, const Pending& earlier) {
+    hazards_.push_back({.kind = kind,
+                        .site = Site::of(walk_, step_, &operand),
+                        .other = Site::of(walk_, earlier.step),
+                        .branches = walk_.branches_to(earlier.condition, walk_.steps[earlier.step].condition),
+                        .last_wait = earlier.last_wait == kNone ? nullptr : &walk_.instruction_at(earlier.last_wait)});
+  }
+
   void visit(const isa::Instruction& instruction, ConditionId condition) {
     const std::span<const Operand> operands = module_.operands_of(instruction);
     if (instruction.effects().completion == isa::Completion::WgmmaGroup) return visit_wgmma(instruction, condition);
-    if (instruction.effects().is_opaque()) {
-      wgmmas_.clear();
-      last_fence_ = step_;
-      return;
-    }
+
     // Compilers copy accumulators freely, and ptxas gives both names one register.
     if (instruction.op == Op::Mov && operands.size() == 2 && operands.front().writes_register() &&
         operands.back().reads_register()) {
-      uses_[register_of(operands.front())] = uses_[register_of(operands.back())];
+      replace(register_of(operands.front()), uses_[register_of(operands.back())]);
       return;
     }
     for (const Operand& operand : operands) {
       if (operand.kind == isa::OperandKind::Register) check_register(operand, condition);
     }
     for (const Operand& operand : operands) {
-      if (operand.writes_register()) uses_[register_of(operand)] = {step_};
+      if (operand.writes_register()) replace(register_of(operand), {step_});
     }
+  }
+
+  // The other side of a branch is walked on the same registers, but leaves a wgmma of this side as it is.
+  void replace(RegisterId id, Use next) {
+    Use& use = uses_[id];
+    if (use.wgmma != kNone && next.wgmma == kNone &&
+        walk_.conditions.relate(walk_.steps[use.wgmma].condition, walk_.steps[step_].condition).contradict)
+      next = {next.written, use.wgmma, use.is_accumulator};
+    use = next;
   }
 
   void check_register(const Operand& operand, ConditionId condition) {
@@ -71,15 +93,14 @@ class RegisterHazards {
     if (use.wgmma == kNone || !(use.is_accumulator || operand.writes_register())) return;
     const auto pending = std::ranges::lower_bound(wgmmas_.items(), use.wgmma, {}, &Pending::step);
     if (pending == wgmmas_.items().end() || pending->step != use.wgmma ||
-        !walk_.conditions.relate(pending->condition, condition).can_both_hold() ||
         (walk_.threads_at(pending->step) & walk_.threads_at(step_)).none())
       return;
-    hazards_.push_back({.kind = Hazard::Kind::PendingWgmma,
-                        .earlier_step = pending->step,
-                        .later_step = step_,
-                        .operand = &operand,
-                        .path = pending->condition,
-                        .last_wait = pending->last_wait});
+    // A test that differs from thread to thread cannot be the one that decided whether the warpgroup waits.
+    const Conditions::Relation relation = walk_.conditions.relate(pending->condition, condition);
+    const bool is_unrelated = !relation.contradict && pending->first_bypassed == kNone &&
+                              relation.first_worst == Uniformity::Uniform &&
+                              relation.second_worst != Uniformity::Uniform;
+    if (relation.can_both_hold() || is_unrelated) report(Hazard::Kind::Pending, operand, *pending);
   }
 
   void visit_wgmma(const isa::Instruction& instruction, ConditionId condition) {
@@ -99,7 +120,7 @@ class RegisterHazards {
       if (use.written != kNone && (last_fence_ == kNone || use.written > last_fence_)) {
         const ConditionId written = walk_.steps[use.written].condition;
         if (walk_.conditions.relate(written, condition).can_both_hold())
-          hazards_.push_back({Hazard::Kind::UnfencedRegister, use.written, step_, &operand, written});
+          report(Hazard::Kind::UnfencedRegister, operand, {use.written, written});
       }
       use = {StepId(), step_, role == Role::Destination};
     }
@@ -118,12 +139,11 @@ class RegisterHazards {
 
 }  // namespace
 
-std::vector<Hazard> find_register_hazards(const isa::Module& module, const isa::Function& function, Walk& walk) {
+std::vector<Hazard> find_register_hazards(Walk& walk) {
   const auto is_wgmma = [&](const Collective& collective) {
     return walk.instruction_at(collective.step).effects().completion == isa::Completion::WgmmaGroup;
   };
-  return std::ranges::any_of(walk.collectives, is_wgmma) ? RegisterHazards(module, function, walk).run()
-                                                         : std::vector<Hazard>();
+  return std::ranges::any_of(walk.collectives, is_wgmma) ? RegisterHazards(walk).run() : std::vector<Hazard>();
 }
 
 }  // namespace ptxkit::lint

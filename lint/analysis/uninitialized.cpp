@@ -47,6 +47,7 @@ class UninitializedAnalysis {
       const Step& step = walk_.steps[step_];
       const bool is_collective = collective != walk_.collectives.end() && collective->step == step_;
       const bool reads_accumulators = !is_collective || collective++->accumulates;
+      if (step.is_in_callee()) continue;
       // The other trips may rely on how earlier ones went. Their writes count when the loop is skipped.
       if (step.kind == Step::Kind::Certain) visit(walk_.body[step.instruction()], step.condition, reads_accumulators);
       if (step.kind == Step::Kind::SkipsTrips) skip_trips(step);

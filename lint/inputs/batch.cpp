@@ -132,6 +132,7 @@ void lint_files(std::span<const fs::path> files, const Options& options, const s
   std::vector<std::shared_ptr<const Config>> config_of;
   for (Job& job : all) {
     job.outcome.total = all.size();
+    if (job.options) job.options->jobs = (jobs + all.size() - 1) / all.size();
     config_of.push_back(job.options ? job.options->config : nullptr);
   }
   auto next_config = config_of.begin();

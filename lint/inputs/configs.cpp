@@ -52,6 +52,7 @@ std::vector<FileResult> Configs::unused_tables(const Options& options) const {
         judge(each.scope, "override", "suppresses nothing");
     }
     for (const Budget& each : config.budgets) judge(each.scope, "budget", "applies to no kernel");
+    for (const Launch& each : config.launches) judge(each.scope, "launch", "applies to no kernel");
     sort_by_place(result.result.diagnostics);
   }
   return results;

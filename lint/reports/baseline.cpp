@@ -152,9 +152,9 @@ Baseline baseline_of(std::span<const FileResult> results, const std::filesystem:
         return std::tie(each.identity.amount, each.identity.neighbours);
       });
       for (std::size_t at = 0; at < found.size(); ++at) {
+        const detail::Identity identity{subject, found[at].identity.neighbours};
         if (first + at == baseline.findings.size())
-          baseline.findings.push_back(
-              {key.first, function, rule, {subject, found[at].identity.neighbours}, parameters});
+          baseline.findings.push_back({key.first, function, rule, identity, parameters});
         std::uint64_t& amount = baseline.findings[first + at].identity.amount;
         amount = std::max(amount, found[at].identity.amount);
       }

@@ -14,7 +14,7 @@ void check_address_space_mismatch(FunctionContext& context) {
   const Walk& walk = context.walk();
   for (const MemoryAccess& access : walk.accesses) {
     const Value& address = access.address;
-    if (!address.is_address() || address.space == Space::Param) continue;
+    if (!address.is_address() || address.space == Space::Param || walk.steps[access.step].is_in_callee()) continue;
     const isa::Instruction& instruction = walk.instruction_at(access.step);
     const isa::Op op = instruction.op;
     // A matrix descriptor keeps only the low bits, which both kinds of address have in common.

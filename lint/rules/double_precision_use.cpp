@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "context.h"
+#include "names.h"
 #include "rules/registry.h"
 
 namespace ptxkit::lint {
@@ -75,7 +76,10 @@ std::vector<const Instruction*> reportable_instructions(FunctionContext& context
 void check_double_precision_use(FunctionContext& context) {
   if (std::ranges::none_of(context.body, computes_in_f64)) return;
   const std::vector<const Instruction*> work = reportable_instructions(context);
-  if (work.empty()) return;
+  const Options& options = context.file.options;
+  if (work.empty() || (!options.extras.double_templates && !options.config->extras.double_templates &&
+                       is_instance_for_double(context.function.name)))
+    return;
 
   const Instruction& first = *work.front();
   Finding finding{.span = context.span_of(first),

@@ -15,9 +15,13 @@ struct Cause {
 };
 
 Cause cause_of(Cutoff cutoff) {
-  const std::vector<const Rule*> of_walk{&kUninitializedRegister, &kDivergentBarrier,     &kMisalignedAccess,
-                                         &kOutOfBoundsAccess,     &kAddressSpaceMismatch, &kMissingAsyncWait,
-                                         &kMissingFence,          &kSharedMemoryRace,     &kMissingReturn};
+  const std::vector<const Rule*> of_order{&kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace, &kGlobalMemoryRace};
+  std::vector<const Rule*> of_roles = of_order;
+  of_roles.insert(of_roles.end(),
+                  {&kDivergentBarrier, &kMbarrierMisuse, &kClusterExit, &kRegisterBudget, &kTensorMemoryMisuse});
+  std::vector<const Rule*> of_walk{&kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess,
+                                   &kAddressSpaceMismatch,  &kMissingReturn,    &kReadOnlyViolation};
+  of_walk.insert(of_walk.end(), of_order.begin(), of_order.end());
   constexpr std::string_view kEmulate = "run it on the emulator, whose sanitizer has no such limit";
   constexpr std::string_view kAssemble = "lint with ptxas, which gives exact figures";
   switch (cutoff) {
@@ -31,9 +35,15 @@ Cause cause_of(Cutoff cutoff) {
     case Cutoff::PartialArrivals:
       return {"too many barriers or warp-wide operations are under conditions", kEmulate, {&kDivergentBarrier}};
     case Cutoff::SharedAccesses:
-      return {"too many accesses to shared memory are in flight to compare them all",
-              kEmulate,
-              {&kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace}};
+      return {"too many accesses to shared memory are in flight to compare them all", kEmulate, of_order};
+    case Cutoff::Calls: return {"its calls are too many or too deep to follow them all", kEmulate, of_order};
+    case Cutoff::UnknownSynchronization:
+      return {"how its threads wait for each other depends on values that are not followed", kEmulate, of_roles};
+    case Cutoff::UnknownShape:
+      return {"its warps have roles, but the shape of its block is not known",
+              "declare it with .reqntid, or in a [[launch]] of ptxlint.toml", of_roles};
+    case Cutoff::Agents:
+      return {"its threads wait for each other too often to follow them to their ends", kEmulate, of_roles};
     case Cutoff::PendingWgmmas:
       return {"too many wgmmas are in flight to follow their registers",
               "wait for the older groups",

@@ -104,6 +104,10 @@ Better:
 ```
 )",
     .check_function = check_local_memory_use,
+    .prepare =
+        [](FunctionContext& context) {
+          if (context.file.assemblies.empty()) context.frame_cause();
+        },
 };
 
 }  // namespace ptxkit::lint

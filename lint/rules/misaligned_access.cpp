@@ -77,7 +77,7 @@ void check_alignment(FunctionContext& context, const MemoryAccess& access) {
 void check_misaligned_access(FunctionContext& context) {
   const Walk& walk = context.walk();
   for (const MemoryAccess& access : walk.accesses) {
-    if (access.alignment <= 1 || access.space == Space::Param) continue;
+    if (access.alignment <= 1 || access.space == Space::Param || walk.steps[access.step].is_in_callee()) continue;
     const Value& address = access.address;
     const int needed = std::countr_zero(access.alignment);
     const bool varies =

@@ -5,25 +5,26 @@ namespace ptxkit::lint {
 namespace {
 
 void check_missing_fence(FunctionContext& context) {
-  const Walk& walk = context.walk();
   for (const Hazard& hazard : context.hazards()) {
-    Finding finding{.span = hazard.operand->span};
+    Finding finding;
     if (hazard.kind == Hazard::Kind::UnfencedMemory) {
       finding.message =
           fmt::format("this reads {} through the asynchronous proxy, with no proxy fence since it was stored",
-                      context.name_of(hazard.later->address));
+                      context.data_of(hazard));
       finding.help = "it may see the old bytes; each thread that stores needs fence.proxy.async before the barrier";
     } else if (hazard.kind == Hazard::Kind::UnfencedRegister) {
       finding.message =
-          fmt::format("this wgmma uses {}, with no wgmma.fence since it was written", context.name_of(*hazard.operand));
+          fmt::format("this wgmma uses {}, with no wgmma.fence since it was written", context.data_of(hazard));
       finding.help = "put wgmma.fence after the last write of its accumulators and of an A in registers";
+    } else if (hazard.kind == Hazard::Kind::UnfencedMap) {
+      finding.message = "this copy uses a tensor map that the kernel has changed, with no fence since";
+      finding.help = "it may get the old map; put fence.proxy.tensormap::generic.acquire before it";
     } else {
       continue;
     }
-    finding.notes = context.evidence_for(hazard.path, walk.steps[hazard.earlier_step].condition,
-                                         "the path that this opens has no fence");
-    finding.notes.push_back({context.span_of_step(hazard.earlier_step), "it is written here"});
-    context.report_step(hazard.later_step, std::move(finding));
+    finding.notes = context.evidence_for(hazard.branches, "the path that this opens has no fence");
+    finding.notes.push_back({context.span_of(*hazard.other.instruction), "it is written here"});
+    context.report_hazard(hazard, std::move(finding));
   }
 }
 
@@ -34,7 +35,8 @@ const Rule kMissingFence{
     .summary = "an asynchronous read of what was written with no fence between",
     .explanation =
         R"(Finds a bulk copy or a `wgmma` that reads shared memory after ordinary stores to it, with no `fence.proxy.async` on some
-path between; a barrier is not enough. It also finds a `wgmma` whose registers were written after the last `wgmma.fence`.
+path between; a barrier is not enough. It also finds a `wgmma` whose registers were written after the last `wgmma.fence`,
+and a tensor copy whose map the kernel has changed and not acquired.
 
 Found:
 ```ptx
@@ -63,6 +65,7 @@ Better:
 ```
 )",
     .check_function = check_missing_fence,
+    .prepare = prepare_hazards,
 };
 
 }  // namespace ptxkit::lint

@@ -8,11 +8,16 @@ namespace {
 bool surely_reaches(const Walk& walk, const MemoryAccess& access, std::uint32_t thread) {
   const Step& step = walk.steps[access.step];
   const Conditions::Node& condition = walk.conditions[step.condition];
-  if (step.kind != Step::Kind::Certain ||
+  if (step.kind != Step::Kind::Certain || step.is_in_callee() ||
       condition.worst > (access.address.table == 0 ? Uniformity::Bound : Uniformity::GridBound))
     return false;
   // Unrolled loops test for indices that their counts never reach.
   if (access.address.table == 0 && condition.has_uniform_bound) return false;
+  // `.maxntid` is only a bound, and an array that ends with a power of two of the threads shows the real size.
+  if (walk.threads.shape_source == Threads::ShapeSource::Maxntid && thread >= 2 * kWarpSize &&
+      std::has_single_bit(thread) && thread <= walk.threads.count / 4 && condition.threads == kAllThreads &&
+      walk.threads.differ(access.address.table, walk.threads.all, true))
+    return false;
   if (walk.threads.shape_source <= Threads::ShapeSource::Maxntid || thread == 0) return true;
   // With no declared size, a guard on the thread's index tells which threads are expected.
   const ThreadSet& active = walk.threads_at(access.step);
@@ -23,17 +28,18 @@ bool surely_reaches(const Walk& walk, const MemoryAccess& access, std::uint32_t 
 void check_out_of_bounds_access(FunctionContext& context) {
   const Walk& walk = context.walk();
   for (const MemoryAccess& access : walk.accesses) {
-    const std::optional<std::uint32_t> thread = first_thread_out_of_bounds(context.module, walk, access);
+    const std::optional<std::uint32_t> thread = first_thread_out_of_bounds(walk, access);
     if (!thread || !surely_reaches(walk, access, *thread)) continue;
     const isa::Variable& variable = context.module.variables[access.address.variable];
     Finding finding{.span = access.operand->span,
                     .message = fmt::format("{} {} {} at offset {} of {}, which has {}", walk.threads.describe(*thread),
                                            writes(access.mode) ? "writes" : "reads", counted(access.bytes, "byte"),
                                            walk.offset_for(access.address, *thread), context.name_of(access.address),
-                                           counted(variable.size, "byte")),
+                                           counted(walk.size_of(access.address.variable), "byte")),
                     .help = "guard the access, or make the array larger",
                     .notes = context.evidence_for(walk.steps[access.step].condition, kAlways, "this lets it through")};
     finding.notes.push_back({context.module.syntax_of(variable).name, "declared here"});
+    context.note_assumption(finding, walk.threads.assumption_for(*thread));
     context.report_step(access.step, std::move(finding));
   }
 }

@@ -57,6 +57,10 @@ is an estimate that compares the live values with the limit that `.maxnreg`, `.m
 Each spill is a store and a later load of local memory. Shorten live ranges, use smaller tiles, or relax the limit.
 )",
     .check_function = check_register_spills,
+    .prepare =
+        [](FunctionContext& context) {
+          if (context.file.assemblies.empty()) context.will_likely_spill();
+        },
 };
 
 }  // namespace ptxkit::lint

@@ -33,7 +33,8 @@ std::string plain_name(std::string_view name) {
 std::span<const Rule* const> all_rules() {
   static constexpr std::array kRules{
       &kUninitializedRegister, &kDivergentBarrier, &kMisalignedAccess, &kOutOfBoundsAccess, &kAddressSpaceMismatch,
-      &kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace, &kMissingReturn, &kMmaVectorDestination,
+      &kMissingAsyncWait, &kMissingFence, &kSharedMemoryRace, &kGlobalMemoryRace, &kReadOnlyViolation, &kMbarrierMisuse,
+      &kClusterExit, &kRegisterBudget, &kTensorMemoryMisuse, &kMissingReturn, &kMmaVectorDestination,
       &kDoublePrecisionUse, &kLocalMemoryUse, &kRegisterSpills, &kDynamicStackSize, &kUnresolvedExtern, &kOverBudget,
       &kPtxasWarning, &kNewerPtx, &kUnreachableCode, &kUnusedValue, &kVerbose, &kDumpAssembly,
       // Last, because they ask what the others did.

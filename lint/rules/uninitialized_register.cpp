@@ -78,6 +78,7 @@ Better:
 ```
 )",
     .check_function = check_uninitialized_register,
+    .prepare = [](FunctionContext& context) { context.uninitialized_uses(); },
 };
 
 }  // namespace ptxkit::lint

@@ -80,6 +80,16 @@ Diagnostic invalid_comment(const SourceFile& source, Span comment, std::string m
           .place = source.place(comment)};
 }
 
+std::vector<Setting> settings_on_line(std::string_view line) {
+  const std::size_t at = line.find(kPrefix);
+  if (at == std::string_view::npos) return {};
+  const std::string_view before = line.substr(0, line.substr(0, at).find_last_not_of(" \t") + 1);
+  if (!before.ends_with("//") && !before.ends_with("/*") && !before.ends_with('#')) return {};
+  std::vector<Setting> settings;
+  for (const LevelSetting& setting : read_settings(line.substr(at + kPrefix.size()))) settings.emplace_back(setting);
+  return settings;
+}
+
 std::vector<Directive> read_directives(const syntax::Tree& tree, std::vector<Diagnostic>& diagnostics) {
   std::vector<Directive> directives;
   for (const Span comment : tree.comments) {

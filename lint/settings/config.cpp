@@ -25,7 +25,7 @@ class ConfigReader {
   }
 
   [[nodiscard]] Config config(const toml::table& table) const {
-    allow_keys(table, {"exclude", "rules", "override", "budget"});
+    allow_keys(table, {"exclude", "rules", "override", "budget", "launch", "toolkit-headers", "double-templates"});
     Config config{.folder = fs::absolute(path_).lexically_normal().parent_path(), .levels = levels(table, {})};
     if (const toml::array* list = table["exclude"].as_array(); list == nullptr || !list->empty())
       config.excludes = patterns(table, "exclude");
@@ -37,6 +37,8 @@ class ConfigReader {
         fail(each->source(), "an override needs 'paths' or 'kernels'; levels for everything go in [rules]");
     }
     for (const toml::table* each : tables(table, "budget")) config.budgets.push_back(budget(*each));
+    for (const toml::table* each : tables(table, "launch")) config.launches.push_back(launch(*each));
+    config.extras = {flag(table, "toolkit-headers"), flag(table, "double-templates")};
     return config;
   }
 
@@ -125,6 +127,44 @@ class ConfigReader {
     }
     if (budget.most == Budget{}.most) fail(table.source(), "this budget limits nothing");
     return budget;
+  }
+
+  [[nodiscard]] bool flag(const toml::table& table, std::string_view key) const {
+    const toml::node* node = table.get(key);
+    if (node != nullptr && !node->is_boolean()) fail(node->source(), fmt::format("'{}' is true or false", key));
+    return node != nullptr && node->as_boolean()->get();
+  }
+
+  [[nodiscard]] std::optional<isa::Extent> extent(const toml::table& table, std::string_view key,
+                                                  std::int64_t most) const {
+    const toml::node* node = table.get(key);
+    if (node == nullptr) return std::nullopt;
+    isa::Extent extent{1, 1, 1};
+    const toml::array* list = node->as_array();
+    const std::size_t count = list != nullptr ? list->size() : 1;
+    std::int64_t product = count > extent.size() || count == 0 ? 0 : 1;
+    for (std::size_t axis = 0; axis < count && product != 0; ++axis) {
+      const std::int64_t size = (list != nullptr ? list->get(axis) : node)->value_exact<std::int64_t>().value_or(0);
+      product *= extent[axis] = std::clamp<std::int64_t>(size, 0, most + 1);
+    }
+    if (product == 0 || product > most)
+      fail(node->source(),
+           fmt::format("'{}' is a number, or a list of up to three, that comes to between 1 and {}", key, most));
+    return extent;
+  }
+
+  [[nodiscard]] Launch launch(const toml::table& table) const {
+    constexpr std::int64_t kMostBlockThreads = 1024, kMostBlocks = 16;
+    allow_keys(table, {"paths", "kernels", "block", "cluster", "shared"});
+    Launch launch{scope(table), extent(table, "block", kMostBlockThreads), extent(table, "cluster", kMostBlocks)};
+    if (const toml::node* shared = table.get("shared")) {
+      if (shared->value_exact<std::int64_t>().value_or(-1) < 0)
+        fail(shared->source(), "'shared' is a whole number of bytes");
+      launch.shared_bytes = shared->as_integer()->get();
+    }
+    if (!launch.block && !launch.cluster && !launch.shared_bytes)
+      fail(table.source(), "this launch has no 'block', 'cluster' or 'shared'");
+    return launch;
   }
 
   const fs::path& path_;

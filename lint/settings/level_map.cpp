@@ -1,6 +1,7 @@
 #include "settings/level_map.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "names.h"
 #include "rules/registry.h"
@@ -23,7 +24,8 @@ LevelMap::LevelMap(const isa::Module& module, const Options& options, std::vecto
       directives_(read_directives(*module.tree, diagnostics)),
       is_used_(directives_.size()),
       regions_{{kWholeFile}},
-      plain_levels_(levels_with(std::vector<bool>(config_.overrides.size()))) {
+      plain_levels_(levels_with(std::vector<bool>(config_.overrides.size()))),
+      source_comments_(*module.tree->source, diagnostics) {
   for (std::uint32_t at = 0; at < directives_.size(); ++at) {
     const Span subject = directives_[at].subject;
     if (regions_.back().span.begin != subject.begin || regions_.back().span.end != subject.end)
@@ -134,6 +136,33 @@ Level LevelMap::after_comments(const Rule& rule, Level level, std::uint32_t regi
   return level;
 }
 
+// Without line information, only a function's name can tell.
+bool LevelMap::is_of_toolkit(const std::optional<SourceOrigin>& origin, std::uint32_t offset) {
+  const auto is_header = [](const SourcePosition& position) { return isa::is_toolkit_header(position.file); };
+  if (origin) return is_header(*origin) && std::ranges::all_of(origin->inlined_at, is_header);
+  const std::string_view function = function_at(offset);
+  if (function.data() != last_function_of_toolkit_.first.data())
+    last_function_of_toolkit_ = {function, is_wholly_of_toolkit(function)};
+  return last_function_of_toolkit_.second;
+}
+
+Level LevelMap::after_source(const Rule& rule, Level level, std::uint32_t offset) {
+  // The input's own path does not count: to exclude a build folder is not to exclude the libraries in it.
+  if (source_is_in(config_.excludes, offset)) return Level::Allow;
+  const std::optional<SourceOrigin> origin = source_lines().at(offset);
+  const bool is_asked_for = options_.extras.toolkit_headers || config_.extras.toolkit_headers ||
+                            &rule == &kOverBudget || &rule == &kUnusedSuppression ||
+                            (rule.is_informational && &rule != &kIncompleteAnalysis);
+  if (!is_asked_for && is_of_toolkit(origin, offset)) return Level::Allow;
+  if (!origin) return level;
+  const auto apply = [&](const SourcePosition& position) {
+    for (const Setting& setting : source_comments_.at(position, offset)) level = setting.applied_to(rule, level);
+  };
+  std::for_each(origin->inlined_at.rbegin(), origin->inlined_at.rend(), apply);
+  apply(*origin);
+  return level;
+}
+
 Level LevelMap::claim(const Rule& rule, std::uint32_t offset) {
   std::uint32_t allowed_by = kNone;
   const Level level = after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by);
@@ -141,14 +170,12 @@ Level LevelMap::claim(const Rule& rule, std::uint32_t offset) {
   for (const Override& each : config_.overrides) {
     if (level == Level::Allow && allows(each, rule) && is_in(each.scope, offset)) used_tables.insert(each.scope.line);
   }
-  // The input's own path does not count: to exclude a build folder is not to exclude the libraries in it.
-  return source_is_in(config_.excludes, offset) ? Level::Allow : level;
+  return after_source(rule, level, offset);
 }
 
 Level LevelMap::level_of(const Rule& rule, std::uint32_t offset) {
   std::uint32_t allowed_by = kNone;
-  if (source_is_in(config_.excludes, offset)) return Level::Allow;
-  return after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by);
+  return after_source(rule, after_comments(rule, levels_at(offset).of(rule), region_at(offset), allowed_by), offset);
 }
 
 bool LevelMap::is_enabled(const Rule& rule) const {

@@ -3,11 +3,12 @@
 #include <map>
 
 #include "ptxkit/isa/source_lines.h"
-#include "settings/comments.h"
+#include "settings/source_comments.h"
 
 namespace ptxkit::lint {
 
-/// The levels at each place of a file, from the configuration, the options and the comments, in that order.
+/// The levels at each place of a file, from the configuration, the options, its comments and those of its sources,
+/// in that order.
 class LevelMap {
  public:
   /// Mistakes in the comments are appended to `diagnostics`.
@@ -19,7 +20,8 @@ class LevelMap {
   Level level_of(const Rule& rule, std::uint32_t offset);
   /// Whether two places of the file may have different levels.
   [[nodiscard]] bool varies() const {
-    return !directives_.empty() || !config_.overrides.empty() || !config_.excludes.empty();
+    return !directives_.empty() || !config_.overrides.empty() || !config_.excludes.empty() ||
+           !module_.source_files.empty();
   }
   /// Whether the rule needs to run: it may be above Allow somewhere, or a comment that allows it is to be judged.
   [[nodiscard]] bool is_enabled(const Rule& rule) const;
@@ -53,6 +55,9 @@ class LevelMap {
   const Levels& levels_with(const std::vector<bool>& overrides);
   /// Applies the directives of a region and those around it. `allowed_by` is the last that allowed the rule.
   Level after_comments(const Rule& rule, Level level, std::uint32_t region, std::uint32_t& allowed_by) const;
+  /// Applies what depends on where the code came from.
+  Level after_source(const Rule& rule, Level level, std::uint32_t offset);
+  bool is_of_toolkit(const std::optional<SourceOrigin>& origin, std::uint32_t offset);
   void check_forbidden(std::vector<Diagnostic>& diagnostics);
 
   const isa::Module& module_;
@@ -65,6 +70,8 @@ class LevelMap {
   const Levels& plain_levels_;
   std::map<std::pair<const Patterns*, std::string>, bool> known_matches_;
   std::optional<isa::SourceLines> source_lines_;
+  SourceComments source_comments_;
+  std::pair<std::string_view, bool> last_function_of_toolkit_;
 };
 
 }  // namespace ptxkit::lint

@@ -108,7 +108,8 @@ TEST_CASE("the examples in the rules' explanations are true", "[cases]") {
     const lint::Options with_rule_on{.levels = {{std::string(rule->name), Level::Warn}}};
     for (std::string heading, code; RE2::FindAndConsume(&rest, example, &heading, &code); ++count) {
       INFO(code);
-      const lint::CheckedFile file(SourceFile("t", module_with(code, "sm_90a", "8.0")));
+      const bool needs_blackwell = code.find("tcgen05") != std::string::npos;
+      const lint::CheckedFile file(SourceFile("t", module_with(code, needs_blackwell ? "sm_100a" : "sm_90a", "8.6")));
       const std::vector<Diagnostic> found = lint::lint(file, with_rule_on).diagnostics;
       REQUIRE(found.size() == (heading == "Found" ? 1 : 0));
       if (!found.empty()) CHECK(found.front().rule == rule->name);

@@ -96,6 +96,13 @@ class Manual(ProgramTest):
         for command, shown in steps:
             self.assert_shows(self.shell(command).stdout, shown)
 
+    def test_the_pipeline_is_followed_as_told(self):
+        self.write("examples/handover.ptx", (ROOT / "examples/handover.ptx").read_text())
+        steps = steps_in("docs/analysis.md")
+        self.assertEqual(len(steps), 2)
+        for command, shown in steps:
+            self.assert_shows(self.shell(command).stdout, shown)
+
     def test_links_lead_somewhere(self):
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
             for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):

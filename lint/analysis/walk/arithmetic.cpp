@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace ptxkit::lint {
 namespace {
@@ -41,6 +42,12 @@ u64 divided(Op op, u64 a, u64 b, Type type) {
   if (class_of(type) != TypeClass::Signed) return op == Op::Div ? a / b : a % b;
   if (b == ~u64{0}) return op == Op::Div ? -a : 0;
   return op == Op::Div ? static_cast<s64>(a) / static_cast<s64>(b) : static_cast<s64>(a) % static_cast<s64>(b);
+}
+
+// The offset of a descriptor has no room for its swizzle, so that goes to bits that mean nothing.
+constexpr unsigned kSwizzleBit = 62, kMovedSwizzleBit = 56;
+constexpr u64 with_swizzle_moved(u64 bits) {
+  return (bits & low_ones(kMovedSwizzleBit)) | bits >> kSwizzleBit << kMovedSwizzleBit;
 }
 
 u64 key_of(const isa::Signature& signature) {
@@ -96,8 +103,13 @@ unsigned Arithmetic::trailing_zeros_of(const Value& value) const {
 
 Value Arithmetic::add(const Value& a, const Value& b) {
   if (b.is_address()) return a.is_address() ? uninterpreted(0, std::array{a, b}) : add(b, a);
-  if (a.has(Value::kDescriptor) && (b.is_constant() && (b.offset & kDescriptorAddressMask) == 0)) return a;
-  const Value step = a.has(Value::kDescriptor) ? scale(b, 1 << kDescriptorShift) : b;
+  Value step = b;
+  if (a.has(Value::kDescriptor)) {
+    // A small negative number only moves the address.
+    if (b.is_constant() && (b.offset >= 0 || b.offset < INT32_MIN))
+      step.offset = static_cast<s64>(with_swizzle_moved(b.offset));
+    step = scale(step, 1 << kDescriptorShift);
+  }
   Value sum = a;
   sum.offset = static_cast<s64>(static_cast<u64>(a.offset) + step.offset);
   if (step.is_constant()) return sum;
@@ -115,7 +127,7 @@ Value Arithmetic::add(const Value& a, const Value& b) {
   // The tables become part of the unknown.
   sum.dependence = ThreadDependence::Tabulated;
   sum.table = kZeroTable;
-  for (const Value* term : {&a, &step}) {
+  for (const Value* term : {&a, &std::as_const(step)}) {
     sum.depend_on(*term);
     if (term->dependence != ThreadDependence::Tabulated || term->table == 0) continue;
     sum.symbol += mix(2, term->table);
@@ -124,6 +136,28 @@ Value Arithmetic::add(const Value& a, const Value& b) {
   return sum.symbol == 0 && !sum.is_address() ? Value{.offset = sum.offset}
          : sum.symbol == 0                    ? uninterpreted(0, std::array{a, b})
                                               : sum;
+}
+
+u64 Arithmetic::bits_of_descriptor(s64 offset) {
+  const u64 bits = static_cast<u64>(offset) >> kDescriptorShift;
+  return (bits & low_ones(kMovedSwizzleBit)) | bits >> kMovedSwizzleBit << kSwizzleBit;
+}
+
+Value Arithmetic::join_words(const Value& low, const Value& high) {
+  if (low.has(Value::kDescriptor))
+    return high.is_constant() ? add(low, {.offset = static_cast<s64>(static_cast<u64>(high.offset) << 32)}) : low;
+  if (!low.is_known() || !high.is_known()) return Value::unknown(mix(low.hash(), high.hash()));
+  return map_threads(24, std::array{low, high}, [](u64 x, u64 y, u64) { return (x & low_ones(32)) | y << 32; });
+}
+
+std::array<Value, 2> Arithmetic::split_words(const Value& value) {
+  if (value.has(Value::kDescriptor)) {
+    Value low = value;
+    low.offset &= static_cast<s64>(low_ones(32 + kDescriptorShift));
+    return {low, {.offset = sign_extended(bits_of_descriptor(value.offset) >> 32, Type::B32)}};
+  }
+  return {map_threads(25, {&value, 1}, [](u64 x, u64, u64) { return sign_extended(x, Type::B32); }),
+          map_threads(26, {&value, 1}, [](u64 x, u64, u64) { return sign_extended(x >> 32, Type::B32); })};
 }
 
 Value Arithmetic::address_in(const Value& descriptor) {
@@ -198,11 +232,46 @@ std::optional<Value> Arithmetic::evaluate_known(const isa::Signature& signature,
     case Op::Div:
     case Op::Rem: return each([=](u64 a, u64 b, u64) { return divided(op, a, b, type); });
     case Op::Bfe: return each([=](u64 a, u64 b, u64 c) { return field_of(a, b, c, type); });
+    case Op::Popc: return each([=](u64 a, u64, u64) { return std::popcount(a & low_ones(width)); });
+    case Op::Clz: return each([=](u64 a, u64, u64) { return width - std::bit_width(a & low_ones(width)); });
+    case Op::Bfi: {
+      if (!inputs[2].is_constant() || !inputs[3].is_constant()) return std::nullopt;
+      const u64 first = inputs[2].offset & 0xFF;
+      const Value mask{.offset = static_cast<s64>(first >= width ? 0 : low_ones(inputs[3].offset & 0xFF) << first)};
+      return map_threads(
+          mix(key_of(signature), first), std::array{inputs[0], inputs[1], mask},
+          [=](u64 a, u64 b, u64 field) { return sign_extended((a << first % 64 & field) | (b & ~field), type); });
+    }
     case Op::MulHi:
       if (width == 64) return std::nullopt;
       return each([=](u64 a, u64 b, u64) { return extended(a, type) * extended(b, type) >> width; });
     default: return std::nullopt;
   }
+}
+
+u64 Arithmetic::alignment_of(const Value& address) const {
+  constexpr u64 kMostAsked = 1024;
+  if (address.variable == kNone) return 1;
+  return std::max<u64>(module_.variables[address.variable].alignment,
+                       is_directed_ && address.space == Space::Shared ? kMostAsked : 1);
+}
+
+// The bits of an address below its variable's alignment are those of its offset. A swizzle takes its pattern from them.
+std::optional<Value> Arithmetic::evaluate_low_bits(const isa::Signature& signature, const Value& address,
+                                                   const Value& other) {
+  if (address.symbol != 0 || !other.is_constant() || address.space != Space::Shared) return std::nullopt;
+  const u64 alignment = alignment_of(address), number = other.offset;
+  const unsigned dropped = address.has(Value::kDescriptor) ? kDescriptorShift : 0;
+  const Value offset = plain_number(address);
+  if (signature.op == Op::And && number < alignment >> dropped)
+    return map_threads(27 + dropped, std::array{offset, other},
+                       [=](u64 x, u64 mask, u64) { return x >> dropped & mask; });
+  if (signature.op != Op::Shr || dropped != 0 || number >= static_cast<u64>(std::countr_zero(alignment)))
+    return std::nullopt;
+  Value base = Value::unknown(mix(address.variable, number), ThreadDependence::Tabulated);
+  base.trailing_zeros = std::countr_zero(alignment) - number;
+  return add(base, map_threads(28, std::array{offset, other},
+                               [](u64 x, u64 shift, u64) { return static_cast<s64>(x) >> shift; }));
 }
 
 // Bit operations on an address: a swizzle within its variable's alignment, rounding, and making a matrix descriptor.
@@ -221,21 +290,33 @@ std::optional<Value> Arithmetic::evaluate_on_address(const isa::Signature& signa
     descriptor.flags = Value::kDescriptor;
     return address.has(Value::kDescriptor) ? std::nullopt : std::optional(descriptor);
   }
+  if (const std::optional<Value> bits = evaluate_low_bits(signature, address, other)) return bits;
   if (!is_logic) return std::nullopt;
   const s64 field = kDescriptorAddressMask << (address.has(Value::kDescriptor) ? 0 : kDescriptorShift);
   if (address.has(Value::kDescriptor)) {
     const bool keeps_address = other.is_constant() && (other.offset & field) == (op == Op::And ? field : 0);
-    return keeps_address ? std::optional(address) : std::nullopt;
+    if (!keeps_address) return std::nullopt;
+    // The other fields.
+    Value changed = address;
+    const u64 bits = bits_of(signature.type()) == 64 ? with_swizzle_moved(other.offset) : other.offset & low_ones(32);
+    const auto fields = static_cast<s64>(bits << kDescriptorShift);
+    if (op != Op::And) changed.offset |= fields;
+    return changed;
   }
   if (op == Op::And && other.is_constant() && other.offset > 0) {
-    const bool keeps_address = address.space == Space::Shared && (other.offset & field) == field;
+    // A compiler may leave out the bits that it knows to be 0.
+    const u64 zeros = address.variable == kNone
+                          ? 0
+                          : low_ones(trailing_zeros_of(address)) & (module_.variables[address.variable].alignment - 1);
+    const bool keeps_address =
+        address.space == Space::Shared && ((other.offset | static_cast<s64>(zeros)) & field) == field;
     Value masked = address;
     masked.flags = 0;
     return keeps_address ? std::optional(masked) : std::nullopt;
   }
   if (op == Op::And && !other.is_constant()) return std::nullopt;
 
-  const u64 alignment = address.variable == kNone ? 1 : module_.variables[address.variable].alignment;
+  const u64 alignment = alignment_of(address);
   const auto stays_within = [&](s64 entry) {
     return (op == Op::And ? ~other.offset : static_cast<u64>(other.offset) + entry) < alignment;
   };
@@ -328,7 +409,7 @@ Value Arithmetic::evaluate(const isa::Signature& signature, std::span<const Valu
   return unknown;
 }
 
-Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
+Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b, std::vector<Threshold>& thresholds) {
   Type type = signature.type();
   const auto has = [&](auto... modifiers) { return (signature.has(modifiers) || ...); };
   if (!is_scalar_integer(type) || a.has(Value::kDescriptor) || b.has(Value::kDescriptor))
@@ -359,8 +440,10 @@ Value Arithmetic::compare(const isa::Signature& signature, Value a, Value b) {
   // If both sides vary, they may well do so together.
   if (!a.is_uniform() && !b.is_uniform()) result.depend_on(Value::unknown(0));
   result.offset = is_negated ? 1 : 0;
-  if (!is_equality && a.dependence == ThreadDependence::Tabulated && b.dependence == ThreadDependence::Tabulated)
+  if (!is_equality && a.dependence == ThreadDependence::Tabulated && b.dependence == ThreadDependence::Tabulated) {
     result.flags |= Value::kThreshold;
+    thresholds.push_back({result.symbol, a, b});
+  }
   // Only a grid's own index is sure to pass a bound for whole blocks; a bound that has the block's index may be a
   // tile's rest.
   if ((a.table == 0 ? a : b).has(Value::kFromBlockIndex)) result.flags &= ~Value::kFromBlockIndex;
@@ -378,6 +461,7 @@ Value Arithmetic::select(const Value& choice, const Value& a, const Value& b) {
                                  b.dependence == ThreadDependence::Tabulated && a.symbol == b.symbol &&
                                  a.variable == b.variable && a.space == b.space && a.flags == b.flags;
   if (a == b) return a;
+  if (!choice.is_known() && a.is_constant() && b.is_constant()) return choose(choice, a.offset, b.offset);
   if (!choice.is_known() || !differ_by_numbers) return merge(choice, a, b);
   Value common = a;
   common.offset = 0;
@@ -387,6 +471,14 @@ Value Arithmetic::select(const Value& choice, const Value& a, const Value& b) {
       add(common, map_threads(10, std::array{choice, a, b}, [](u64 x, u64 y, u64 z) { return x != 0 ? y : z; }));
   chosen.flags = a.flags;
   return chosen;
+}
+
+Value Arithmetic::choose(const Value& predicate, s64 if_true, s64 if_false) {
+  Value result = merge(predicate, {.offset = if_true}, {.offset = if_false});
+  if (if_true == if_false) return result;
+  result.flags |= Value::kChoice;
+  choices_.try_emplace(result.hash(), Choice{predicate, if_true, if_false});
+  return result;
 }
 
 Value Arithmetic::merge(const Value& choice, const Value& a, const Value& b) const {

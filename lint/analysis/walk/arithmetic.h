@@ -7,18 +7,32 @@ namespace ptxkit::lint {
 
 class Arithmetic {
  public:
-  Arithmetic(const isa::Module& module, Threads& threads) : module_(module), threads_(threads) {}
+  /// A directed walk may take it that shared memory is as aligned as any code asks.
+  Arithmetic(const isa::Module& module, Threads& threads, bool is_directed)
+      : module_(module), threads_(threads), is_directed_(is_directed) {}
 
   /// The result of an instruction that has one, on the operands that it reads.
   Value evaluate(const isa::Signature& signature, std::span<const Value> inputs);
   Value add(const Value& a, const Value& b);
-  Value compare(const isa::Signature& signature, Value a, Value b);
+  /// Adds to `thresholds` if it is one.
+  Value compare(const isa::Signature& signature, Value a, Value b, std::vector<Threshold>& thresholds);
+  Value join_words(const Value& low, const Value& high);
+  /// Of a known number or a descriptor.
+  std::array<Value, 2> split_words(const Value& value);
   /// For each thread, `a` if `choice` is not 0 and else `b`.
   Value select(const Value& choice, const Value& a, const Value& b);
   /// One of the two, by a choice that varies as `choice` does.
   [[nodiscard]] Value merge(const Value& choice, const Value& a, const Value& b) const;
+  /// The same, but remembered, so that a test of the result is known to be one of `predicate`.
+  Value choose(const Value& predicate, std::int64_t if_true, std::int64_t if_false);
+  [[nodiscard]] const Choice* choice_of(const Value& value) const {
+    const auto found = value.has(Value::kChoice) ? choices_.find(value.hash()) : choices_.end();
+    return found == choices_.end() ? nullptr : &found->second;
+  }
   /// The start address of a matrix descriptor, without its other fields.
   Value address_in(const Value& descriptor);
+  /// From the offset of a descriptor, which is 16 times its bits, but with the top four moved down.
+  static std::uint64_t bits_of_descriptor(std::int64_t offset);
   /// The low bits that are 0 in all that is added to the variable's address.
   [[nodiscard]] unsigned trailing_zeros_of(const Value& value) const;
 
@@ -30,6 +44,8 @@ class Arithmetic {
   Value widen(const Value& value, Type from);
   Value multiply(const isa::Signature& signature, const Value& a, const Value& b);
   std::optional<Value> evaluate_known(const isa::Signature& signature, std::span<const Value> inputs);
+  [[nodiscard]] std::uint64_t alignment_of(const Value& address) const;
+  std::optional<Value> evaluate_low_bits(const isa::Signature& signature, const Value& address, const Value& other);
   std::optional<Value> evaluate_on_address(const isa::Signature& signature, std::span<const Value> inputs);
   std::optional<Value> evaluate_unknown(const isa::Signature& signature, std::span<const Value> inputs);
 
@@ -38,6 +54,8 @@ class Arithmetic {
 
   const isa::Module& module_;
   Threads& threads_;
+  bool is_directed_;
+  std::unordered_map<std::uint64_t, Choice> choices_;
 };
 
 /// A number as the walk keeps one of this type: its bits, extended by their sign.

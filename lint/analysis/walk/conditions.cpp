@@ -10,7 +10,40 @@ constexpr std::size_t kNearFacts = 16;
 
 }  // namespace
 
+Conditions::Fact Conditions::Fact::of(const Value& predicate) {
+  const Uniformity uniformity = predicate.is_uniform()                              ? Uniformity::Uniform
+                                : predicate.dependence == ThreadDependence::Unknown ? Uniformity::Unknown
+                                : !predicate.has(Value::kThreshold)                 ? Uniformity::Divergent
+                                : predicate.has(Value::kFromBlockIndex)             ? Uniformity::GridBound
+                                                                                    : Uniformity::Bound;
+  return {predicate.symbol << 2 | 2 | (predicate.offset & 1), uniformity, predicate.table,
+          predicate.has(Value::kThreshold), predicate.has(Value::kWarpAligned)};
+}
+
+Value Conditions::Fact::as_predicate() const {
+  return {.offset = static_cast<std::int64_t>(identity & 1),
+          .symbol = identity >> 2,
+          .table = table,
+          .dependence = uniformity == Uniformity::Uniform   ? ThreadDependence::Tabulated
+                        : uniformity == Uniformity::Unknown ? ThreadDependence::Unknown
+                                                            : ThreadDependence::Derived,
+          .trailing_zeros = 0,
+          .flags = static_cast<std::uint8_t>((is_bound ? Value::kThreshold : 0) |
+                                             (is_warp_aligned ? Value::kWarpAligned : 0) |
+                                             (uniformity == Uniformity::GridBound ? Value::kFromBlockIndex : 0))};
+}
+
 Conditions::Conditions(const ThreadSet& all, Cutoffs& cutoffs) : nodes_{{.weight = 1}}, sets_{all}, cutoffs_(cutoffs) {}
+
+ThreadSetId Conditions::intern(const ThreadSet& threads) {
+  if (threads == sets_[kAllThreads]) return kAllThreads;
+  std::uint64_t hash = 0;
+  for (std::uint32_t warp = 0; warp < kMostThreads / kWarpSize; warp += 2)
+    hash = mix(hash, std::uint64_t{threads.lanes_of(warp)} << 32 | threads.lanes_of(warp + 1));
+  const auto [known, is_new] = set_ids_.try_emplace(hash, sets_.next_id());
+  if (is_new) sets_.push_back(threads);
+  return known->second;
+}
 
 ConditionId Conditions::add(ConditionId parent, const Fact& fact, ThreadSetId threads, InstructionId instruction) {
   const ConditionId id = nodes_.next_id();
@@ -35,7 +68,7 @@ ConditionId Conditions::add(ConditionId parent, const Fact& fact, ThreadSetId th
 ConditionId Conditions::narrow(ConditionId condition, const ThreadSet& threads, InstructionId instruction) {
   const ThreadSet left = threads_of(condition) & threads;
   if (left.none()) return kNever;
-  return left == threads_of(condition) ? condition : add(condition, {}, sets_.add(left), instruction);
+  return left == threads_of(condition) ? condition : add(condition, {}, intern(left), instruction);
 }
 
 ConditionId Conditions::narrow(ConditionId condition, const Fact& fact, InstructionId instruction) {
@@ -68,7 +101,7 @@ Conditions::Path Conditions::join(Path first, Path second) {
   const Fact fact =
       has_facts ? Fact{mix(weight, common) | 2, is_uniform ? Uniformity::Uniform : Uniformity::Unknown} : Fact{};
   const ThreadSetId threads =
-      has_same_threads ? one.threads : sets_.add(threads_of(first.condition) | threads_of(second.condition));
+      has_same_threads ? one.threads : intern(threads_of(first.condition) | threads_of(second.condition));
   const ConditionId joined = add(common, fact, threads, one.instruction);
   nodes_[joined].weight = weight;
   return {joined, weight};
@@ -182,6 +215,14 @@ ConditionId Conditions::path_bypassing(ConditionId pending, ConditionId ending) 
   Fact opposite = bypassed.fact;
   opposite.identity ^= 1;
   return narrow(pending, opposite, bypassed.instruction);
+}
+
+ConditionId Conditions::uniform_path_bypassing(ConditionId pending, ConditionId ending) {
+  if (last_bypass_[0] == pending && last_bypass_[1] == ending) return last_bypass_[2];
+  const ConditionId left = path_bypassing(pending, ending);
+  const bool is_uniform = left != kNever && nodes_[left].varying_facts <= nodes_[pending].varying_facts;
+  last_bypass_ = {pending, ending, is_uniform ? left : kNever};
+  return last_bypass_[2];
 }
 
 }  // namespace ptxkit::lint

@@ -33,6 +33,10 @@ class Conditions {
     TableId table = kZeroTable;    ///< Threads that differ in this may differ in the fact.
     bool is_bound = false;         ///< It compares sizes.
     bool is_warp_aligned = false;  ///< Its bound is a multiple of 32.
+
+    /// Of a predicate that is not known, and back.
+    static Fact of(const Value& predicate);
+    [[nodiscard]] Value as_predicate() const;
   };
 
   struct Node {
@@ -73,10 +77,17 @@ class Conditions {
   [[nodiscard]] const Node& operator[](ConditionId condition) const { return nodes_[condition]; }
   [[nodiscard]] const ThreadSet& threads_of(ConditionId condition) const { return sets_[nodes_[condition].threads]; }
 
+  [[nodiscard]] const ThreadSet& set(ThreadSetId id) const { return sets_[id]; }
+
   /// Each returns the condition itself if nothing changes, and kNever if nothing is left.
   ConditionId narrow(ConditionId condition, const ThreadSet& threads, InstructionId instruction);
   ConditionId narrow(ConditionId condition, const Fact& fact, InstructionId instruction);
 
+  /// The path into a function that is called under this condition.
+  Path enter(ConditionId condition) {
+    if (nodes_[condition].weight == 0) nodes_[condition].weight = mix(1, condition);
+    return {condition, nodes_[condition].weight};
+  }
   /// The paths of a branch, whose conditions `narrow` has just made from the path's.
   std::pair<Path, Path> split(Path path, ConditionId first, ConditionId second);
   Path join(Path first, Path second);
@@ -102,8 +113,12 @@ class Conditions {
   /// This looks at facts alone, and says kNever if `ending` has none that `pending` lacks. Of several such facts, it
   /// negates the outermost.
   ConditionId path_bypassing(ConditionId pending, ConditionId ending);
+  /// The same, but only if whole blocks take that path. Threads that go round it alone may have no need of it.
+  ConditionId uniform_path_bypassing(ConditionId pending, ConditionId ending);
 
  private:
+  /// Equal sets get one id, so that what is derived from a set is worked out once.
+  ThreadSetId intern(const ThreadSet& threads);
   ConditionId add(ConditionId parent, const Fact& fact, ThreadSetId threads, InstructionId instruction);
   /// The node, from `condition` up, that has the fact or its negation; or kNever.
   [[nodiscard]] ConditionId find_fact(ConditionId condition, const Fact& fact) const;
@@ -112,10 +127,12 @@ class Conditions {
 
   IdVector<ConditionId, Node> nodes_;
   IdVector<ThreadSetId, ThreadSet> sets_;
+  std::unordered_map<std::uint64_t, ThreadSetId> set_ids_;
   IdVector<ConditionId, Range> subtrees_;  ///< In preorder.
   /// The nodes that have a fact or its negation, oldest first. Only long paths need it, so it is filled on demand.
   mutable std::unordered_map<std::uint64_t, std::vector<ConditionId>> nodes_with_fact_;
   mutable ConditionId first_unlisted_ = kAlways;
+  std::array<ConditionId, 3> last_bypass_;  ///< A question and its answer. Neighbours mostly ask the same.
   Cutoffs& cutoffs_;
 };
 

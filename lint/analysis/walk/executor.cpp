@@ -41,6 +41,8 @@ Value Executor::special(const Operand& operand) {
   if (which == LaneId && !is_sampled) return tabulate([](std::uint32_t thread) { return thread % kWarpSize; });
   if (which == NTid && axis < 3 && threads.shape_source == Threads::ShapeSource::Reqntid)
     return {.offset = threads.shape[axis]};
+  if (which == NTid) registers_.origins |= kFromBlockSize;
+  if (const auto known = is_directed_ ? directed_special(which, axis) : std::nullopt) return *known;
   using VariesBy = isa::SpecialRegister::VariesBy;
   const VariesBy varies_by = isa::special_registers()[operand.id].varies_by;
   if (varies_by == VariesBy::Time) return fresh_symbol();
@@ -54,7 +56,9 @@ Value Executor::read(const Operand& operand, Type type) {
   switch (operand.kind) {
     case OperandKind::Register: {
       if (operand.has(Operand::kSelected)) return fresh_symbol();
-      const Value value = registers_.read(register_of(operand), condition_);
+      Value value = registers_.read(register_of(operand), condition_);
+      if (const Choice* choice = type == Type::Pred ? arithmetic_.choice_of(value) : nullptr)
+        value = choice->if_true != 0 ? choice->predicate : negated(choice->predicate);
       if (operand.has(Operand::kNegated)) return type == Type::Pred ? negated(value) : fresh_symbol();
       return operand.value == 0 || operand.has(Operand::kIndex) ? value
                                                                 : arithmetic_.add(value, {.offset = operand.value});
@@ -94,7 +98,7 @@ void Executor::write_all(Value value) {
   for (const Operand& operand : operands_) {
     if (!operand.writes_register()) continue;
     registers_.write(register_of(operand), value, condition_);
-    value.symbol += 2;
+    if (value.symbol != 0) value.symbol += 2;
   }
 }
 
@@ -112,7 +116,7 @@ Value Executor::conjunction(const Value& a, const Value& b) {
   Value result = Arithmetic::uninterpreted(16, a.hash() < b.hash() ? std::array{a, b} : std::array{b, a});
   // Its negation varies in no way that one table tells.
   if (!result.is_uniform()) result.depend_on(Value::unknown(0));
-  result.conjunction = conjunctions_.add({a, b});
+  result.conjunction = state_.conjunctions.add({a, b});
   return result;
 }
 
@@ -132,35 +136,41 @@ ConditionId Executor::assume(ConditionId condition, const Value& predicate, Inst
   if (predicate.is_known())
     return conditions.narrow(condition, walk_.threads.where({predicate.offset, predicate.table}), instruction);
   if (predicate.conjunction != kNone && predicate.offset == 0) {
-    const auto& [a, b] = conjunctions_[predicate.conjunction];
+    const auto& [a, b] = state_.conjunctions[predicate.conjunction];
     if (--conjunctions_left >= 0)
       return assume(assume(condition, a, instruction, conjunctions_left), b, instruction, conjunctions_left);
     walk_.cutoffs.record(Cutoff::Conjunction, instruction);
   }
-  const Uniformity uniformity = predicate.is_uniform()                              ? Uniformity::Uniform
-                                : predicate.dependence == ThreadDependence::Unknown ? Uniformity::Unknown
-                                : !predicate.has(Value::kThreshold)                 ? Uniformity::Divergent
-                                : predicate.has(Value::kFromBlockIndex)             ? Uniformity::GridBound
-                                                                                    : Uniformity::Bound;
-  return conditions.narrow(condition,
-                           {predicate.symbol << 2 | 2 | (predicate.offset & 1), uniformity, predicate.table,
-                            predicate.has(Value::kThreshold), predicate.has(Value::kWarpAligned)},
-                           instruction);
+  return conditions.narrow(condition, Conditions::Fact::of(predicate), instruction);
 }
 
 ConditionId Executor::under_guard(InstructionId instruction, ConditionId condition, bool holds) {
   condition_ = condition;
-  assert(walk_.body[instruction].has_guard);
-  const Value guard = read(module_.operands_of(walk_.body[instruction]).back(), Type::Pred);
+  assert(body_[instruction].has_guard);
+  registers_.origins = 0;
+  const Value guard = read(module_.operands_of(body_[instruction]).back(), Type::Pred);
+  walk_.has_used_guess |= (registers_.origins & kFromGuess) != 0;
   constexpr int kMostConjunctions = 32;
   int conjunctions_left = kMostConjunctions;
-  return assume(condition, holds ? guard : negated(guard), instruction, conjunctions_left);
+  return assume(condition, holds ? guard : negated(guard), frame_.blame(instruction), conjunctions_left);
 }
 
 void Executor::compare() {
   const isa::Signature& signature = *instruction_->signature;
   const std::span<const Operand> results = module_.operands_of(*instruction_, Role::Destination);
-  const Value test = arithmetic_.compare(signature, read(Role::A), read(Role::B));
+  Value a = as_number(read(Role::A)), b = as_number(read(Role::B));
+  // Which threads pass a guessed bound is no more known than without the guess.
+  if ((registers_.origins & kFromGuess) != 0 && !walk_.scenario.decides_bounds && (a.table != 0 || b.table != 0) &&
+      a.is_known() && b.is_known()) {
+    walk_.has_undecided_bound = true;
+    Value& bound = a.table == 0 ? a : b;
+    bound = Value::unknown(bound.hash(), ThreadDependence::Tabulated);
+  }
+  const auto test_of = [&](const Value& first) { return arithmetic_.compare(signature, first, b, walk_.thresholds); };
+  const Choice* choice = b.is_constant() && is_scalar_integer(signature.type()) ? arithmetic_.choice_of(a) : nullptr;
+  Value test = test_of(choice != nullptr ? Value{.offset = choice->if_true} : a);
+  if (choice != nullptr && test != test_of({.offset = choice->if_false}))
+    test = test.offset != 0 ? choice->predicate : negated(choice->predicate);
   const Value other = signature.has(Role::C) ? read(Role::C) : Value{.offset = 1};
   const Op op = signature.has(Mod::Or) ? Op::Or : signature.has(Mod::Xor) ? Op::Xor : Op::And;
   if (results.front().writes_register())
@@ -188,11 +198,36 @@ void Executor::compute() {
   const std::span<Value> inputs = std::span(storage).first(sources.size());
   for (std::size_t at = 0; at < inputs.size(); ++at)
     inputs[at] = read(sources[at], instruction_->rule_of(sources[at]).type);
+  // Compilers narrow, widen and mask a flag before they test it.
+  const Choice* choice =
+      op == Op::Cvt || (op == Op::And && inputs[1].is_constant()) ? arithmetic_.choice_of(inputs[0]) : nullptr;
+  if (choice != nullptr) {
+    const auto result_for = [&](std::int64_t number) {
+      return arithmetic_.evaluate(
+          signature,
+          std::span<const Value>(std::array{Value{.offset = number}, storage[1]}).first(op == Op::And ? 2 : 1));
+    };
+    const Value chosen =
+        arithmetic_.select(choice->predicate, result_for(choice->if_true), result_for(choice->if_false));
+    return registers_.write(register_of(results.front()), chosen, condition_);
+  }
+  // Only a pointer is added to.
+  if (is_directed_ && op != Op::Add && op != Op::Sub && op != Op::Selp) {
+    for (Value& input : inputs.first(std::min<std::size_t>(inputs.size(), 2))) input = as_number(input);
+  }
   const Value result = op == Op::Selp                   ? arithmetic_.select(inputs[2], inputs[0], inputs[1])
                        : signature.type() != Type::Pred ? arithmetic_.evaluate(signature, inputs)
                        : op == Op::Not                  ? negated(inputs[0])
                                                         : combine(op, inputs[0], inputs[1]);
+  if (result.symbol != 0 && (op == Op::Min || op == Op::And || op == Op::Rem)) note_ceiling(result, inputs);
   registers_.write(register_of(results.front()), result, condition_);
+}
+
+void Executor::note_ceiling(const Value& result, std::span<const Value> inputs) {
+  const Value& limit = inputs[inputs[1].is_constant() || instruction_->op == Op::Rem ? 1 : 0];
+  if (result.is_uniform() && limit.is_constant() && limit.offset > 0 &&
+      is_scalar_integer(instruction_->signature->type()))
+    walk_.ceilings.emplace_back(result.symbol, limit.offset - (instruction_->op == Op::Rem ? 1 : 0));
 }
 
 void Executor::move() {
@@ -209,13 +244,24 @@ void Executor::move() {
   // Packing and unpacking. A descriptor's address is in its low word.
   const Operand& source = module_.operand_of(*instruction_, Role::A);
   const Value first = read(source);
-  if (first.has(Value::kDescriptor) && signature.rule_of(Role::Destination).count == 1) return write_all(first);
+  const std::span<const Operand> parts = module_.operands_of(*instruction_, Role::A);
+  if (parts.size() == 2 && !parts.back().has(Operand::kIndex) && signature.type() == Type::B64)
+    return write_all(arithmetic_.join_words(first, read(parts.back())));
+  if (parts.size() == 1 && operands_.size() == 3 && signature.type() == Type::B64 &&
+      (first.is_known() || first.has(Value::kDescriptor))) {
+    const std::array words = arithmetic_.split_words(first);
+    for (const std::size_t at : {0, 1}) {
+      if (operands_[at].writes_register()) registers_.write(register_of(operands_[at]), words[at], condition_);
+    }
+    return;
+  }
+
   const bool is_indexed = operands_.back().has(Operand::kIndex);
   write_all(is_indexed ? read_address(source) : fresh_symbol());
 }
 
 void Executor::forget_writes(Range instructions, ConditionId condition, bool may_stay_uniform) {
-  for (const isa::Instruction& instruction : walk_.body.subspan(instructions.first, instructions.count)) {
+  for (const isa::Instruction& instruction : body_.subspan(instructions.first, instructions.count)) {
     for (const Operand& operand : module_.operands_of(instruction)) {
       if (operand.writes_register() && registers_.is_followed(register_of(operand)))
         registers_.forget(register_of(operand), fresh_symbol().symbol, condition, may_stay_uniform);
@@ -238,9 +284,29 @@ Value Executor::elected() {
              : fresh_symbol();
 }
 
+// Compilers broadcast a warp's index to show that it is uniform.
+Value Executor::shuffled() {
+  Threads& threads = walk_.threads;
+  const Value sent = read(Role::A);
+  const bool knows_lanes = threads.shape_source != Threads::ShapeSource::Sampled;
+  if (sent.dependence != ThreadDependence::Tabulated || (sent.table != 0 && !knows_lanes)) return fresh_symbol();
+  if (sent.table == 0 || !threads.differ(sent.table, threads.all, true)) return sent;
+  const Value lane = read(Role::B);
+  if (!lane.is_known() || read(Role::C) != Value{.offset = kWarpSize - 1} || threads.count % kWarpSize != 0)
+    return fresh_symbol();
+  const auto taken = threads.tabulate(mix(22 + sent.table, lane.hash()), [&](std::uint32_t thread) {
+    return threads.entries(
+        sent.table)[thread / kWarpSize * kWarpSize + (walk_.offset_for(lane, thread) & (kWarpSize - 1))];
+  });
+  Value common = sent;
+  common.table = kZeroTable;
+  return taken && !sent.has(Value::kDescriptor) ? arithmetic_.add(common, Value::of(*taken)) : fresh_symbol();
+}
+
 void Executor::visit_collective() {
   const isa::Signature& signature = *instruction_->signature;
-  Collective collective{walk_.steps.last_id()};
+  Collective collective{.step = walk_.steps.last_id(),
+                        .is_under_callees_branch = !frame_.is_root() && condition_ != frame_.condition};
   if (signature.has(Role::Barrier)) collective.barrier = read(Role::Barrier);
   if (signature.has(Role::ThreadCount)) collective.members = read(Role::ThreadCount);
   if (signature.has(Role::MemberMask)) collective.members = read(Role::MemberMask);
@@ -249,34 +315,21 @@ void Executor::visit_collective() {
   if (signature.has(Role::Accumulates)) collective.accumulates = read(Role::Accumulates) == Value{.offset = 1};
   walk_.collectives.push_back(collective);
 
-  // Compilers broadcast a warp's index to show that it is uniform.
-  const Value sent = signature.has(Mod::Idx) ? read(Role::A) : fresh_symbol();
-  const bool is_unchanged = sent.dependence == ThreadDependence::Tabulated &&
-                            !walk_.threads.differ(sent.table, walk_.threads.all, true) &&
-                            (sent.table == 0 || walk_.threads.shape_source != Threads::ShapeSource::Sampled);
+  const std::optional<Value> received = signature.has(Mod::Idx) ? std::optional(shuffled()) : std::nullopt;
   write_all(collective.barrier ? Value::unknown(fresh_symbol().symbol, ThreadDependence::Tabulated) : fresh_symbol());
   const std::span<const Operand> results = module_.operands_of(*instruction_, Role::Destination);
-  if (is_unchanged && results.front().writes_register())
-    registers_.write(register_of(results.front()), sent, condition_);
+  if (received && results.front().writes_register())
+    registers_.write(register_of(results.front()), *received, condition_);
   if (signature.op == Op::Elect && results.back().writes_register())
     registers_.write(register_of(results.back()), elected(), condition_);
 }
 
-// A call stands for the barrier that its callee starts with.
-void Executor::call() {
-  write_all(fresh_symbol());
-  const Operand& callee = module_.operands_at(*instruction_, Operand::kCallee).front();
-  if (callee.kind != OperandKind::Function) return;
-  if (const std::optional<std::int64_t> number = leading_barriers_[FunctionId(callee.id)])
-    walk_.collectives.push_back({.step = walk_.steps.last_id(), .barrier = Value{.offset = *number}});
-}
-
-void Executor::execute() {
-  const Step& step = walk_.steps.back();
-  instruction_ = &walk_.body[step.instruction()];
+void Executor::execute(const isa::Instruction& instruction, ConditionId condition) {
+  instruction_ = &instruction;
+  registers_.origins = 0;
   operands_ =
       module_.operands_of(*instruction_).first(instruction_->operands.count - (instruction_->has_guard ? 1 : 0));
-  condition_ = step.condition;
+  condition_ = condition;
   const Op op = instruction_->op;
   const auto is_followed = [&](const Operand& operand) {
     return operand.writes_register() && registers_.is_followed(register_of(operand));
@@ -288,9 +341,16 @@ void Executor::execute() {
     if (std::none_of(operands_.begin(), sources, is_followed)) return;
     return op == Op::Mov ? move() : op == Op::Setp ? compare() : compute();
   }
-  if (instruction_->effect == Effect::Call) return call();
-  use_memory();
-  if (is_collective(instruction_->effects())) visit_collective();
+  walk_.maps_addresses |= op == Op::Mapa;
+  if (op == Op::Mapa && is_directed_) return map_address();
+  if (instruction.effect == Effect::Branch) return;
+  if (instruction.effect == Effect::Call) {
+    write_all(fresh_symbol());
+  } else if (instruction.effect != Effect::Exchange || !is_collective(instruction.effects())) {
+    use_memory();
+  }
+  if (is_collective(instruction.effects())) visit_collective();
+  if (instruction.effects().order != isa::Order::Weak || !instruction.effects().is_plain_access()) visit_signal();
 }
 
 }  // namespace ptxkit::lint

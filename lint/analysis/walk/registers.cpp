@@ -14,6 +14,7 @@ Registers::Registers(const IdVector<RegisterId, Relevance>& relevance, Threads& 
 Value Registers::resolve(const Slot& slot, ConditionId condition) {
   const Value& older = older_[slot.older].value;
   if (conditions_.is_ancestor(slot.condition, condition) || slot.value == older) return slot.value;
+  origins |= older_[slot.older].origins;
   // Nothing is lost, and the search is saved.
   if (slot.value.dependence == ThreadDependence::Unknown && older.dependence == ThreadDependence::Unknown &&
       !older.is_address())
@@ -32,6 +33,9 @@ Value Registers::resolve(const Slot& slot, ConditionId condition) {
                                           [&](std::uint32_t thread) { return writers[thread]; });
     if (choice) return arithmetic_.select(Value::of(*choice), slot.value, older);
   }
+  if (wrote_all && slot.value.is_constant() && older.is_constant() &&
+      relation.only_first == conditions_[slot.condition].last_fact)
+    return arithmetic_.choose(conditions_[relation.only_first].fact.as_predicate(), slot.value.offset, older.offset);
   const bool is_uniform = wrote_all && relation.first_worst == Uniformity::Uniform;
   return arithmetic_.merge(
       Value::unknown(slot.condition * 2, is_uniform ? ThreadDependence::Tabulated : ThreadDependence::Unknown),
@@ -45,10 +49,13 @@ void Registers::keep_older(Slot& slot, ConditionId next) {
     return;
   }
   const ConditionId both = conditions_.common_ancestor(older_[slot.older].condition, slot.condition);
-  older_[slot.older] = {resolve(slot, both), both};
+  const std::uint8_t of_new_value = std::exchange(origins, slot.origins);
+  const Value merged = resolve(slot, both);
+  older_[slot.older] = {merged, both, {}, std::exchange(origins, of_new_value)};
 }
 
 void Registers::forget(RegisterId id, std::uint64_t symbol, ConditionId condition, bool may_stay_uniform) {
+  origins = 0;
   const Value last = read(id, condition);
   Value any = Value::unknown(
       symbol, may_stay_uniform && last.is_uniform() ? ThreadDependence::Tabulated : ThreadDependence::Unknown);

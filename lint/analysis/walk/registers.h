@@ -20,6 +20,7 @@ class Registers {
   [[nodiscard]] Value read(RegisterId id, ConditionId condition) {
     const Slot& slot = slots_[slot_of_[id]];
     if (slot.condition == kNever) return Value::unknown(mix(0, id));
+    origins |= slot.origins;
     return slot.older == kNone || slot.condition == condition ? slot.value : resolve(slot, condition);
   }
 
@@ -29,11 +30,15 @@ class Registers {
     Slot& slot = slots_[slot_of_[id]];
     if (slot.condition != kNever && slot.condition != condition) keep_older(slot, condition);
     slot.value = value;
+    slot.origins = origins;
     slot.condition = condition;
   }
 
   /// For a register that a loop writes on trips which are not walked.
   void forget(RegisterId id, std::uint64_t symbol, ConditionId condition, bool may_stay_uniform);
+
+  /// Those of all that was read since this was last cleared. A write gives them to its register.
+  std::uint8_t origins = 0;
 
  private:
   using SlotId = Id<struct SlotTag>;
@@ -46,6 +51,7 @@ class Registers {
     Value value;
     ConditionId condition = kNever;
     OlderId older;
+    std::uint8_t origins = 0;
   };
 
   Value resolve(const Slot& slot, ConditionId condition);

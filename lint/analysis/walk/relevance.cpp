@@ -15,10 +15,14 @@ Relevance relevance_of_inputs(const isa::Instruction& instruction, Relevance of_
                ? of_results
                : Relevance::None;
   if (signature.effects.is_plain(Effect::Store))
-    return signature.space() == Space::Shared || signature.space() == Space::Generic ? Relevance::Stored
-                                                                                     : Relevance::None;
-  const bool takes_data_only = signature.effects.participants == isa::Participants::Warp ||
-                               instruction.effect == Effect::Atomic || signature.effects.is_opaque();
+    return signature.space() == Space::Shared || signature.space() == Space::Generic ||
+                   signature.space() == Space::Param
+               ? Relevance::Stored
+               : Relevance::None;
+  if (signature.effects.is_opaque()) return Relevance::Stored;
+  const bool takes_data_only =
+      (signature.effects.participants == isa::Participants::Warp && instruction.effect != Effect::Allocate) ||
+      instruction.effect == Effect::Atomic;
   return takes_data_only ? Relevance::None : Relevance::AddressOrControl;
 }
 
@@ -35,6 +39,9 @@ IdVector<RegisterId, Relevance> find_relevance(const isa::Module& module, const 
   IdVector<RegisterId, Relevance> relevance(function.registers.count);
   IdVector<RegisterId, std::uint8_t> last_written_in(relevance.size());
   const std::span<const isa::Instruction> body = module.body(function);
+  for (const isa::Operand& result : slice(module.operands, function.results)) {
+    if (result.kind == isa::OperandKind::Register) relevance[register_of(result)] = Relevance::Stored;
+  }
   // Sweeps go backwards. One more, from the last loop's end, is needed if a register gains after a write was passed.
   std::optional<std::size_t> loops_end;
   bool is_settled = false;

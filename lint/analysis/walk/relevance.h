@@ -7,7 +7,7 @@ namespace ptxkit::lint {
 
 enum class Relevance : std::uint8_t {
   None,
-  Stored,            ///< To shared memory. It is followed back through integers only.
+  Stored,            ///< To shared memory, or given to a callee. It is followed back through integers only.
   AddressOrControl,  ///< An address, a guard or a barrier's operand.
 };
 

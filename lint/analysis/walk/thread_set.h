@@ -6,6 +6,7 @@
 #include <cassert>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 
 #include "ptxkit/isa/module.h"
 
@@ -21,7 +22,7 @@ class ThreadSet {
   /// These lanes of every warp.
   explicit ThreadSet(std::uint32_t lanes) { warps_.fill(lanes); }
 
-  bool operator==(const ThreadSet&) const = default;
+  bool operator==(const ThreadSet& other) const { return combined(other, std::bit_xor{}).none(); }
   bool operator[](std::uint32_t thread) const {
     assert(thread < kMostThreads);
     return (warps_[thread / kWarpSize] >> thread % kWarpSize & 1) != 0;
@@ -39,7 +40,7 @@ class ThreadSet {
   [[nodiscard]] std::uint32_t lanes_of(std::uint32_t warp) const { return warps_[warp]; }
   void set_warp(std::uint32_t warp, std::uint32_t lanes) { warps_[warp] = lanes; }
 
-  [[nodiscard]] bool none() const { return *this == ThreadSet(); }
+  [[nodiscard]] bool none() const { return std::reduce(warps_.begin(), warps_.end(), 0U, std::bit_or{}) == 0; }
   [[nodiscard]] std::uint32_t count() const {
     std::uint32_t sum = 0;
     for (const std::uint32_t lanes : warps_) sum += std::popcount(lanes);

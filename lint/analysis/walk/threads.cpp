@@ -18,8 +18,7 @@ struct ThreadUse {
   bool has_shared_memory = false;
 };
 
-ThreadUse thread_use_of(const isa::Module& module, const isa::Function& function) {
-  ThreadUse use;
+void add_use(ThreadUse& use, const isa::Module& module, const isa::Function& function) {
   for (const isa::Instruction& instruction : module.body(function)) {
     if (!instruction.only_computes() || !instruction.signature->rule_of(isa::Role::A).has(isa::OperandRule::kSpecial))
       continue;
@@ -30,10 +29,26 @@ ThreadUse thread_use_of(const isa::Module& module, const isa::Function& function
       if (which == isa::Special::LaneId || which == isa::Special::WarpId) use.reads_axis[0] = true;
     }
   }
-  use.has_shared_memory =
+  use.has_shared_memory |=
       std::ranges::any_of(slice(module.references, function.references), [&](const isa::Operand& each) {
         return each.kind == isa::OperandKind::Variable && module.variables[each.id].space == Space::Shared;
       });
+}
+
+ThreadUse thread_use_of(const isa::Module& module, const isa::Function& function) {
+  constexpr std::size_t kMostCallees = 64;
+  ThreadUse use;
+  std::vector<const isa::Function*> reached{&function};
+  for (std::size_t at = 0; at < reached.size(); ++at) {
+    add_use(use, module, *reached[at]);
+    for (const isa::Operand& mention : slice(module.references, reached[at]->references)) {
+      const isa::Function* callee =
+          mention.kind == isa::OperandKind::Function ? &module.functions[mention.id] : nullptr;
+      if (callee != nullptr && !callee->is_entry && callee->instructions.count <= kMostCalledSteps &&
+          reached.size() < kMostCallees && std::ranges::count(reached, callee) == 0)
+        reached.push_back(callee);
+    }
+  }
   return use;
 }
 
@@ -44,14 +59,17 @@ bool fits_a_block(const isa::Extent& shape) {
 
 }  // namespace
 
-Threads::Threads(const isa::Module& module, const isa::Function& function)
-    : entries_left_(std::min(kFreeEntries + kEntriesPerInstruction * function.instructions.count, kMostEntries)) {
+Threads::Threads(const isa::Module& module, const isa::Function& function, const Scenario& scenario)
+    : entries_left_(
+          std::min((scenario.guess ? 4 : 1) * kFreeEntries + kEntriesPerInstruction * function.instructions.count,
+                   kMostEntries)) {
   const auto& [reads_axis, has_shared_memory] = thread_use_of(module, function);
   const bool is_row = !reads_axis[1] && !reads_axis[2];
   const isa::LaunchBounds& bounds = function.bounds;
-  if (bounds.required_block && fits_a_block(*bounds.required_block)) {
+  if (const auto& required = scenario.block ? scenario.block : bounds.required_block;
+      required && fits_a_block(*required)) {
     shape_source = ShapeSource::Reqntid;
-    shape = *bounds.required_block;
+    shape = *required;
   } else if (bounds.max_block && fits_a_block(*bounds.max_block) && (is_row || (*bounds.max_block)[1] > 1)) {
     shape_source = ShapeSource::Maxntid;
     shape = *bounds.max_block;
@@ -110,6 +128,12 @@ bool Threads::differ(TableId id, const ThreadSet& among, bool within_warp) const
 
 std::uint32_t Threads::index_along(unsigned axis, std::uint32_t thread) const {
   return axis == 0 ? thread % shape[0] : axis == 1 ? thread / shape[0] % shape[1] : thread / shape[0] / shape[1];
+}
+
+std::string Threads::assumption_for(std::uint32_t thread) const {
+  if (shape_source == ShapeSource::Reqntid || thread == 0 || thread == kNone) return {};
+  return count == shape[0] ? fmt::format("blocks of at least {} threads", thread + 1)
+                           : "blocks that have a " + describe(thread);
 }
 
 std::string Threads::describe(std::uint32_t thread) const {

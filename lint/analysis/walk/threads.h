@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "analysis/cutoffs.h"
+#include "analysis/walk/scenario.h"
 #include "analysis/walk/thread_set.h"
 
 namespace ptxkit::lint {
@@ -19,7 +20,7 @@ constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
 class Threads {
  public:
   enum class ShapeSource : std::uint8_t {
-    Reqntid,  ///< By `.reqntid`.
+    Reqntid,  ///< By `.reqntid`, or by the scenario.
     Maxntid,  ///< By `.maxntid`.
     Guessed,  ///< A row of as many as could matter; only the first is sure to exist.
     Sampled,  ///< The shape is unknown, so two rows of two, with each row in a warp of its own.
@@ -38,7 +39,7 @@ class Threads {
     TableId table = kZeroTable;
   };
 
-  Threads(const isa::Module& module, const isa::Function& function);
+  Threads(const isa::Module& module, const isa::Function& function, const Scenario& scenario);
 
   [[nodiscard]] const Table& operator[](TableId id) const { return tables_[id]; }
   [[nodiscard]] const std::int64_t* entries(TableId id) const { return entries_.data() + tables_[id].first; }
@@ -62,6 +63,9 @@ class Threads {
   [[nodiscard]] std::uint32_t index_along(unsigned axis, std::uint32_t thread) const;
   /// "thread 5", or "thread (1, 2, 0)".
   [[nodiscard]] std::string describe(std::uint32_t thread) const;
+  /// What a finding assumes if it needs this thread: "blocks of at least 33 threads". Empty if the thread is sure to
+  /// exist.
+  [[nodiscard]] std::string assumption_for(std::uint32_t thread) const;
 
   ShapeSource shape_source = ShapeSource::Guessed;
   isa::Extent shape{1, 1, 1};

@@ -12,15 +12,19 @@ enum class ThreadDependence : std::uint8_t {
   Unknown,
 };
 
+/// What a value was computed from, of what a scenario may decide.
+enum Origin : std::uint8_t { kFromGuess = 1 << 0, kFromBlockSize = 1 << 1 };
+
 /// The address of `variable` + `offset` + an unknown part + the thread's entry in `table`, if that is Tabulated.
 /// A predicate is 0 or 1; if it has an unknown part, an offset of 1 negates it.
 struct Value {
   enum Flag : std::uint8_t {
     kGeneric = 1 << 0,         ///< It points into `space`, but by a generic address.
-    kDescriptor = 1 << 1,      ///< It is that address in units of 16 bytes, among other fields.
+    kDescriptor = 1 << 1,      ///< It is that address in units of 16 bytes. `offset` has the other fields too.
     kFromBlockIndex = 1 << 2,  ///< It depends on the block's index.
     kThreshold = 1 << 3,       ///< A predicate that compares a Tabulated number with a uniform bound.
     kWarpAligned = 1 << 4,     ///< That bound is a multiple of 32.
+    kChoice = 1 << 5,          ///< It may be a Choice.
   };
 
   std::int64_t offset = 0;
@@ -70,6 +74,18 @@ struct Value {
     variable = other.variable;
     flags |= other.flags & (kGeneric | kDescriptor);
   }
+};
+
+/// One of two constants, such as a flag that is set on one side of a branch.
+struct Choice {
+  Value predicate;
+  std::int64_t if_true, if_false;
+};
+
+/// The comparison `less` < `more`, with an unknown that is the same for all threads.
+struct Threshold {
+  std::uint64_t predicate;  ///< Its symbol.
+  Value less, more;
 };
 
 }  // namespace ptxkit::lint

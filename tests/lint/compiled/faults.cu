@@ -141,7 +141,35 @@ KERNEL divergent_barrier__ballot_in_branch(unsigned* data) {
   __syncthreads();
 }
 
-KERNEL divergent_barrier__lane_not_in_mask(float* data) {
+KERNEL divergent_barrier__trips_from_own_data(float* data, const int* trips) {
+  for (int trip = 0; trip < trips[EITHER(blockIdx.x, threadIdx.x)]; ++trip) {
+    data[threadIdx.x] *= 3;
+    __syncthreads();
+  }
+}
+
+KERNEL shared_memory_race__reduction_by_block_size(float* data) {
+  extern __shared__ float sums[];
+  sums[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  for (unsigned half = blockDim.x / 2; half != 0; half >>= 1) {
+    if (threadIdx.x < half) sums[threadIdx.x] += sums[threadIdx.x + half];
+    EITHER(__syncthreads(), (void)0);
+  }
+  if (threadIdx.x == 0) data[0] = sums[0];
+}
+
+__device__ __noinline__ void maybe_meet() { EITHER(__syncthreads(), asm volatile("")); }
+
+KERNEL shared_memory_race__across_a_call(float* data) {
+  __shared__ float cells[64];
+  cells[threadIdx.x] = data[threadIdx.x];
+  maybe_meet();
+  data[threadIdx.x] = cells[threadIdx.x ^ 32];
+}
+
+// With no bound, the mask could be that of a block of 16.
+KERNEL __launch_bounds__(64) divergent_barrier__lane_not_in_mask(float* data) {
   data[threadIdx.x] = __shfl_xor_sync(EITHER(~0U, 0xFFFFU), data[threadIdx.x], 1);
 }
 
@@ -255,7 +283,7 @@ KERNEL __launch_bounds__(128) missing_fence__bulk_store(float* data, int rounds)
     __syncthreads();
     if (threadIdx.x == 0) {
       asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 512; cp.async.bulk.commit_group;"
-                   "cp.async.bulk.wait_group.read 0;" ::"l"(data + 128 * round),
+                   "cp.async.bulk.wait_group.read 0;" ::"l"(data + 128 * (round + 1)),
                    "r"(static_cast<unsigned>(__cvta_generic_to_shared(tile))) : "memory");
     }
     __syncthreads();

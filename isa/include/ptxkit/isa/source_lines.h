@@ -6,6 +6,9 @@
 
 namespace ptxkit::isa {
 
+/// By the path that a `.file` gives.
+bool is_toolkit_header(const std::string& path);
+
 /// What a module's `.loc` directives say of each place in its text.
 class SourceLines {
  public:

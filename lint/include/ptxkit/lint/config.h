@@ -14,7 +14,7 @@ namespace ptxkit::lint {
 
 using Patterns = std::vector<std::string>;
 
-/// What an override or a budget applies to. An empty list means all.
+/// What a table applies to. An empty list means all.
 struct Scope {
   Patterns paths;
   Patterns kernels;
@@ -32,6 +32,19 @@ struct Budget {
   std::array<std::optional<std::uint64_t>, kMeasures.size()> most;
 };
 
+/// How kernels are launched, where their directives do not say.
+struct Launch {
+  Scope scope;
+  std::optional<std::array<std::uint32_t, 3>> block, cluster;
+  std::optional<std::uint64_t> shared_bytes;  ///< Dynamic.
+};
+
+/// Findings that are kept quiet unless they are asked for.
+struct Extras {
+  bool toolkit_headers = false;   ///< Those whose source lies wholly there.
+  bool double_templates = false;  ///< Double precision in a function that has `double` as a template argument.
+};
+
 struct Config {
   std::optional<SourceFile> source;
   std::filesystem::path folder;  ///< Absolute. Paths are matched from here.
@@ -39,6 +52,8 @@ struct Config {
   std::vector<LevelSetting> levels;
   std::vector<Override> overrides;
   std::vector<Budget> budgets;
+  std::vector<Launch> launches;
+  Extras extras;
 
   /// Whether a pattern names the file or a folder above it.
   [[nodiscard]] bool covers(const Patterns& patterns, const std::filesystem::path& file) const;

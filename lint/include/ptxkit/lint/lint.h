@@ -36,6 +36,8 @@ struct Options {
   std::size_t most_findings = 8;  ///< Of one rule in one function. Further ones mostly have the same cause.
   std::shared_ptr<const Config> config = std::make_shared<Config>();
   Build build;
+  Extras extras;      ///< Besides those of `config`.
+  unsigned jobs = 1;  ///< Threads that analyse the module's functions. The result does not depend on it.
 };
 
 /// A file with its tree and module, which point into it and each other. It never moves.
@@ -76,5 +78,10 @@ std::optional<std::filesystem::path> find_toolkit_program(std::string_view name)
 
 /// The control-flow graphs of a module's functions, for Graphviz.
 std::string control_flow_graphviz(const isa::Module& module);
+
+enum class EventFormat : std::uint8_t { Text, Graphviz };
+
+/// How the threads of a module's kernels wait for each other, as the rules see it.
+std::string describe_events(const isa::Module& module, const Options& options, EventFormat format);
 
 }  // namespace ptxkit::lint

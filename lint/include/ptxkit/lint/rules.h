@@ -21,6 +21,8 @@ struct Rule {
   std::string_view explanation;  ///< Markdown.
   void (*check_function)(FunctionContext& context) = nullptr;
   void (*check_module)(ModuleContext& context) = nullptr;
+  /// Runs the analyses that `check_function` is sure to ask for. It may be called on another thread, or not at all.
+  void (*prepare)(FunctionContext& context) = nullptr;
 };
 
 std::span<const Rule* const> all_rules();
