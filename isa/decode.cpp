@@ -367,10 +367,19 @@ std::optional<Decoding> foreign_modifier(std::span<const Form> forms, const Word
 Decoding decode_words(std::span<const Form> forms, const Words& words, std::string_view joined,
                       const Platform& platform) {
   Decoding result;
+  const auto is_removed = [&](const Form& form) { return !form.removed.empty() && form.removed.admits(platform); };
+  // Wording a complaint takes longer than all else, so the forms that cannot fit are tried only if none does.
+  for (const Form& form : forms) {
+    if (!std::ranges::all_of(words, [&](std::string_view word) { return has_choice(form, word); }) || is_removed(form))
+      continue;
+    if (Attempt attempt(form, words, platform); attempt.cost() == 0) attempt.add_signatures(joined, result.signatures);
+  }
+  if (!result.signatures.empty()) return result;
+
   Decoding nearest;
   int least_cost = INT32_MAX;
   for (const Form& form : forms) {
-    if (!form.removed.empty() && form.removed.admits(platform)) continue;
+    if (is_removed(form)) continue;
     Attempt attempt(form, words, platform);
     if (attempt.cost() == 0) attempt.add_signatures(joined, result.signatures);
     if (attempt.cost() > 0 && attempt.cost() < least_cost) {
@@ -378,7 +387,6 @@ Decoding decode_words(std::span<const Form> forms, const Words& words, std::stri
       nearest = attempt.failure();
     }
   }
-  if (!result.signatures.empty()) return result;
   return foreign_modifier(forms, words).value_or(nearest);
 }
 
@@ -400,13 +408,14 @@ Decoding decode(std::string_view written, std::string_view joined, const Platfor
   std::erase_if(words, [&](std::string_view word) { return is_ignored(word, forms); });
 
   Decoding result = decode_words(forms, words, joined, platform);
+  if (!result.signatures.empty()) return result;
   // ptxas also overlooks a .pred where it is no type, and a restriction on a fence that has no use for it.
   const bool takes_pred = std::ranges::any_of(forms, [](const Form& form) { return has_choice(form, "pred"); });
   const auto is_stray = [&](std::string_view word) {
     return (word == "pred" && !takes_pred) ||
            (word == "sync_restrict::shared::cta" && forms.front().name == "fence.proxy");
   };
-  if (result.signatures.empty() && std::erase_if(words, is_stray) == 1) {
+  if (std::erase_if(words, is_stray) == 1) {
     if (Decoding second = decode_words(forms, words, joined, platform); !second.signatures.empty()) return second;
   }
   return result;

@@ -10,7 +10,7 @@ ptxkit_library(lint
     analysis/order/agents.cpp analysis/order/barriers.cpp analysis/order/events.cpp analysis/order/flags.cpp
     analysis/order/graph.cpp analysis/order/groups.cpp analysis/order/inquiry.cpp analysis/order/lifetimes.cpp
     analysis/order/mbarriers.cpp analysis/order/overlap.cpp analysis/order/proxies.cpp analysis/order/races.cpp
-    analysis/order/resources.cpp analysis/order/schedule.cpp analysis/order/witness.cpp
+    analysis/order/resources.cpp analysis/order/schedule.cpp analysis/order/timing.cpp analysis/order/witness.cpp
     analysis/walk/arithmetic.cpp analysis/walk/conditions.cpp analysis/walk/executor.cpp
     analysis/walk/executor_calls.cpp analysis/walk/executor_guesses.cpp analysis/walk/executor_memory.cpp
     analysis/walk/executor_signals.cpp analysis/walk/outline.cpp analysis/walk/registers.cpp analysis/walk/relevance.cpp

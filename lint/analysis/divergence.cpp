@@ -46,7 +46,8 @@ class DivergenceAnalysis {
     const ConditionId condition = walk_.steps[collective.step].condition;
     const bool is_constant = !collective.members || collective.members->is_constant();
     if (collective.barrier && collective.members && is_constant) check_count(collective);
-    if (collective.barrier && !collective.members) check_trips(collective.step);
+    if (collective.barrier && !collective.members && walk_.steps[collective.step].kind != Step::Kind::AnyTrip)
+      check_trips(collective.step);
     const bool is_partial = conditions_[condition].threads != kAllThreads || conditions_[condition].varying_facts > 0;
     const bool names_all = collective.barrier || !collective.members ||
                            static_cast<std::uint32_t>(collective.members->offset) == UINT32_MAX;

@@ -15,7 +15,8 @@ using Shape = Threads::ShapeSource;
 // promises, so a deadlock that needs them is not believed.
 constexpr std::int64_t kFirstGuess = 256, kFewerTrips = 32, kMoreTrips = 1024;
 constexpr std::array<std::int64_t, 2> kSmallGuesses{8, 0};
-constexpr std::uint32_t kTripsAroundFlags = 2;  // One for each block.
+constexpr std::uint32_t kTripsAroundFlags = 2;          // One for each block.
+constexpr std::int64_t kMostDirectedSteps = 4'000'000;  // Of all the walks of one kernel.
 constexpr std::uint32_t kWarpgroupSize = 4 * kWarpSize;
 constexpr std::uint32_t kMostClusterBlocks = 16;
 
@@ -193,6 +194,8 @@ class Scenarios {
     Run run{{block, launch_.shared_bytes, guess, cluster, blocks, decides_bounds}};
     if (!has_roles()) run.scenario.most_trips = kTripsAroundFlags;
     Walk walk(outlines_, walk_.function, run.scenario, run.cutoffs);
+    steps_left_ -= std::ssize(walk.steps);
+    if (steps_left_ < 0) walk_.cutoffs.record(Cutoff::Agents);
     Inquiry inquiry(walk);
     const Graph& graph = inquiry.graph();
     const auto names_missing_block = [&](const MemoryAccess& access) {
@@ -250,6 +253,7 @@ class Scenarios {
     std::optional<Run> plausible, likeliest;
     for (const isa::Extent& block : blocks_) {
       for (const isa::Extent& cluster : clusters_) {
+        if (steps_left_ < 0) return {.is_lost = true};
         Run next = run(guess, block, cluster,
                        !plausible && (!likeliest || likeliest->is_misfit || !likeliest->hazards.empty()));
         if (next.is_plausible() && plausible) {
@@ -310,6 +314,7 @@ class Scenarios {
   Inquiry inquiry_;
   const Shape shape_;
   std::vector<isa::Extent> blocks_, clusters_;
+  std::int64_t steps_left_ = kMostDirectedSteps;
 };
 
 }  // namespace

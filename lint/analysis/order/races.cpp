@@ -1,5 +1,5 @@
 // Holds each access to those before it in the walk that no barrier of the whole block has set apart from it.
-#include "analysis/order/inquiry.h"
+#include "analysis/order/timing.h"
 
 namespace ptxkit::lint {
 namespace {
@@ -7,8 +7,6 @@ namespace {
 using isa::Completion;
 using Entry = AccessList::Entry;
 
-constexpr int kIndependentLanesFrom = 70;
-constexpr std::uint32_t kWarpsOfGroup = 4;
 constexpr std::size_t kWorkPerPair = 16;
 
 class RaceFinder {
@@ -33,7 +31,7 @@ class RaceFinder {
                          !std::ranges::binary_search(contended_, base_of(access))))
         continue;
       for (; event != inquiry_.events.list.end() && event->step < access.step; ++event) pass(*event);
-      if (inquiry_.is_directed && !find_common_knowledge(access)) continue;
+      if (inquiry_.is_directed && !timing_.find_common_knowledge(access)) continue;
       visit(access, is_shared ? shared_ : global_);
       if (inquiry_.budget.is_spent())
         return walk_.cutoffs.record(Cutoff::SharedAccesses, walk_.steps[access.step].instruction());
@@ -43,14 +41,6 @@ class RaceFinder {
  private:
   struct Lists {
     AccessList reads, writes, asynchronous;
-  };
-
-  // One thread's part in an access.
-  struct Side {
-    const MemoryAccess& access;
-    AgentId agent;
-
-    [[nodiscard]] Moment start() const { return {agent, access.step}; }
   };
 
   // ---- What is kept ----
@@ -82,9 +72,8 @@ class RaceFinder {
   }
 
   void pass(const Event& event) {
-    if (event.kind == Event::Kind::WarpMeeting) warps_met_at_ = event.step + 1;
+    timing_.pass(event);
     const bool is_unknown = event.kind == Event::Kind::Unknown && !inquiry_.is_directed;
-    if (is_unknown || event.kind == Event::Kind::BlockMeeting) block_met_at_ = event.step + 1;
     if (!is_unknown && (event.kind != Event::Kind::BlockMeeting || walk_.scenario.blocks > 1)) return;
     const ConditionId condition = walk_.steps[event.step].condition;
     const bool may_be_bypassed =
@@ -99,29 +88,14 @@ class RaceFinder {
       if (is_unknown && ends_unseen(event, false)) lists->asynchronous.clear();
       if (lists->asynchronous.empty()) continue;
       lists->asynchronous.narrow_paths(
-          [&](const Entry& entry) { return has_ended_by(*entry.access, event.step) ? kNever : entry.path; });
+          [&](const Entry& entry) { return timing_.has_ended_by(*entry.access, event.step) ? kNever : entry.path; });
     }
-  }
-
-  // For all who meet at that step.
-  bool has_ended_by(const MemoryAccess& access, StepId meeting) {
-    inquiry_.budget.spend(kWorkPerPair * inquiry_.agents().size());
-    return std::ranges::all_of(inquiry_.agents().all(), [&](AgentId agent) {
-      if (!inquiry_.agents()[agent].is_among(walk_.threads_at(access.step))) return true;
-      return goes_on_under({access, agent}, {agent, StepId(meeting + 1)}, true) == kNever;
-    });
-  }
-
-  // A copy's reads of global memory are taken to happen as it starts.
-  [[nodiscard]] bool is_asynchronous(const MemoryAccess& access) const {
-    return inquiry_.effects_of(access).is_asynchronous() &&
-           (access.address.space == Space::Shared || writes(access.mode));
   }
 
   void visit(const MemoryAccess& access, Lists& lists) {
     const isa::Effects& effects = inquiry_.effects_of(access);
     const ConditionId condition = walk_.steps[access.step].condition;
-    const bool lasts = is_asynchronous(access);
+    const bool lasts = timing_.is_asynchronous(access);
     const bool is_followed = lasts ? effects.completion != Completion::Never &&
                                          effects.completion != Completion::FabricGroup &&
                                          (inquiry_.is_directed || effects.completion != Completion::Mbarrier)
@@ -151,116 +125,6 @@ class RaceFinder {
     return false;
   }
 
-  // ---- Order ----
-
-  // The time of a line that is known at a moment. `is_own` if the line's agent is the very thread.
-  std::uint32_t time_of(std::uint32_t line, Moment moment, bool is_own) {
-    if (is_own && line == moment.agent) return moment.step;
-    if (inquiry_.is_directed) return inquiry_.graph().known_at(moment)[line].known;
-    const bool is_one_warp = inquiry_.agents()[AgentId(line)].warp == inquiry_.agents()[moment.agent].warp;
-    return std::max(block_met_at_, is_one_warp ? warps_met_at_ : 0);
-  }
-
-  // Says whether any agent comes to the access.
-  bool find_common_knowledge(const MemoryAccess& access) {
-    const Graph& graph = inquiry_.graph();
-    std::vector<const Clock*> clocks;
-    for (const AgentId agent : graph.agents.of_blocks(access.block)) {
-      if (!graph.agents[agent].is_among(walk_.threads_at(access.step)) || !graph.reaches({agent, access.step}))
-        continue;
-      const Clock* clock = &graph.known_at({agent, access.step});
-      if (clocks.empty() || clocks.back() != clock) clocks.push_back(clock);
-    }
-    if (clocks.empty() || clocks == common_clocks_) return !clocks.empty();
-    inquiry_.budget.spend(clocks.size() * graph.agents.size());
-    common_times_.assign(graph.agents.size(), UINT32_MAX);
-    for (const Clock* clock : clocks) {
-      for (const AgentId agent : graph.agents.all())
-        common_times_[agent] = std::min(common_times_[agent], (*clock)[agent].known);
-    }
-    common_clocks_ = std::move(clocks);
-    return true;
-  }
-
-  // To all the agents of the present access.
-  bool is_commonly_known(const MemoryAccess& access) {
-    const ThreadSet& threads = walk_.threads_at(access.step);
-    const Agents& agents = inquiry_.agents();
-    return std::ranges::all_of(agents.of_blocks(access.block), [&](AgentId agent) {
-      return common_times_[agent] > access.step || !agents[agent].is_among(threads);
-    });
-  }
-
-  // The paths on which one side may not be over at a moment of another thread, or of its own.
-  ConditionId goes_on_under(const Side& side, Moment moment, bool is_own) {
-    const ConditionId always = walk_.steps[side.access.step].condition;
-    const Agents& agents = inquiry_.agents();
-    const Agent& agent = agents[side.agent];
-    if (!is_asynchronous(side.access)) {
-      const bool is_one_warp = agent.block == agents[moment.agent].block && agent.warp == agents[moment.agent].warp;
-      const bool is_in_step = is_one_warp && (is_own || walk_.module.platform.target.sm < kIndependentLanesFrom);
-      const std::uint32_t time = is_in_step             ? moment.step
-                                 : inquiry_.is_directed ? time_of(side.agent, moment, false)
-                                 : is_one_warp          ? warps_met_at_
-                                                        : 0;
-      return time > side.access.step || (is_in_step && time == side.access.step && is_own) ? kNever : always;
-    }
-    const auto by_end_of = [&](AgentId waiter, bool is_same) {
-      const End end = inquiry_.graph().end_of(side.access, waiter);
-      const std::uint32_t time = end.line == kNone ? 0 : time_of(end.line, moment, is_same);
-      return end.line == kNone || time < end.time ? always : time < end.sure_time ? end.path : kNever;
-    };
-    if (inquiry_.effects_of(side.access).participants != isa::Participants::Warpgroup)
-      return by_end_of(side.agent, is_own);
-    // The wait of any warp is taken to end the work of its warpgroup.
-    const std::uint32_t first = agent.warp / kWarpsOfGroup * kWarpsOfGroup;
-    const ConditionId own = by_end_of(side.agent, true);
-    for (std::uint32_t warp = first; own != kNever && warp < std::min(first + kWarpsOfGroup, agents.warps_of_a_block());
-         ++warp) {
-      for (const AgentId waiter : agents.of_warp(agent.block, warp)) {
-        if (const ConditionId path = by_end_of(waiter, true); path != always) return path;
-      }
-    }
-    return own;
-  }
-
-  // Whether a write and a read in two blocks lie on either side of a flag. Other blocks are taken to have other data.
-  bool is_handed_over(const MemoryAccess& write, const MemoryAccess& read) {
-    if (write.mode != isa::Access::Write || read.mode != isa::Access::Read) return false;
-    const auto has_facts = [&](const MemoryAccess& access) {
-      return walk_.conditions[walk_.steps[access.step].condition].last_fact != kNever;
-    };
-    bool is_announced = false, is_awaited = false, acquires = false, releases = false;
-    inquiry_.budget.spend(inquiry_.events.list.size());
-    for (const Event& event : inquiry_.events.list) {
-      if (event.kind == Event::Kind::Flag || event.kind == Event::Kind::Fence) {
-        const isa::Effects& effects = walk_.instruction_at(event.step).effects();
-        acquires |= effects.acquires() && effects.scope != isa::Scope::Cta;
-        releases |= effects.releases() && effects.scope != isa::Scope::Cta;
-      }
-      if (event.kind != Event::Kind::Flag || event.signal->address.space == Space::Shared) continue;
-      const std::uint32_t block = walk_.block_at(event.step);
-      is_announced |= block == write.block && event.step > write.step &&
-                      walk_.instruction_at(event.step).effect != isa::Effect::Load;
-      is_awaited |= block == read.block && event.step < read.step && Events::reads_flag(event);
-    }
-    // Blocks that run one load and store of a place take turns under a lock. Whose turn it is lies in values.
-    const auto is_own_store = [&](const MemoryAccess& each) {
-      return each.block == read.block && each.step > read.step && each.operand == write.operand &&
-             each.address == read.address;
-    };
-    inquiry_.budget.spend(walk_.accesses.size());
-    if (acquires && releases && std::ranges::any_of(walk_.accesses, is_own_store)) return false;
-    return is_announced && is_awaited && !(has_facts(write) && has_facts(read));
-  }
-
-  // A load that goes round the L1 cache sees what was released, with no acquire of its own.
-  bool sees_without_acquire(const Side& write, const Side& read) {
-    const isa::Instruction& load = walk_.instruction_at(read.access.step);
-    return read.access.mode == isa::Access::Read && (is_atomic(load) || load.signature->has(isa::Mod::Uncached)) &&
-           inquiry_.graph().known_at(read.start())[write.agent].observed > write.access.step;
-  }
-
   // ---- Pairs ----
 
   // What holds for one access of a footprint here holds for all.
@@ -276,7 +140,8 @@ class RaceFinder {
     const auto is_flag = [](const isa::Instruction& each) {
       return is_atomic(each) && each.effect != isa::Effect::Atomic;
     };
-    return !is_flag(first) && !is_flag(second) && !(is_asynchronous(earlier) && later.mode != isa::Access::Read);
+    return !is_flag(first) && !is_flag(second) &&
+           !(timing_.is_asynchronous(earlier) && later.mode != isa::Access::Read);
   }
 
   // `entries` have one footprint.
@@ -284,15 +149,15 @@ class RaceFinder {
     const MemoryAccess& sample = *entries.front().access;
     inquiry_.budget.spend(kWorkPerPair);
     if (!may_conflict(sample, later)) return false;
-    const bool lasts = is_asynchronous(sample);
-    if (!lasts &&
-        (witness_.has_drifted(sample, later) || (inquiry_.is_directed && is_commonly_known(*entries.back().access))))
+    const bool lasts = timing_.is_asynchronous(sample);
+    if (!lasts && (witness_.has_drifted(sample, later) ||
+                   (inquiry_.is_directed && timing_.is_commonly_known(*entries.back().access))))
       return false;
     const Sharing* sharing = inquiry_.overlaps.sharing(sample, later);
     if (sharing == nullptr) return lasts && !inquiry_.is_directed && compare_unplaced(entries, later);
     if (!lasts && sample.block == later.block) {
       if (!sharing->crosses_lanes) return false;
-      if (!sharing->crosses_warps && !inquiry_.is_directed && entries.back().access->step < warps_met_at_) return false;
+      if (!sharing->crosses_warps && timing_.have_warps_met_since(entries.back().access->step)) return false;
     }
     if (inquiry_.is_directed) {
       return inquiry_.any_meeting(sample, later, *sharing, [&](AgentId first, AgentId second) {
@@ -310,10 +175,10 @@ class RaceFinder {
 
   bool may_be_witnessed(const Entry& entry, const MemoryAccess& later) {
     const MemoryAccess& earlier = *entry.access;
-    const bool lasts = is_asynchronous(earlier) || is_asynchronous(later);
+    const bool lasts = timing_.is_asynchronous(earlier) || timing_.is_asynchronous(later);
     if (!lasts && !witness_.may_change_bytes(earlier, later)) return false;
     if (later.address.space != Space::Shared && earlier.block != later.block)
-      return is_handed_over(earlier, later) || is_handed_over(later, earlier);
+      return timing_.is_handed_over(earlier, later) || timing_.is_handed_over(later, earlier);
     return witness_.can_both_hold(entry.path, walk_.steps[later.step].condition);
   }
 
@@ -324,12 +189,13 @@ class RaceFinder {
     if (!graph.reaches(later.start())) return false;
     auto entry = std::ranges::partition_point(entries, [&](const Entry& each) {
       inquiry_.budget.spend(kWorkPerPair);
-      return goes_on_under({*each.access, agent}, later.start(), false) == kNever;
+      return timing_.goes_on_under({*each.access, agent}, later.start(), false) == kNever;
     });
     for (std::size_t tried = 0; entry != entries.end() && tried < kMostTried; ++entry, ++tried) {
       const Side earlier{*entry->access, agent};
-      if (!graph.reaches(earlier.start()) || goes_on_under(later, earlier.start(), false) == kNever) return false;
-      if (sees_without_acquire(earlier, later) || sees_without_acquire(later, earlier)) continue;
+      if (!graph.reaches(earlier.start()) || timing_.goes_on_under(later, earlier.start(), false) == kNever)
+        return false;
+      if (timing_.sees_without_acquire(earlier, later) || timing_.sees_without_acquire(later, earlier)) continue;
       if (may_be_witnessed(*entry, later.access) && judge(earlier, entry->path, later)) return true;
     }
     return false;
@@ -353,10 +219,10 @@ class RaceFinder {
 
   // Looks for two threads of these agents that race, unless they are given.
   bool judge(const Side& earlier, ConditionId path, const Side& later, std::optional<ThreadPair> given = {}) {
-    const bool lasts = is_asynchronous(earlier.access);
+    const bool lasts = timing_.is_asynchronous(earlier.access);
     const ConditionId now = walk_.steps[later.access.step].condition;
     const auto open_path = [&](bool is_own) {
-      const ConditionId open = goes_on_under(earlier, later.start(), is_own);
+      const ConditionId open = timing_.goes_on_under(earlier, later.start(), is_own);
       return open == kNever ? kNever : !lasts ? path : witness_.can_both_hold(open, now) ? open : kNever;
     };
     const ConditionId between_threads = open_path(false);
@@ -367,11 +233,11 @@ class RaceFinder {
       return witness_.has_all_threads(condition) || (lasts && access.address.is_uniform());
     };
     const bool are_there = is_sure(between_threads, earlier.access) && is_sure(now, later.access);
-    const bool stores_asynchronously = is_asynchronous(later.access) && writes(later.access.mode);
+    const bool stores_asynchronously = timing_.is_asynchronous(later.access) && writes(later.access.mode);
     const auto is_witness = [&](ThreadPair pair) {
       if (earlier.agent == later.agent && pair.first == pair.second) return within_thread != kNever;
       // Once a copy has ended for its own thread, it is a store like any other.
-      const bool is_plain = !stores_asynchronously && (!lasts || has_landed(earlier, later));
+      const bool is_plain = !stores_asynchronously && (!lasts || timing_.has_landed(earlier, later));
       if (!are_there || (is_plain && !witness_.changes_bytes(earlier.access, later.access, pair))) return false;
       if (witness_.admits(earlier.access, pair.first) && witness_.admits(later.access, pair.second)) return true;
       if (!lasts) doubt(later.access);
@@ -387,7 +253,7 @@ class RaceFinder {
     return pair.has_value();
   }
 
-  // ---- What is missing ----
+  // ---- Reports ----
 
   static Hazard::Kind race_at(const MemoryAccess& access) {
     return access.address.space == Space::Shared ? Hazard::Kind::SharedRace : Hazard::Kind::GlobalRace;
@@ -401,40 +267,19 @@ class RaceFinder {
                                   .is_doubtful = true});
   }
 
-  // Whether it is a cp.async that its own thread has waited for, so that the other needs only a barrier.
-  bool has_landed(const Side& copy, const Side& other) {
-    if (inquiry_.effects_of(copy.access).completion != Completion::CopyGroup) return false;
-    const End end = inquiry_.graph().end_of(copy.access, copy.agent);
-    return end.line == copy.agent && end.sure_time <= other.access.step;
-  }
-
-  // Whether `user` lacks a wait for `started`, as against a barrier before one of the two.
-  bool lacks_wait(const Side& started, const Side& user) {
-    if (!is_asynchronous(started.access) || has_landed(started, user)) return false;
-    const Graph& graph = inquiry_.graph();
-    if (graph.precedes(started.start(), user.start())) return true;
-    if (inquiry_.effects_of(started.access).completion != Completion::Mbarrier)
-      return started.access.step < user.access.step &&
-             (!inquiry_.is_directed ||
-              !(walk_.threads_at(started.access.step) & walk_.threads_at(user.access.step)).none());
-    // One that has waited for the mbarrier before means the data of that phase.
-    return writes(started.access.mode) && !writes(user.access.mode) &&
-           graph.known_at(user.start())[graph.end_of(started.access, started.agent).line].known == 0;
-  }
-
   void report(const Side& earlier, ConditionId path, const Side& later, ThreadPair pair) {
     const bool is_early =
-        inquiry_.is_directed && lacks_wait(later, earlier) &&
-        !(is_asynchronous(earlier.access) && inquiry_.graph().precedes(earlier.start(), later.start()));
+        inquiry_.is_directed && timing_.lacks_wait(later, earlier) &&
+        !(timing_.is_asynchronous(earlier.access) && inquiry_.graph().precedes(earlier.start(), later.start()));
     // Blocks come in no order, so it is the read that is reported.
     const bool is_reversed = is_early || (earlier.access.block != later.access.block &&
-                                          !is_asynchronous(earlier.access) && !writes(earlier.access.mode));
+                                          !timing_.is_asynchronous(earlier.access) && !writes(earlier.access.mode));
     const auto& [other, site] = is_reversed ? std::tie(later, earlier) : std::tie(earlier, later);
     const isa::Instruction& first = walk_.instruction_at(other.access.step);
     const isa::Instruction& second = walk_.instruction_at(site.access.step);
     // The later trips of a loop show the same mistake in other ways.
     if (!reported_pairs_.insert(std::minmax({&first, &second})).second) return;
-    const bool is_pending = is_early || lacks_wait(earlier, later);
+    const bool is_pending = is_early || timing_.lacks_wait(earlier, later);
     Hazard& hazard = inquiry_.report(is_pending ? Hazard::Kind::Pending : race_at(site.access), site.access,
                                      other.access, is_reversed ? ThreadPair{pair.second, pair.first} : pair);
     if (!is_reversed) hazard.branches = walk_.branches_to(path, walk_.steps[earlier.access.step].condition);
@@ -461,11 +306,7 @@ class RaceFinder {
   std::set<std::pair<const isa::Instruction*, const isa::Instruction*>> reported_pairs_;
   std::set<const isa::Operand*> doubted_;
   bool ever_waits_for_copies_ = false;
-  std::vector<const Clock*> common_clocks_;
-  std::vector<std::uint32_t> common_times_;  // By agent, the least time in those clocks.
-  // These serve a walk that is not directed. Each is one past a step.
-  std::uint32_t warps_met_at_ = 0;
-  std::uint32_t block_met_at_ = 0;
+  Timing timing_{inquiry_};
 };
 
 }  // namespace

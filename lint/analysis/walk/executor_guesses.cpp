@@ -55,7 +55,7 @@ void Executor::map_address() {
   if (!rank.is_known() || address.space != Space::Shared) return write_all(fresh_symbol());
   static const isa::Signature multiply_add{.op = isa::Op::MadLo, .types = {Type::S64}};
   constexpr std::int64_t kBlock = std::int64_t{1} << kBlockShift;
-  address = arithmetic_.add(address, {.offset = kBlock * (first_of_cluster() - block_named_by(address.offset))});
+  address = arithmetic_.add(address, {.offset = offset_of_blocks(first_of_cluster() - block_named_by(address.offset))});
   write_all(arithmetic_.evaluate(multiply_add, std::array{rank, Value{.offset = kBlock}, address}));
 }
 
@@ -63,8 +63,7 @@ std::optional<std::vector<Value>> Executor::targets_of(const Value& shared_addre
   const std::uint32_t thread = walk_.conditions.threads_of(condition_).first();
   const auto in_block = [&](std::int64_t block) {
     return arithmetic_.add(
-        shared_address,
-        {.offset = (block - block_named_by(walk_.offset_for(shared_address, thread))) * (1 << kBlockShift)});
+        shared_address, {.offset = offset_of_blocks(block - block_named_by(walk_.offset_for(shared_address, thread)))});
   };
   if (shared_address.dependence != ThreadDependence::Tabulated) return std::nullopt;
   if (!instruction_->signature->has(Role::MulticastMask))

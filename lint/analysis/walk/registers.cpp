@@ -56,7 +56,11 @@ void Registers::keep_older(Slot& slot, ConditionId next) {
 
 void Registers::forget(RegisterId id, std::uint64_t symbol, ConditionId condition, bool may_stay_uniform) {
   origins = 0;
-  const Value last = read(id, condition);
+  // What varies and points nowhere stays so, whatever lies under it.
+  const Slot& slot = slots_[slot_of_[id]];
+  const bool is_lost = slot.condition != kNever && !slot.value.is_uniform() && !slot.value.is_address();
+  if (is_lost) origins = slot.origins;
+  const Value last = is_lost ? slot.value : read(id, condition);
   Value any = Value::unknown(
       symbol, may_stay_uniform && last.is_uniform() ? ThreadDependence::Tabulated : ThreadDependence::Unknown);
   any.copy_provenance(last);

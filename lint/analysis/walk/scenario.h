@@ -28,6 +28,8 @@ inline constexpr std::uint32_t kMostCalledSteps = 20'000;
 /// In a directed walk, an offset in shared memory has its block's number, plus 1, from this bit on.
 inline constexpr unsigned kBlockShift = 24;
 
+constexpr std::int64_t offset_of_blocks(std::int64_t count) { return count << kBlockShift; }
+
 /// -1 if it names none.
 constexpr std::int64_t block_named_by(std::int64_t offset) { return ((offset >> (kBlockShift - 1)) + 1) / 2 - 1; }
 
