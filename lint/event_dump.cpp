@@ -14,7 +14,8 @@ struct Node {
   EventId event{};  // kNone for accesses.
 };
 
-struct Role {
+// What one role does, from top to bottom.
+struct Column {
   std::string title;
   std::vector<Node> nodes;
 };
@@ -54,7 +55,7 @@ class KernelPicture {
 
   [[nodiscard]] std::string text() const {
     std::string out = printable(title()) + "\n";
-    for (const Role& role : roles_) {
+    for (const Column& role : roles_) {
       out += fmt::format("  {}\n", role.title);
       for (const Node& node : role.nodes) {
         const auto causes = causes_.find(node.event);
@@ -166,10 +167,10 @@ class KernelPicture {
     }
   }
 
-  Role role_of(AgentId id, const ThreadSet& threads) {
+  Column role_of(AgentId id, const ThreadSet& threads) {
     const Agent& agent = graph_.agents[id];
-    Role role{describe_threads(threads) + (walk_.scenario.blocks > 1 ? fmt::format(" of block {}", agent.block) : ""),
-              {}};
+    Column role{describe_threads(threads) + (walk_.scenario.blocks > 1 ? fmt::format(" of block {}", agent.block) : ""),
+                {}};
     StepId shown{0};
     for (const EventId event : events_of(id)) {
       const StepId step = graph_.events.list[event].step;
@@ -188,7 +189,7 @@ class KernelPicture {
   Walk& walk_;
   Inquiry inquiry_;
   Graph graph_;
-  std::vector<Role> roles_;
+  std::vector<Column> roles_;
   std::map<EventId, std::vector<std::uint32_t>> causes_;
 };
 

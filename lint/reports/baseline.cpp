@@ -11,7 +11,7 @@ namespace ptxkit::lint {
 namespace {
 
 // Function, parameters, rule and subject: findings of one kind can stand for each other.
-using Kind = std::array<std::string, 4>;
+using FindingKind = std::array<std::string, 4>;
 
 enum class Overloads : bool { Apart, AsOne };
 
@@ -23,7 +23,7 @@ struct Occurrence {
 };
 
 // By file and kind, and then by GPU: a binary has all its code once for each.
-using Occurrences = std::map<std::pair<std::string, Kind>, std::map<std::string_view, std::vector<Occurrence>>>;
+using Occurrences = std::map<std::pair<std::string, FindingKind>, std::map<std::string_view, std::vector<Occurrence>>>;
 
 // A header's code is in each module that uses it, while static functions of one name in two modules are unrelated.
 std::string what_copies_share(const Diagnostic& diagnostic, std::size_t module) {
@@ -40,9 +40,9 @@ Occurrences occurrences_in(std::span<const FileResult> results, const BaselineFi
     for (const Diagnostic& diagnostic : results[module].result.diagnostics) {
       const Rule* rule = find_rule(diagnostic.rule);
       if (rule == nullptr || rule->is_informational || left_out.contains(&diagnostic)) continue;
-      const Kind kind{printable(stable_name(diagnostic.function)),
-                      overloads == Overloads::Apart ? printable(stable_parameters(diagnostic.function)) : "",
-                      diagnostic.rule, printable(diagnostic.identity.subject)};
+      const FindingKind kind{printable(stable_name(diagnostic.function)),
+                             overloads == Overloads::Apart ? printable(stable_parameters(diagnostic.function)) : "",
+                             diagnostic.rule, printable(diagnostic.identity.subject)};
       std::vector<Occurrence>& alike = all[{files.name_of(module), kind}][gpu_of_module(diagnostic.module)];
       const std::string shared = what_copies_share(diagnostic, module);
       const std::size_t at =
@@ -134,8 +134,8 @@ class FindingMatcher {
 
   Occurrences occurrences_;
   BaselineFiles& files_;
-  std::map<Kind, std::vector<Slot>> slots_;
-  std::map<Kind, std::map<std::string_view, std::vector<InFile>>> wanted_;  // By GPU.
+  std::map<FindingKind, std::vector<Slot>> slots_;
+  std::map<FindingKind, std::map<std::string_view, std::vector<InFile>>> wanted_;  // By GPU.
 };
 
 }  // namespace

@@ -93,7 +93,7 @@ void Schedule::check_arrival(AgentId agent, Barrier& barrier, std::int64_t threa
   const EventId at = runners_[agent].at;
   const std::vector<Round::Arrival>& arrivals = barrier.open->arrivals;
   const auto own = std::ranges::find(arrivals, agent, &Round::Arrival::agent);
-  const auto whole = static_cast<std::int64_t>(agents_.warps_of_a_block() * kWarpSize);
+  const std::int64_t whole = std::int64_t{agents_.warps_of_a_block()} * kWarpSize;
   const auto or_all = [&](std::int64_t count) { return count == 0 ? whole : count; };
   if (barrier.has_fault) return;
   if (!arrivals.empty() && or_all(threads) != or_all(barrier.threads)) {

@@ -4,8 +4,6 @@
 namespace ptxkit::lint {
 namespace {
 
-using Entry = AccessList::Entry;
-
 bool is_ordinary_store(const Inquiry& inquiry, const MemoryAccess& access) {
   const isa::Effects& effects = inquiry.effects_of(access);
   return writes(access.mode) && !effects.is_asynchronous() && effects.proxy == isa::Proxy::Generic &&
@@ -31,7 +29,7 @@ void search_stores(Inquiry& inquiry, AccessList& stores, const MemoryAccess& rea
     const Sharing* sharing = inquiry.overlaps.sharing(sample, read);
     std::optional<ThreadPair> pair = sharing != nullptr ? std::nullopt : inquiry.overlaps.presumed_pair(sample, read);
     if (sharing == nullptr && !pair) continue;
-    for (const Entry& entry : bucket.entries) {
+    for (const AccessList::Entry& entry : bucket.entries) {
       const MemoryAccess* store = entry.access;
       const ConditionId path = entry.path;
       if (inquiry.budget.is_spent() || !witness.can_both_hold(path, now)) continue;
@@ -62,7 +60,7 @@ void find_unfenced_paths(Inquiry& inquiry) {
     for (; event != inquiry.events.list.end() && event->step < access.step; ++event) {
       if (walk.steps[event->step].is_opaque) stores.clear();
       if (event->kind != Event::Kind::ProxyFence) continue;
-      stores.narrow_paths([&](const Entry& entry) {
+      stores.narrow_paths([&](const AccessList::Entry& entry) {
         return walk.conditions.uniform_path_bypassing(entry.path, walk.steps[event->step].condition);
       });
     }
@@ -117,14 +115,14 @@ class FenceChains {
     return has_fence(store.agent) || std::ranges::any_of(graph_.agents.all(), has_fence);
   }
 
-  bool search(std::span<const Entry> stores, const MemoryAccess& read) {
+  bool search(std::span<const AccessList::Entry> stores, const MemoryAccess& read) {
     const Sharing* sharing = inquiry_.overlaps.sharing(*stores.front().access, read);
     return sharing != nullptr &&
            inquiry_.any_meeting(*stores.front().access, read, *sharing, [&](AgentId writer, AgentId reader) {
              const Moment now{reader, read.step};
-             const auto later = std::ranges::lower_bound(stores, time_of(writer, now), {}, [](const Entry& entry) {
-               return std::uint32_t{entry.access->step};
-             });
+             const auto later = std::ranges::lower_bound(
+                 stores, time_of(writer, now), {},
+                 [](const AccessList::Entry& entry) { return std::uint32_t{entry.access->step}; });
              if (later == stores.begin() || !graph_.reaches(now)) return false;
              const MemoryAccess* store = (later - 1)->access;
              const ConditionId path = (later - 1)->path;

@@ -5,7 +5,6 @@ namespace ptxkit::lint {
 namespace {
 
 using isa::Completion;
-using Entry = AccessList::Entry;
 
 constexpr std::size_t kWorkPerPair = 16;
 
@@ -82,13 +81,15 @@ class RaceFinder {
       for (AccessList* list : {&lists->reads, &lists->writes}) {
         if (!may_be_bypassed) list->clear();
         if (!list->empty())
-          list->narrow_paths(
-              [&](const Entry& entry) { return walk_.conditions.uniform_path_bypassing(entry.path, condition); });
+          list->narrow_paths([&](const AccessList::Entry& entry) {
+            return walk_.conditions.uniform_path_bypassing(entry.path, condition);
+          });
       }
       if (is_unknown && ends_unseen(event, false)) lists->asynchronous.clear();
       if (lists->asynchronous.empty()) continue;
-      lists->asynchronous.narrow_paths(
-          [&](const Entry& entry) { return timing_.has_ended_by(*entry.access, event.step) ? kNever : entry.path; });
+      lists->asynchronous.narrow_paths([&](const AccessList::Entry& entry) {
+        return timing_.has_ended_by(*entry.access, event.step) ? kNever : entry.path;
+      });
     }
   }
 
@@ -110,7 +111,7 @@ class RaceFinder {
     if (lasts && is_followed) return lists.asynchronous.add(access, condition);
     if (lasts || !is_placed) return;
     if (!is_found && writes(access.mode)) {
-      const Entry itself{&access, condition};
+      const AccessList::Entry itself{&access, condition};
       compare({&itself, 1}, access);
     }
     (writes(access.mode) ? lists.writes : lists.reads).add(access, condition);
@@ -145,7 +146,7 @@ class RaceFinder {
   }
 
   // `entries` have one footprint.
-  bool compare(std::span<const Entry> entries, const MemoryAccess& later) {
+  bool compare(std::span<const AccessList::Entry> entries, const MemoryAccess& later) {
     const MemoryAccess& sample = *entries.front().access;
     inquiry_.budget.spend(kWorkPerPair);
     if (!may_conflict(sample, later)) return false;
@@ -164,7 +165,7 @@ class RaceFinder {
         return compare_concurrent(entries, first, {later, second});
       });
     }
-    return std::ranges::any_of(entries, [&](const Entry& entry) {
+    return std::ranges::any_of(entries, [&](const AccessList::Entry& entry) {
       inquiry_.budget.spend(kWorkPerPair);
       return may_be_witnessed(entry, later) &&
              inquiry_.any_meeting(sample, later, *sharing, [&](AgentId first, AgentId second) {
@@ -173,7 +174,7 @@ class RaceFinder {
     });
   }
 
-  bool may_be_witnessed(const Entry& entry, const MemoryAccess& later) {
+  bool may_be_witnessed(const AccessList::Entry& entry, const MemoryAccess& later) {
     const MemoryAccess& earlier = *entry.access;
     const bool lasts = timing_.is_asynchronous(earlier) || timing_.is_asynchronous(later);
     if (!lasts && !witness_.may_change_bytes(earlier, later)) return false;
@@ -183,11 +184,11 @@ class RaceFinder {
   }
 
   // An agent's accesses are first those that are over, then those that run alongside, then those that come after.
-  bool compare_concurrent(std::span<const Entry> entries, AgentId agent, const Side& later) {
+  bool compare_concurrent(std::span<const AccessList::Entry> entries, AgentId agent, const Side& later) {
     constexpr std::size_t kMostTried = 4;
     const Graph& graph = inquiry_.graph();
     if (!graph.reaches(later.start())) return false;
-    auto entry = std::ranges::partition_point(entries, [&](const Entry& each) {
+    auto entry = std::ranges::partition_point(entries, [&](const AccessList::Entry& each) {
       inquiry_.budget.spend(kWorkPerPair);
       return timing_.goes_on_under({*each.access, agent}, later.start(), false) == kNever;
     });
@@ -201,14 +202,14 @@ class RaceFinder {
     return false;
   }
 
-  bool compare_unplaced(std::span<const Entry> entries, const MemoryAccess& later) {
+  bool compare_unplaced(std::span<const AccessList::Entry> entries, const MemoryAccess& later) {
     const MemoryAccess& sample = *entries.front().access;
     std::optional<ThreadPair> pair = inquiry_.overlaps.presumed_pair(sample, later);
     // With no wait anywhere, no read of the array can be meant for anything else.
     if (!pair && !ever_waits_for_copies_ && inquiry_.effects_of(sample).completion == Completion::CopyGroup &&
         later.mode == isa::Access::Read && sample.address.symbol != later.address.symbol)
       pair = {walk_.threads_at(sample.step).first(), walk_.threads_at(later.step).first()};
-    return pair && std::ranges::any_of(entries, [&](const Entry& entry) {
+    return pair && std::ranges::any_of(entries, [&](const AccessList::Entry& entry) {
              const Agents& agents = inquiry_.agents();
              inquiry_.budget.spend(kWorkPerPair);
              return may_be_witnessed(entry, later) &&
