@@ -75,7 +75,7 @@ std::string_view string_at(std::string_view bytes, StringField field) {
 
 // `bytes` start with the header, and hold its strings.
 Entry entry_of(const EntryHeader& header, std::string_view bytes, const Payload& payload) {
-  if (header.kind != EntryKind::Ptx) return {header.kind};
+  if (header.kind != EntryKind::Ptx) return {header.kind, {.payload = payload, .size = payload.unpacked_size}};
   const char* suffix = (header.flags & kArchSpecificFlag) != 0     ? "a"
                        : (header.flags & kFamilySpecificFlag) != 0 ? "f"
                                                                    : "";

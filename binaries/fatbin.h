@@ -24,7 +24,7 @@ enum class EntryKind : std::uint16_t {
 
 struct Entry {
   EntryKind kind{};  ///< It may be none of those above, and is never Concatenated.
-  Module module;     ///< For PTX; it lacks its name and number.
+  Module module;     ///< It lacks its name and number. For other kinds than PTX it has only its bytes.
 };
 
 /// Calls `visit` for each of the fatbins that lie one after another in `bytes`. Throws Unreadable or LimitExceeded.

@@ -40,27 +40,27 @@ std::string from_zstd(const Payload& payload) {
   return text;
 }
 
-std::string_view text_in(std::string_view unpacked, const Module& module) {
-  const std::string_view text = bytes_at(unpacked, module.offset, module.size, "it");
-  // Only the padding goes. A NUL within the text is for the lexer to report.
-  return text.substr(0, text.find_last_not_of('\0') + 1);
-}
-
 }  // namespace
 
-std::string unpack(const Module& module) {
+std::string unpack_bytes(const Module& module) {
+  const auto part_of = [&](std::string_view whole) { return bytes_at(whole, module.offset, module.size, "it"); };
   std::string whole;
   switch (module.payload.encoding) {
-    case Payload::Encoding::Plain: return std::string(text_in(module.payload.bytes, module));
+    case Payload::Encoding::Plain: return std::string(part_of(module.payload.bytes));
     case Payload::Encoding::Lz4: whole = from_lz4(module.payload); break;
     case Payload::Encoding::Zstd: whole = from_zstd(module.payload); break;
     case Payload::Encoding::UnknownCompression: throw Unreadable("it is compressed in a way that ptxkit does not know");
     case Payload::Encoding::Obfuscated: throw Unreadable("it is obfuscated");
   }
-  const std::string_view text = text_in(whole, module);
-  if (module.size != whole.size()) return std::string(text);
-  whole.resize(text.size());
+  if (const std::string_view part = part_of(whole); part.size() != whole.size()) return std::string(part);
   return whole;
+}
+
+std::string unpack(const Module& module) {
+  std::string text = unpack_bytes(module);
+  // Only the padding goes. A NUL within the text is for the lexer to report.
+  text.resize(text.find_last_not_of('\0') + 1);
+  return text;
 }
 
 }  // namespace ptxkit::binaries

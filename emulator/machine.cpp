@@ -49,6 +49,8 @@ struct Machine::State {
   std::optional<Survey> survey;
   GlobalMemory memory{options.sanitize};
   Heap heap{memory};
+  GlobalShadow shadow{};
+  DriverSettings settings{};
   u64 launches = 0;
   std::mutex turn{};
 
@@ -77,17 +79,32 @@ void Machine::release(u64 address) {
   state_->memory.release(address);
 }
 
+void Machine::configure(const DriverSettings& settings) {
+  const std::scoped_lock lock(state_->turn);
+  state_->settings = settings;
+}
+
+void Machine::map(std::span<std::byte> host) {
+  const std::scoped_lock lock(state_->turn);
+  state_->memory.host.add(reinterpret_cast<u8*>(host.data()), host.size());
+}
+
+void Machine::unmap(std::span<std::byte> host) {
+  const std::scoped_lock lock(state_->turn);
+  state_->memory.host.remove(reinterpret_cast<u8*>(host.data()), host.size());
+}
+
 void Machine::write(u64 address, std::span<const std::byte> source) {
   if (source.empty()) return;
   const std::scoped_lock lock(state_->turn);
-  std::memcpy(state_->host_bytes(address, source.size()), source.data(), source.size());
+  std::memmove(state_->host_bytes(address, source.size()), source.data(), source.size());
   state_->memory.mark_written(address, source.size());
 }
 
 void Machine::read(u64 address, std::span<std::byte> destination) {
   if (destination.empty()) return;
   const std::scoped_lock lock(state_->turn);
-  std::memcpy(destination.data(), state_->host_bytes(address, destination.size()), destination.size());
+  std::memmove(destination.data(), state_->host_bytes(address, destination.size()), destination.size());
 }
 
 void Machine::copy(u64 to, u64 from, std::size_t bytes) {
@@ -118,9 +135,9 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
   if (!image.programs.contains(id)) image.programs.emplace(id, build_program(image, options, id));
   const Program& program = image.programs.at(id);
 
-  Launch launch{
-      program,           image, options, state_->memory, state_->heap, shape, Segment(kParamWindow, program.parameters),
-      ++state_->launches};
+  Launch launch{program,           image,        options, state_->settings,
+                state_->memory,    state_->heap, shape,   Segment(kParamWindow, program.parameters),
+                ++state_->launches};
   std::vector<u8> parameter_bytes(launch.parameters.size());
   launch.parameters.data = parameter_bytes.data();
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -132,7 +149,7 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
   const std::optional<Survey>& survey = state_->survey;
   const u64 clusters = volume(launch.clusters);
   if (survey) launch.stride = (clusters - 1) / survey->most_clusters + 1;
-  const GridResult result = run_grid(launch);
+  const GridResult result = run_grid(launch, state_->shadow);
   if (shape.is_cooperative) state_->memory.release(launch.workspace);
   state_->heap.sweep();
   lock.unlock();

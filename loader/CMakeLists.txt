@@ -1,7 +1,7 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 ptxkit_library(loader
-  SOURCES device.cpp embedded.cpp kernel.cpp module.cpp tensor_map.cpp verify.cpp
+  SOURCES device.cpp embedded.cpp kernel.cpp module.cpp tensor_map.cpp untyped_kernel.cpp verify.cpp
           cpu/backend.cpp cuda/backend.cpp cuda/context.cpp cuda/driver.cpp cuda/graph_holds.cpp cuda/module.cpp
           cuda/pending_work.cpp
   PUBLIC ptxkit::lint ptxkit::emulator

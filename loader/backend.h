@@ -19,6 +19,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   }
 
   virtual Memory allocate(std::size_t bytes) = 0;
+  virtual Memory map(std::span<std::byte> host) = 0;
   virtual void write(std::uint64_t address, std::span<const std::byte> source, const Stream& stream) = 0;
   virtual void read(std::uint64_t address, std::span<std::byte> destination, const Stream& stream) = 0;
   /// Only queues the copy.

@@ -48,6 +48,10 @@ detail::Memory Device::allocate_bytes(std::size_t count, std::size_t element_byt
   return count == 0 ? detail::Memory{} : backend_->allocate(count * element_bytes);
 }
 
+detail::Memory Device::map_bytes(std::span<std::byte> host) const {
+  return host.empty() ? detail::Memory{} : backend_->map(host);
+}
+
 Stream Device::create_stream() const { return Stream(backend_->create_stream()); }
 
 Event Device::record(const Stream& stream) const { return {backend_, backend_->record_event(stream)}; }
@@ -69,8 +73,16 @@ void detail::Memory::read(std::span<std::byte> destination, const Stream& stream
 void detail::Memory::copy(const Memory& source, const Stream& stream) const {
   if (source.bytes != bytes)
     throw Error(fmt::format("cannot copy a buffer of {} bytes to one of {}", source.bytes, bytes));
+  if (bytes == 0) return;
   if (source.backend != backend) throw Error("the two buffers were allocated through different Devices");
-  if (bytes > 0) backend->copy(address, source.address, bytes, stream);
+  backend->copy(address, source.address, bytes, stream);
+}
+
+detail::Memory detail::Memory::slice(std::size_t first, std::size_t count, std::size_t element_bytes) const {
+  const std::size_t size = bytes / element_bytes;
+  if (first > size || count > size - first)
+    throw Error(fmt::format("cannot take {} elements from element {} of a buffer of {}", count, first, size));
+  return {backend, owner, address + first * element_bytes, count * element_bytes};
 }
 
 bool Event::is_done() const { return backend_->is_done(handle_.get()); }

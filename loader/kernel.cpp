@@ -140,4 +140,10 @@ void launch(LoadedKernel& kernel, const LaunchConfig& config, std::span<const vo
   kernel.launch(config, arguments);
 }
 
+const isa::Function& Internals::function_of(const UntypedKernel& kernel) { return kernel.kernel_->function; }
+
+void Internals::check_launch(const UntypedKernel& kernel, const LaunchConfig& config) {
+  LaunchCheck(*kernel.kernel_, config).run();
+}
+
 }  // namespace ptxkit::detail

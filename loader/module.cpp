@@ -74,6 +74,10 @@ const isa::Function& detail::kernel_named(const lint::CheckedFile& file, std::st
 
 const JitReport& Module::jit_report() const { return module_->report; }
 
+UntypedKernel Module::untyped_kernel(std::string_view name) const {
+  return UntypedKernel(module_->kernel(detail::kernel_named(*module_->file, name)));
+}
+
 std::shared_ptr<detail::LoadedKernel> Module::find_kernel(std::string_view name,
                                                           std::span<const ParameterType> types) const {
   const lint::CheckedFile& file = *module_->file;

@@ -7,6 +7,20 @@
 namespace ptxkit::emulator {
 namespace {
 
+// Unlike the library's, this vectorises. Its error before rounding to a float is below 2^-31.
+float power_of_two(float exponent) {
+  constexpr double kRoundsToWhole = 0x1.8p52;
+  constexpr float kBeyondFloats = 160;
+  const double clamped = std::abs(exponent) > kBeyondFloats ? std::copysign(kBeyondFloats, exponent) : exponent;
+  const double shifted = clamped + kRoundsToWhole;
+  const double rest = (clamped - (shifted - kRoundsToWhole)) * std::numbers::ln2;
+  double series = 0;
+#pragma GCC unroll 9
+  for (const double factorial : {40320., 5040., 720., 120., 24., 6., 2., 1., 1.})
+    series = std::fma(series, rest, 1 / factorial);
+  return static_cast<float>(series * std::bit_cast<double>((std::bit_cast<u64>(shifted) + 1023) << 52));
+}
+
 template <typename T>
 T evaluate(Op op, T a, T b) {
   switch (op) {
@@ -71,6 +85,7 @@ template <Op kOp>
 Handler closest() {
   if constexpr (kOp == Op::Div || kOp == Op::DivFull)
     return lanewise([](float a, float b) { return evaluate(kOp, a, b); });
+  if constexpr (kOp == Op::Ex2) return lanewise([](float a) { return power_of_two(a); });
   return lanewise([](float a) { return evaluate(kOp, a, a); });
 }
 

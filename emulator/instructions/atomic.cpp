@@ -65,6 +65,17 @@ u64 update_known(const Warp& warp, const Step& step, u8* known, unsigned lane, b
   return ~old;
 }
 
+// The host may be updating mapped memory meanwhile. If it has, this fails and `old` becomes what is there now.
+bool replace_atomically(u8* data, u32 bytes, u64& old, u64 next) {
+  const auto replace = [&]<typename Word>(Word expected) {
+    const bool has_replaced =
+        std::atomic_ref(*reinterpret_cast<Word*>(data)).compare_exchange_strong(expected, static_cast<Word>(next));
+    old = expected;
+    return has_replaced;
+  };
+  return bytes == 2 ? replace(static_cast<u16>(old)) : bytes == 4 ? replace(static_cast<u32>(old)) : replace(old);
+}
+
 bool update_elements(Warp& warp, const Step& step, const Request& request, Mask lanes) {
   const Type type = step.type();
   const u32 bytes = bytes_of(type);
@@ -78,13 +89,19 @@ bool update_elements(Warp& warp, const Step& step, const Request& request, Mask 
       unwritten[0][lane] = static_cast<u32>(shadow);
       unwritten[1][lane] = static_cast<u32>(shadow >> 32);
 
-      u64 old = 0;
-      std::memcpy(&old, request.data(lane) + element * bytes, bytes);
-      old = Warp::extend(type, old);
+      u8* const data = request.data(lane) + element * bytes;
+      const bool may_be_hosts = is_global && !warp.block.launch.global.host.empty();
       const u64 operand = warp.get(step.in(1 + element), lane);
-      const u64 next = step.has(Mod::Cas) ? (old == operand ? warp.get(step.in(2), lane) : old)
-                                          : reduced(step, type, old, operand, is_global);
-      std::memcpy(request.data(lane) + element * bytes, &next, bytes);
+      u64 found = 0;
+      std::memcpy(&found, data, bytes);
+      u64 old = 0;
+      u64 next = 0;
+      do {
+        old = Warp::extend(type, found);
+        next = step.has(Mod::Cas) ? (old == operand ? warp.get(step.in(2), lane) : old)
+                                  : reduced(step, type, old, operand, is_global);
+      } while (may_be_hosts && !replace_atomically(data, bytes, found, next));
+      if (!may_be_hosts) std::memcpy(data, &next, bytes);
       has_changed |= next != old;
       if (element < step.output_count) warp.set(step.out(element), lane, old);
     }
@@ -93,6 +110,21 @@ bool update_elements(Warp& warp, const Step& step, const Request& request, Mask 
     }
   }
   return has_changed;
+}
+
+// The commonest update, as in a histogram. Returns false, having changed nothing, for any other.
+bool try_counting_in_shared(Warp& warp, const Step& step, const Request& request, Mask lanes) {
+  const bool is_count = step.has(Mod::Add) && (step.type() == Type::U32 || step.type() == Type::S32);
+  if (!is_count || warp.is_tainted || request.lanes_in(Space::Shared) != lanes || !request.is_written()) return false;
+  const Row& operands = *warp.rows(step.in(1));
+  Row old{};
+  for (const unsigned lane : Each{lanes}) {
+    std::memcpy(&old[lane], request.data(lane), sizeof(u32));
+    const u32 next = old[lane] + operands[lane];
+    std::memcpy(request.data(lane), &next, sizeof next);
+  }
+  if (step.output_count > 0) warp.put(*warp.target(step.out()), old, lanes);
+  return true;
 }
 
 // exch and cas of 128 bits.
@@ -137,7 +169,8 @@ void run_atomic(Warp& warp, const Step& step, Mask lanes) {
   if (request.lanes_in(Space::Global) != 0) lock.lock();
   request.update(update.is_result_read);
   request.count();
-  const bool has_changed = (step.type() == Type::B128 ? swap_quads : update_elements)(warp, step, request, lanes);
+  const bool has_changed = try_counting_in_shared(warp, step, request, lanes) ||
+                           (step.type() == Type::B128 ? swap_quads : update_elements)(warp, step, request, lanes);
   if (!update.is_result_read) return;
   warp.has_polled = true;
   warp.block.cluster.has_polled_global |= lock.owns_lock();

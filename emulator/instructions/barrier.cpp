@@ -72,7 +72,6 @@ Meeting meeting_at(const Block& block, unsigned id) {
 
 void open_if_complete(Block& block, unsigned id) {
   Barrier& barrier = block.barriers[id];
-  if (barrier.arrivals == 0) return;
   const bool is_for_all = barrier.needed == block.warps.size();
   if (barrier.arrivals < barrier.needed && !(is_for_all && (block.live_warps & ~barrier.arrived) == 0)) return;
 
@@ -137,7 +136,9 @@ void read_votes(Warp& warp, const Step& step, Mask lanes) {
 }  // namespace
 
 void open_barriers(Block& block) {
-  for (unsigned id = 0; id < Block::kBarriers; ++id) open_if_complete(block, id);
+  for (unsigned id = 0; id < Block::kBarriers; ++id) {
+    if (block.barriers[id].arrivals != 0) open_if_complete(block, id);
+  }
 }
 
 void lower_barrier(Lowering& to) {

@@ -143,13 +143,16 @@ u64 print(const Caller& caller, std::span<const u64> arguments) {
 
 u64 fail_assertion(const Caller& caller, std::span<const u64> arguments) {
   fail(caller.warp, caller.lane,
-       {kTrap, fmt::format("the assertion {} fails at {}:{}, in {}", quote(caller.read_text(arguments[0])),
-                           caller.read_text(arguments[1]), static_cast<u32>(arguments[2]),
-                           quote(caller.read_text(arguments[3])))});
+       {.name = kTrap,
+        .message = fmt::format("the assertion {} fails at {}:{}, in {}", quote(caller.read_text(arguments[0])),
+                               caller.read_text(arguments[1]), static_cast<u32>(arguments[2]),
+                               quote(caller.read_text(arguments[3]))),
+        .is_assertion = true});
 }
 
 u64 allocate(const Caller& caller, std::span<const u64> arguments) {
-  const u64 address = caller.warp.block.launch.heap.allocate(arguments[0]);
+  const Launch& launch = caller.warp.block.launch;
+  const u64 address = launch.heap.allocate(arguments[0], launch.settings.heap_bytes);
   if (address != 0 && caller.warp.observer != nullptr) caller.warp.observer->renew(address, arguments[0]);
   return address;
 }

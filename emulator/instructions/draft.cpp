@@ -5,6 +5,7 @@
 
 #include "instructions/families.h"
 #include "instructions/polling.h"
+#include "instructions/register_rows.h"
 #include "instructions/wgmma_registers.h"
 
 namespace ptxkit::emulator {
@@ -95,15 +96,12 @@ void place_parameters(ProgramDraft& draft, const isa::Function& kernel) {
   }
 }
 
-FunctionDraft lay_out_frame(ProgramDraft& draft, FunctionId id) {
+FunctionDraft lay_out_frame(ProgramDraft& draft, FunctionId id, const isa::ControlFlow& flow) {
   const isa::Module& module = draft.image.module;
   const isa::Function& function = module.functions[id];
   Routine& routine = draft.program.routines[id];
   FunctionDraft frame{.id = id, .is_read = std::vector<bool>(function.registers.count)};
-  for (const isa::Register& each : slice(module.registers, function.registers)) {
-    frame.rows.push_back(routine.rows);
-    routine.rows += (bits_of(each.type) + 31) / 32;
-  }
+  frame.rows = assign_rows(module, function, flow, routine.rows);
   frame.first_temporary = routine.rows;
 
   std::set<VariableId> locals;
@@ -150,7 +148,7 @@ void lower_function(ProgramDraft& draft, FunctionId id) {
   const isa::Function& function = module.functions[id];
   const isa::ControlFlow flow(module, function);
   const isa::Loops loops(flow);
-  FunctionDraft frame = lay_out_frame(draft, id);
+  FunctionDraft frame = lay_out_frame(draft, id, flow);
   frame.polls = find_polling_loads(module, function, flow, loops);
   if (draft.options.sanitize) frame.is_for_wgmma = find_wgmma_registers(module, function);
 

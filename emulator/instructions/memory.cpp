@@ -81,16 +81,24 @@ void load_words(Warp& warp, const Step& step, Mask lanes) {
 }
 
 // A named parameter or constant, which is the same for all lanes.
-void load_uniform(Warp& warp, const Step& step, Mask lanes) {
+PTXKIT_VECTORIZED void load_uniform(Warp& warp, const Step& step, Mask lanes) {
   const auto& plain = step.get<PlainAccess>();
-  Space space = plain.space;
-  u64 address = warp.get(step.in(0), 0) + step.immediate;
-  const Region region = region_at(warp, first_lane(lanes), space, address, plain.size);
-  if (space != plain.space || !region.holds(address, plain.size) || address % plain.size != 0) {
-    return load(warp, step, lanes);
+  const u64 address = warp.get(step.in(0), 0) + step.immediate;
+  const Launch& launch = warp.block.launch;
+  const Region region = (plain.space == Space::Const ? launch.image.constants : launch.parameters).at(address);
+  if (!region.holds(address, plain.size) || (address & (plain.size - 1)) != 0) return load(warp, step, lanes);
+  const u8* bytes = region.data + (address - region.begin);
+  if (step.output_count == 1 && plain.size == sizeof(u32) * step.out().rows() && lanes == warp.live &&
+      !warp.is_tainted) {
+    for (unsigned row = 0; row < step.out().rows(); ++row) {
+      u32 word = 0;
+      std::memcpy(&word, bytes + row * sizeof word, sizeof word);
+      warp.target(step.out())[row].fill(word);
+    }
+    return;
   }
   std::array<u32, Payload::kWords> words{};
-  std::memcpy(words.data(), region.data + (address - region.begin), plain.size);
+  std::memcpy(words.data(), bytes, plain.size);
   Payload payload;
   for (u32 word = 0; word * 4 < plain.size; ++word) payload.words[word].fill(words[word]);
   deliver(warp, step, payload, lanes);

@@ -42,8 +42,9 @@ std::optional<u64> uniform_value(const Warp& warp, Special which, unsigned axis)
     case Special::ClusterNCtaRank: return volume(launch.cluster);
     case Special::WarpId: return warp.index;
     case Special::NWarpId: return kWarpsOfAMultiprocessor;
-    case Special::SmId: return (block.cluster.number * volume(launch.cluster) + block.rank) % Machine::kMultiprocessors;
-    case Special::NSmId: return Machine::kMultiprocessors;
+    case Special::SmId:
+      return (block.cluster.number * volume(launch.cluster) + block.rank) % launch.settings.multiprocessors;
+    case Special::NSmId: return launch.settings.multiprocessors;
     case Special::Clock:
     case Special::Clock64:
     case Special::GlobalTimer:

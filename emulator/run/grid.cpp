@@ -38,8 +38,8 @@ void add_counts(std::vector<Counts>& sums, const Block& block) {
 struct GridState {
   Launch& launch;
   u64 clusters;
+  SanitizerFactory sanitizers;
   std::atomic<u64> next_cluster = 0;
-  SanitizerFactory sanitizers{launch};
 
   std::mutex mutex{};  // For all that follows.
   u64 clusters_done = 0;
@@ -52,7 +52,8 @@ struct GridState {
   u64 reported_cluster = UINT64_MAX;
   unsigned arrived = 0;  // Workers that have polled in this lap.
   u64 lap = 0;
-  u64 polling_effort = 0;  // Since a cluster last finished.
+  u64 polling_effort = 0;                               // Since a cluster last finished.
+  std::chrono::steady_clock::time_point last_change{};  // In a cluster that polls.
   std::map<u64, std::string> outputs{};
   std::size_t output_bytes = 0;
   GridResult result{};
@@ -213,7 +214,10 @@ class Worker {
       fail_effort_limit(warp, first_lane(warp.live), "blocks that wait for each other");
     }
     set_bytes(bytes);
-    if ((wants_more && admit_more()) || !is_unchanged) {
+    if (!is_unchanged) grid_.last_change = std::chrono::steady_clock::now();
+    const bool awaits_host = is_unchanged && has_polled_global && !launch_.global.host.empty() &&
+                             std::chrono::steady_clock::now() - grid_.last_change < launch_.settings.patience;
+    if ((wants_more && admit_more()) || !is_unchanged || awaits_host) {
       grid_.start_epoch();
     } else if (seen_epoch_ == grid_.epoch && std::exchange(stuck_epoch_, grid_.epoch) != grid_.epoch) {
       grid_.is_stuck = ++grid_.stuck == grid_.workers;
@@ -265,9 +269,9 @@ class Worker {
 
 }  // namespace
 
-GridResult run_grid(Launch& launch) {
-  GridState state{launch, volume(launch.clusters)};
-  const unsigned cores = launch.options.threads != 0 ? launch.options.threads : core_count();
+GridResult run_grid(Launch& launch, GlobalShadow& shadow) {
+  GridState state{launch, volume(launch.clusters), {launch, shadow}};
+  const unsigned cores = launch.options.threads != 0 ? launch.options.threads : state.clusters == 1 ? 1 : core_count();
   const u64 places = most_resident_clusters(launch);
   const auto workers = static_cast<unsigned>(std::clamp<u64>(cores, 1, std::min({state.clusters, places, u64{1024}})));
   state.workers = workers;

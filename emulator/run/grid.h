@@ -3,6 +3,7 @@
 
 #include <exception>
 
+#include "sanitizer/global_shadow.h"
 #include "state/cluster.h"
 
 namespace ptxkit::emulator {
@@ -15,6 +16,6 @@ struct GridResult {
   std::exception_ptr fault;  ///< That of the first cluster that had one.
 };
 
-GridResult run_grid(Launch& launch);
+GridResult run_grid(Launch& launch, GlobalShadow& shadow);
 
 }  // namespace ptxkit::emulator

@@ -29,6 +29,8 @@ class Follower {
     Counts* const counts = warp_.block.counts.empty() ? nullptr : warp_.block.counts.data();
     u32 start = at_;
     while (at_ < next_path_) {
+      if (counts == nullptr) run_plain_steps();
+      if (at_ == next_path_) break;
       const Step& step = steps_[at_];
       warp_.step_index = at_;
       warp_.run.steps += step.starts_instruction ? 1 : 0;
@@ -50,6 +52,21 @@ class Follower {
   }
 
  private:
+  // Most steps have no guard and steer nothing. This loop keeps its state in the host's registers.
+  void run_plain_steps() {
+    Warp& warp = warp_;
+    const Mask lanes = lanes_;
+    const u32 end = next_path_;
+    u32 at = at_;
+    for (const Step* step = steps_ + at;
+         at < end && step->flow == Flow::Next && step->guard.type == Type::None && !warp.is_tainted; ++step, ++at) {
+      warp.step_index = StepId(at);
+      warp.run.steps += static_cast<u64>(step->starts_instruction);
+      step->run(warp, *step, lanes);
+    }
+    at_ = StepId(at);
+  }
+
   void add_effort(u32 begin, u32 end) {
     const std::vector<u64>& before = warp_.block.program.effort_before;
     warp_.run.effort += (before[end] - before[begin]) * (warp_.is_tainted ? kTaintedSlowdown : 1);

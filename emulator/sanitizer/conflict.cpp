@@ -119,6 +119,7 @@ void fail_conflict(const Warp& warp, const Block* owner, const Accessor& accesso
                "run 'mbarrier.inval' before its bytes are used for anything else",
                {note_at(program, conflict.other_step, "it is set up here")}};
   }
+  if (owner == nullptr) fault.address = conflict.address;
   fail(warp, conflict.lane, std::move(fault));
 }
 

@@ -11,6 +11,7 @@ using isa::Scope;
 constexpr unsigned kPeersOfACluster = 2;
 constexpr unsigned kPeers = 4;
 constexpr std::size_t kMaxRecordsOfALine = 320;
+constexpr std::size_t kMaxKeptBytes = std::size_t{256} << 20;
 
 bool overlap(const GlobalRecord& one, const GlobalRecord& other) {
   return one.begin < other.end && other.begin < one.end;
@@ -34,10 +35,33 @@ std::pair<unsigned, unsigned> agents_at(const GlobalRecord& record, unsigned byt
 
 }  // namespace
 
+void GlobalShadow::Line::add(const GlobalRecord& record) {
+  if (size_ == room_) {
+    auto wider = std::make_unique<GlobalRecord[]>(room_ *= 2);
+    std::ranges::copy(records(), wider.get());
+    more_ = std::move(wider);
+  }
+  ++size_;
+  records().back() = record;
+}
+
 GlobalShadow::Page& GlobalShadow::page(u64 number) {
   Shard& shard = shards_[number % shards_.size()];
   const std::scoped_lock lock(shard.mutex);
-  return shard.pages[number];
+  const auto [entry, is_new] = shard.pages.try_emplace(number);
+  if (!is_new) return *entry->second;
+  if (shard.store.size() < shard.pages.size()) shard.store.push_back(std::make_unique<Page>());
+  entry->second = shard.store[shard.pages.size() - 1].get();
+  for (Line& line : entry->second->lines) line.clear();
+  return *entry->second;
+}
+
+void GlobalShadow::clear() {
+  for (Shard& shard : shards_) {
+    if (shard.pages.empty()) continue;
+    shard.pages = {};
+    shard.store.resize(std::min(shard.store.size(), kMaxKeptBytes / sizeof(Page) / shards_.size()));
+  }
 }
 
 void GlobalShadow::forget(u64 address, u64 bytes) {
@@ -52,16 +76,15 @@ void GlobalShadow::forget_cluster(u32 cluster) {
   for (Shard& shard : shards_) {
     const std::scoped_lock lock(shard.mutex);
     for (auto& [number, page] : shard.pages) {
-      const std::scoped_lock page_lock(page.mutex);
-      for (std::vector<GlobalRecord>& line : page.lines)
-        std::erase_if(line, [&](const GlobalRecord& each) { return each.cluster == cluster; });
+      const std::scoped_lock page_lock(page->mutex);
+      for (Line& line : page->lines) line.erase_if([&](const GlobalRecord& each) { return each.cluster == cluster; });
     }
   }
 }
 
 GlobalShadow::Page& GlobalChecker::page_of(u64 address) {
   const u64 number = address / GlobalShadow::kPageBytes;
-  auto& [known, page] = recent_[(number * 0x9E3779B97F4A7C15 >> 56) % recent_.size()];
+  auto& [known, page] = recent_[(number * 0x9E3779B97F4A7C15 >> 54) % recent_.size()];
   if (std::exchange(known, number) != number) page = &shadow_.page(number);
   return *page;
 }
@@ -152,7 +175,7 @@ void GlobalChecker::add_among_peers(const GlobalRecord& record, Line& line) {
   GlobalRecord* oldest_near = nullptr;
   unsigned peers = 0;
   unsigned near_peers = 0;
-  for (GlobalRecord& old : line) {
+  for (GlobalRecord& old : line.records()) {
     if (old.kind != record.kind || old.scope != record.scope) continue;
     const bool has_same_bytes = old.begin == record.begin && old.end == record.end;
     if (has_same_agents(old, record)) {
@@ -177,8 +200,8 @@ void GlobalChecker::add_among_peers(const GlobalRecord& record, Line& line) {
   if (near_peers >= kPeersOfACluster || peers >= kPeers) {
     GlobalRecord* const replaced = near_peers >= kPeersOfACluster ? oldest_near : oldest;
     if (replaced != nullptr) *replaced = record;
-  } else if (line.size() < kMaxRecordsOfALine) {
-    line.push_back(record);
+  } else if (line.records().size() < kMaxRecordsOfALine) {
+    line.add(record);
   }
 }
 
@@ -186,12 +209,12 @@ std::optional<Conflict> GlobalChecker::touch_line(Touch& access, Line& line) {
   const GlobalRecord& now = access.record;
   // Writes come first: if this repeats one, reads since then see these bytes whichever comes last.
   bool has_writes = false;
-  for (GlobalRecord& old : line) {
+  for (GlobalRecord& old : line.records()) {
     if (!writes(old.kind) || !overlap(old, now)) continue;
     has_writes = true;
     if (auto conflict = check(access, old)) return conflict;
   }
-  for (GlobalRecord& old : std::span(line).first(writes(now.kind) && !now.has_twin ? line.size() : 0)) {
+  for (GlobalRecord& old : writes(now.kind) && !now.has_twin ? line.records() : std::span<GlobalRecord>()) {
     if (writes(old.kind) || !overlap(old, now)) continue;
     if (auto conflict = check(access, old)) return conflict;
   }
@@ -199,14 +222,13 @@ std::optional<Conflict> GlobalChecker::touch_line(Touch& access, Line& line) {
 
   // To see a strong write is to be after it, with no fence.
   if (access.is_observed && has_writes) {
-    std::erase_if(line,
-                  [&](const GlobalRecord& old) { return writes(old.kind) && is_strong(old) && covers(now, old); });
+    line.erase_if([&](const GlobalRecord& old) { return writes(old.kind) && is_strong(old) && covers(now, old); });
   }
   if (!writes(now.kind) || is_strong(now) || now.has_twin) {
     add_among_peers(now, line);
   } else {
-    std::erase_if(line, [&](const GlobalRecord& old) { return covers(now, old); });
-    line.push_back(now);
+    line.erase_if([&](const GlobalRecord& old) { return covers(now, old); });
+    line.add(now);
   }
   return std::nullopt;
 }
@@ -218,7 +240,7 @@ std::optional<GlobalRecord> GlobalChecker::last_write(u32 cluster, u64 address, 
   for (u64 start = address - address % kLineBytes; start < address + bytes; start += kLineBytes) {
     GlobalShadow::Page& page = page_of(start);
     const std::scoped_lock lock(page.mutex);
-    for (const GlobalRecord& each : page.lines[start / kLineBytes % page.lines.size()]) {
+    for (const GlobalRecord& each : page.lines[start / kLineBytes % page.lines.size()].records()) {
       const bool is_within = start + each.begin < address + bytes && start + each.end > address;
       if (writes(each.kind) && is_within && (!last || age(each) > age(*last))) last = each;
     }
@@ -226,7 +248,7 @@ std::optional<GlobalRecord> GlobalChecker::last_write(u32 cluster, u64 address, 
   return last;
 }
 
-std::optional<Conflict> GlobalChecker::touch(Touch access) {
+std::optional<Conflict> GlobalChecker::touch(Touch& access) {
   constexpr u32 kLineBytes = GlobalShadow::kLineBytes;
   for (const u64 end = access.address + access.bytes; access.address < end;) {
     const u32 bytes = std::min<u64>(end - access.address, kLineBytes - access.address % kLineBytes);

@@ -2,6 +2,8 @@
 // and one record serves a warp's neighbouring lanes.
 #pragma once
 
+#include <thread>
+
 #include "sanitizer/conflict.h"
 #include "sanitizer/releases.h"
 
@@ -24,29 +26,64 @@ struct GlobalRecord {
   bool has_twin = false;  ///< Another thread has written the same bytes, unordered.
 };
 
-/// The records of a launch. Any thread may call it.
+/// The records of a launch. Any thread may call it. Its memory serves one launch after another, as getting that from
+/// the system would cost more than all the checks.
 class GlobalShadow {
  public:
   static constexpr u32 kLineBytes = 128;
-  static constexpr u32 kPageBytes = 16 * kLineBytes;
+  static constexpr u32 kPageLines = 64;
+  static constexpr u32 kPageBytes = kPageLines * kLineBytes;
 
-  struct Page {
-    std::mutex mutex;
-    std::array<std::vector<GlobalRecord>, kPageBytes / kLineBytes> lines;
+  /// Most lines never have more than the one record that they have room for themselves.
+  class Line {
+   public:
+    [[nodiscard]] std::span<GlobalRecord> records() { return {more_ ? more_.get() : &first_, size_}; }
+    void add(const GlobalRecord& record);
+    template <typename Predicate>
+    void erase_if(const Predicate& holds) {
+      size_ -= std::ranges::end(records()) - std::remove_if(records().begin(), records().end(), holds);
+    }
+    void clear() { size_ = 0; }
+
+   private:
+    GlobalRecord first_;
+    u16 size_ = 0;
+    u16 room_ = 1;
+    std::unique_ptr<GlobalRecord[]> more_;
   };
 
-  /// It stays where it is.
+  /// It is held for some nanoseconds, and seldom wanted by two.
+  class SpinLock {
+   public:
+    void lock() {
+      while (is_held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+    }
+    void unlock() { is_held_.store(false, std::memory_order_release); }
+
+   private:
+    std::atomic<bool> is_held_ = false;
+  };
+
+  struct Page {
+    SpinLock mutex;
+    std::array<Line, kPageLines> lines;
+  };
+
+  /// It stays where it is until `clear`.
   Page& page(u64 number);
   void forget(u64 address, u64 bytes);
   void forget_cluster(u32 cluster);
+  /// Between launches.
+  void clear();
 
  private:
   struct Shard {
     std::mutex mutex;
-    std::unordered_map<u64, Page> pages;
+    std::unordered_map<u64, Page*> pages;
+    std::vector<std::unique_ptr<Page>> store;  ///< Those in use come first.
   };
 
-  std::array<Shard, 64> shards_;
+  std::array<Shard, 16> shards_;
 };
 
 /// One cluster's way to them.
@@ -66,13 +103,13 @@ class GlobalChecker {
   GlobalChecker(GlobalShadow& shadow, const Ordering& order, Acquisitions& acquisitions)
       : shadow_(shadow), order_(order), acquisitions_(acquisitions) {}
 
-  /// Checks and records it. With several agents, it must lie in one line.
-  std::optional<Conflict> touch(Touch access);
+  /// Checks and records it, and uses it up. With several agents, it must lie in one line.
+  std::optional<Conflict> touch(Touch& access);
   /// Of those that it has a record of: the cluster's own last, or else any.
   std::optional<GlobalRecord> last_write(u32 cluster, u64 address, u32 bytes);
 
  private:
-  using Line = std::vector<GlobalRecord>;
+  using Line = GlobalShadow::Line;
 
   GlobalShadow::Page& page_of(u64 address);
   std::optional<Conflict> touch_line(Touch& access, Line& line);
@@ -85,7 +122,7 @@ class GlobalChecker {
   GlobalShadow& shadow_;
   const Ordering& order_;
   Acquisitions& acquisitions_;
-  std::array<std::pair<u64, GlobalShadow::Page*>, 256> recent_{};
+  std::array<std::pair<u64, GlobalShadow::Page*>, 1024> recent_{};
 };
 
 }  // namespace ptxkit::emulator

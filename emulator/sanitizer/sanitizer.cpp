@@ -9,12 +9,13 @@
 #include "sanitizer/meetings.h"
 #include "sanitizer/shared_shadow.h"
 #include "sanitizer/visitors.h"
+#include "state/access.h"
 
 namespace ptxkit::emulator {
 
 struct SanitizerFactory::Shared {
-  GlobalShadow shadow;
-  Releases releases;
+  GlobalShadow& shadow;
+  Releases releases{};
 };
 
 namespace {
@@ -34,6 +35,14 @@ isa::Scope scope_of(const Step& step, AccessKind kind) {
 bool is_flag_in_shared(AccessKind kind) {
   return kind == AccessKind::VolatileWrite || kind == AccessKind::StrongRead || kind == AccessKind::Atomic ||
          kind == AccessKind::Swap;
+}
+
+// The lanes whose address is so far after that of the lane before.
+PTXKIT_VECTORIZED Mask lanes_at_distance(const Addresses& addresses, u64 distance) {
+  u64 lanes = 0;
+#pragma omp simd reduction(| : lanes)
+  for (u64 lane = 1; lane < kLanes; ++lane) lanes |= u64{addresses[lane] - addresses[lane - 1] == distance} << lane;
+  return lanes;
 }
 
 class Sanitizer final : public Observer {
@@ -238,10 +247,17 @@ class Sanitizer final : public Observer {
                                                           : row_of_warp(warp.index_in_cluster);
     const Accessor first{agent_at(row, 0), agent_of(warp, 0), warp.step_index, access.kind};
     Mask rest = access.shared;
-    if (const Mask own = rest & ~access.remote; access.kind == AccessKind::Read && own != 0) {
+    const Mask own = rest & ~access.remote;
+    const bool is_of_thread = access.kind == AccessKind::Write || access.kind == AccessKind::VolatileWrite ||
+                              access.kind == AccessKind::Atomic;
+    if (access.kind == AccessKind::Read && own != 0) {
       require_none(warp, &warp.block, first,
                    blocks_[warp.block.rank].read_lanes(first, own, access.offsets, access.size));
       rest &= ~own;
+    } else if (is_of_thread && own != 0) {
+      const Mask quiet = own & ~blocks_[warp.block.rank].write_quiet_lanes(first, own, access.offsets, access.size);
+      if (access.payload != nullptr) scatter(*access.payload, access.size, quiet, *access.data);
+      rest &= ~quiet;
     }
     for (const unsigned lane : Each{rest}) {
       const Block& owner = *cluster_->owner_of(warp, access.offsets[lane]);
@@ -257,7 +273,8 @@ class Sanitizer final : public Observer {
         continue;
       }
       // A lane's bytes are compared with what the lanes before it wrote.
-      const auto next = access.payload->bytes_of(lane, access.size);
+      std::array<u8, sizeof(u32) * Payload::kWords> next;
+      access.payload->copy_lane(lane, access.size, next.data());
       require_none(warp, &owner, accessor,
                    shadow.write(accessor, offset, access.size, (*access.data)[lane], next.data()));
       std::memcpy((*access.data)[lane], next.data(), access.size);
@@ -285,16 +302,18 @@ class Sanitizer final : public Observer {
     GlobalChecker::Touch common = touch_of(warp, accessor, 0, 0);
     common.is_observed = common.record.scope != isa::Scope::None && access.is_result_read;
     std::array<u8, GlobalShadow::kLineBytes> next;
+    const Mask following = lanes_at_distance(access.addresses, access.size);
+    const Mask repeating =
+        access.payload == nullptr && following != kAllLanes - 1 ? lanes_at_distance(access.addresses, 0) : 0;
     for (Mask rest = access.global; rest != 0;) {
       const unsigned first = first_lane(rest);
       const u64 address = access.addresses[first];
-      const unsigned most = access.sizes != nullptr ? 1 : std::countr_one(rest >> first);
-      const bool is_shared_by_all = most > 1 && access.payload == nullptr && access.addresses[first + 1] == address;
-      const u32 stride = is_shared_by_all ? 0 : access.size;
-      unsigned count = 1;
-      while (count < most && access.addresses[first + count] == address + u64{count} * stride &&
-             address % GlobalShadow::kLineBytes + u64{count} * stride < GlobalShadow::kLineBytes)
-        ++count;
+      const auto run_of = [&](Mask joining) { return 1U + std::countr_one((joining & rest) >> first >> 1); };
+      const u32 stride = run_of(repeating) > 1 ? 0 : access.size;
+      const u32 rest_of_line = GlobalShadow::kLineBytes - address % GlobalShadow::kLineBytes;
+      const unsigned count = access.sizes != nullptr ? 1
+                             : stride == 0           ? run_of(repeating)
+                                           : std::min(run_of(following), rest_of_line >> std::countr_zero(stride));
       rest &= ~static_cast<Mask>(low_bits(first + count));
 
       GlobalChecker::Touch touch = common;
@@ -305,10 +324,10 @@ class Sanitizer final : public Observer {
       touch.record.agents = count;
       touch.record.bytes_each = count > 1 ? stride : 0;
       if (access.payload != nullptr) {
-        for (unsigned at = 0; at < count; ++at)
-          std::memcpy(&next[at * access.size], access.payload->bytes_of(first + at, access.size).data(), access.size);
+        const bool is_as_in_row = access.size == sizeof(u32);
+        if (!is_as_in_row) pack_lanes(*access.payload, access.size, first, count, next.data());
         touch.data = (*access.data)[first];
-        touch.next = next.data();
+        touch.next = is_as_in_row ? reinterpret_cast<const u8*>(&access.payload->words[0][first]) : next.data();
       }
       warp.run.effort += kGlobalRaceEffort;
       require_none(warp, nullptr, accessor, global_.touch(touch));
@@ -330,10 +349,12 @@ class Sanitizer final : public Observer {
 
 }  // namespace
 
-SanitizerFactory::SanitizerFactory(const Launch& launch)
-    : launch_(launch), shared_(launch.options.sanitize ? std::make_unique<Shared>() : nullptr) {}
+SanitizerFactory::SanitizerFactory(const Launch& launch, GlobalShadow& shadow)
+    : launch_(launch), shared_(launch.options.sanitize ? new Shared{shadow} : nullptr) {}
 
-SanitizerFactory::~SanitizerFactory() = default;
+SanitizerFactory::~SanitizerFactory() {
+  if (shared_ != nullptr) shared_->shadow.clear();
+}
 
 std::unique_ptr<Observer> SanitizerFactory::make() const {
   return shared_ == nullptr ? nullptr : std::make_unique<Sanitizer>(launch_, *shared_);

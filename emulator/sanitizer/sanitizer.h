@@ -5,10 +5,12 @@
 
 namespace ptxkit::emulator {
 
-/// Makes one for each cluster. They share the past of global memory, which it holds.
+class GlobalShadow;
+
+/// Makes one for each cluster. They share the past of global memory, which it clears at its end.
 class SanitizerFactory {
  public:
-  explicit SanitizerFactory(const Launch& launch);
+  SanitizerFactory(const Launch& launch, GlobalShadow& shadow);
   ~SanitizerFactory();
 
   /// Null for a launch without the sanitizer.

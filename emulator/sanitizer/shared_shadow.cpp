@@ -14,6 +14,21 @@ void repeat_each(std::vector<Item>& items, unsigned shift) {
   items = std::move(repeated);
 }
 
+// The index of a recent row that differs from this one by a constant.
+PTXKIT_VECTORIZED u32 find_or_add(std::vector<Row>& patterns, const Row& offsets) {
+  constexpr std::size_t kRecent = 2;
+  for (std::size_t back = 1; back <= std::min(kRecent, patterns.size()); ++back) {
+    const Row& pattern = patterns[patterns.size() - back];
+    u32 differences = 0;
+#pragma omp simd reduction(| : differences)
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      differences |= (offsets[lane] - pattern[lane]) ^ (offsets[0] - pattern[0]);
+    if (differences == 0) return patterns.size() - back;
+  }
+  patterns.push_back(offsets);
+  return patterns.size() - 1;
+}
+
 bool is_strong(AccessKind kind) {
   return kind == AccessKind::StrongRead || kind == AccessKind::Atomic || kind == AccessKind::Swap ||
          kind == AccessKind::MbarrierUse;
@@ -37,11 +52,11 @@ SharedShadow::SharedShadow(const Ordering& order, unsigned block, u32 bytes)
     : order_(order), block_(block), cells_(bytes >> cell_shift_) {}
 
 void SharedShadow::settle(bool is_alone) {
-  if (is_alone) log_.clear();
+  if (is_alone) clear_log();
 }
 
 void SharedShadow::forget_past(bool rewinds) {
-  log_.clear();
+  clear_log();
   last_write_ = 0;
   has_foreign_writes_ = false;
   if (!rewinds) return;
@@ -57,9 +72,7 @@ u64 SharedShadow::host_bytes() const {
   return bytes;
 }
 
-void SharedShadow::refine(u32 offset, u32 bytes) {
-  const unsigned shift = std::countr_zero(offset | bytes);
-  if (shift >= cell_shift_) return;
+void SharedShadow::split_cells(unsigned shift) {
   repeat_each(cells_, cell_shift_ - shift);
   for (std::vector<Reads>& plane : reads_) repeat_each(plane, cell_shift_ - shift);
   for (std::vector<Extras>& plane : extras_) repeat_each(plane, cell_shift_ - shift);
@@ -69,11 +82,17 @@ void SharedShadow::refine(u32 offset, u32 bytes) {
 template <typename Item>
 Item* SharedShadow::plane_of(std::vector<std::vector<Item>>& planes, u32 row) {
   if (planes.size() <= row) planes.resize(row + 1);
-  planes[row].resize(cells_.size());
+  if (planes[row].empty()) planes[row].resize(cells_.size());
   return planes[row].data();
 }
 
-inline void SharedShadow::record_read(Reads& reads, Cell& cell, const Record& read, u32 row, bool is_foreign) const {
+inline void SharedShadow::record_read(Reads* plane, u32 index, const Record& read, u32 row, bool is_foreign) {
+  Cell& cell = cells_[index];
+  if (cell.sole_reader != 0) {
+    plane_of(reads_, cell.sole_reader / kLanes)[index] = {cell.sole_read(), {}};
+    cell.reading_rows = lane_bit(std::exchange(cell.sole_reader, 0) / kLanes % kLanes);
+  }
+  Reads& reads = plane[index];
   if (reads.last.time == read.time) {
     reads.last.lanes |= read.lanes;
     return;
@@ -89,16 +108,49 @@ inline void SharedShadow::record_read(Reads& reads, Cell& cell, const Record& re
   cell.read_time = std::max(cell.read_time, read.time);
 }
 
+inline void SharedShadow::log_read(const Row& offsets, const Record& record, u32 row, u32 size) {
+  if (log_.size() == kMaxLoggedReads) enter_log();
+  const u32 pattern = find_or_add(patterns_, offsets);
+  LoggedRead& read = log_.emplace_back();
+  read.pattern = pattern;
+  read.shift = offsets[0] - patterns_[pattern][0];
+  read.record = record;
+  read.row = row;
+  read.size = size;
+}
+
+void SharedShadow::clear_log() {
+  log_.clear();
+  patterns_.clear();
+}
+
 void SharedShadow::enter_log() {
+  Cell* const cells = cells_.data();
+  const unsigned shift = cell_shift_;
   for (const LoggedRead& read : log_) {
-    Reads* const own = plane_of(reads_, read.row);
-    for (const unsigned lane : Each{read.record.lanes}) {
-      const u32 first = read.offsets[lane] >> cell_shift_;
-      for (u32 cell = first; cell < first + (read.size >> cell_shift_); ++cell)
-        record_read(own[cell], cells_[cell], {read.record.time, read.record.step, lane_bit(lane)}, read.row, false);
+    const auto [time, step, lanes] = read.record;
+    const u32 floor = time > order_.floor(block_) ? order_.floor(block_) : order_.start();
+    const Agent first = agent_at(read.row, 0);
+    const Row cell_of = row_of([&](unsigned lane) { return (patterns_[read.pattern][lane] + read.shift) >> shift; });
+    for (u32 part = 0; part < read.size >> shift; ++part) {
+      Mask crowded = 0;
+      for (const unsigned lane : Each{lanes}) {
+        Cell& cell = cells[cell_of[lane] + part];
+        if (cell.sole_reader != first + lane && (cell.read_time > floor || cell.has_foreign_reads)) {
+          crowded |= lane_bit(lane);
+          continue;
+        }
+        cell.read_time = time;
+        cell.sole_read_step = step;
+        cell.sole_reader = first + lane;
+      }
+      if (crowded == 0) continue;
+      Reads* const own = plane_of(reads_, read.row);
+      for (const unsigned lane : Each{crowded})
+        record_read(own, cell_of[lane] + part, {time, step, lane_bit(lane)}, read.row, false);
     }
   }
-  log_.clear();
+  clear_log();
 }
 
 Conflict SharedShadow::conflict_with(u32 cell, const Accessor& accessor, Agent other, const Record& record,
@@ -155,14 +207,16 @@ std::optional<Conflict> SharedShadow::against_extras(u32 cell, const Accessor& a
 std::optional<Conflict> SharedShadow::against_reads(u32 cell, const Accessor& accessor, u32 up_to) const {
   const Cell& state = cells_[cell];
   if (state.read_time <= (state.has_foreign_reads ? order_.start() : floor_for(accessor))) return std::nullopt;
-  return find_in_rows(reads_, state.reading_rows, cell, [&](u32 row, const Reads& reads) -> std::optional<Conflict> {
+  const auto against = [&](u32 row, const Reads& reads) -> std::optional<Conflict> {
     const u32 done = row == accessor.thread / kLanes ? order_.reads_done(accessor.thread) : 0;
     for (const Record* record : {&reads.last, &reads.before}) {
       if (record->time <= done || record->time > up_to) continue;
       if (auto conflict = unordered(cell, accessor, *record, row, false)) return conflict;
     }
     return std::nullopt;
-  });
+  };
+  return state.sole_reader != 0 ? against(state.sole_reader / kLanes, {state.sole_read(), {}})
+                                : find_in_rows(reads_, state.reading_rows, cell, against);
 }
 
 void SharedShadow::add_extra(u32 cell, const Accessor& accessor, Record Extras::*kind) {
@@ -197,14 +251,23 @@ inline std::optional<Conflict> SharedShadow::check_read(u32 cell, const Accessor
 std::optional<Conflict> SharedShadow::read_lanes(const Accessor& first, Mask lanes, const Row& offsets, u32 size) {
   refine(0, size);
   const u32 floor = order_.floor(block_);
-  for (const unsigned lane : Each{last_write_ > floor || has_foreign_writes_ ? lanes : 0}) {
+  const Cell* const cells = cells_.data();
+  const unsigned shift = cell_shift_;
+  Mask doubtful = 0;
+  for (u32 part = 0; (last_write_ > floor || has_foreign_writes_) && part < size >> shift; ++part) {
+    for (const unsigned lane : Each{lanes}) {
+      const Cell& cell = cells[(offsets[lane] >> shift) + part];
+      if ((cell.write_time > floor && cell.writer != first.thread + lane) || cell.is_write_foreign || cell.has_atomics)
+        doubtful |= lane_bit(lane);
+    }
+  }
+  for (const unsigned lane : Each{doubtful}) {
     const Accessor accessor{first.agent + lane, first.thread + lane, first.step, first.kind};
     for (u32 cell = offsets[lane] >> cell_shift_; cell < (offsets[lane] + size) >> cell_shift_; ++cell) {
       if (auto conflict = check_read(cell, accessor, floor)) return conflict;
     }
   }
-  if (log_.size() == kMaxLoggedReads) enter_log();
-  log_.push_back({offsets, {order_.now(), first.step, lanes}, first.agent / kLanes, size});
+  log_read(offsets, {order_.now(), first.step, lanes}, first.agent / kLanes, size);
   return std::nullopt;
 }
 
@@ -224,7 +287,7 @@ std::optional<Conflict> SharedShadow::read(const Accessor& accessor, u32 offset,
       if (auto conflict = check_read(cell, accessor, floor)) return conflict;
     }
     passed = &state;
-    if (own != nullptr) record_read(own[cell], state, record, row, is_foreign);
+    if (own != nullptr) record_read(own, cell, record, row, is_foreign);
   }
   return std::nullopt;
 }
@@ -273,6 +336,46 @@ std::optional<Conflict> SharedShadow::write_cell(u32 cell, const Accessor& acces
   set_write(state, accessor);
   if (changes) state.extra_rows = 0;
   return conflict;
+}
+
+[[gnu::flatten]] Mask SharedShadow::write_quiet_lanes(Accessor first, Mask lanes, const Row& offsets, u32 size) {
+  refine(0, size);
+  if (!log_.empty()) enter_log();
+  const u32 now = last_write_ = order_.now();
+  const u32 floor = order_.floor(block_);
+  Cell* const cells = cells_.data();
+  const unsigned shift = cell_shift_;
+  const auto take = [&](u32 parts, auto is_atomic) {
+    Mask rest = 0;
+    for (const unsigned lane : Each{lanes}) {
+      const Agent own = first.agent + lane;
+      const u32 index = offsets[lane] >> shift;
+      const std::span<Cell> touched(cells + index, parts);
+      bool is_quiet = true;
+      for (const Cell& cell : touched) {
+        is_quiet = is_quiet && (cell.write_time <= floor || cell.writer == own) &&
+                   (cell.read_time <= floor || cell.sole_reader == own) && (is_atomic || cell.extra_rows == 0) &&
+                   !cell.is_write_foreign && !cell.has_foreign_reads && cell.write != AccessKind::MbarrierUse;
+      }
+      if (!is_quiet) {
+        rest |= lane_bit(lane);
+        continue;
+      }
+      for (u32 part = 0; part < parts; ++part) {
+        Cell& cell = touched[part];
+        if (is_atomic) {
+          cell.has_atomics = true;
+          add_extra(index + part, {own, own, first.step, first.kind}, &Extras::atomics);
+        } else {
+          std::tie(cell.write_time, cell.write_step, cell.writer, cell.write) =
+              std::tie(now, first.step, own, first.kind);
+        }
+      }
+    }
+    return rest;
+  };
+  if (first.kind == AccessKind::Atomic) return take(size >> shift, std::true_type{});
+  return size >> shift == 1 ? take(1, std::false_type{}) : take(size >> shift, std::false_type{});
 }
 
 std::optional<Conflict> SharedShadow::write(const Accessor& accessor, u32 offset, u32 bytes, const u8* old,

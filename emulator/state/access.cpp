@@ -15,17 +15,19 @@ struct Spread {
   u32 highest = 0;
   u32 low_bits = 0;
   u32 high_differences = 0;
+  bool is_dense = false;
 };
 
 // Lanes outside the mask take the address of one inside, so that loops need no mask.
-PTXKIT_VECTORIZED Spread spread_of(const Addresses& addresses, Mask lanes, Row& low_words) {
+PTXKIT_VECTORIZED Spread spread_of(const Addresses& addresses, Mask lanes, u32 size, Row& low_words) {
   static constexpr Row kLaneBits = row_of(lane_bit);
   const u64 first = addresses[first_lane(lanes)];
   u32 lowest = UINT32_MAX;
   u32 highest = 0;
   u32 bits = 0;
   u32 differences = 0;
-#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(| : bits, differences)
+  u32 gaps = 0;
+#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(| : bits, differences, gaps)
   for (unsigned lane = 0; lane < kLanes; ++lane) {
     const u32 active = -static_cast<u32>((lanes & kLaneBits[lane]) != 0);
     const u64 difference = addresses[lane] ^ first;
@@ -34,9 +36,10 @@ PTXKIT_VECTORIZED Spread spread_of(const Addresses& addresses, Mask lanes, Row& 
     lowest = std::min(lowest, low);
     highest = std::max(highest, low);
     bits |= low;
+    gaps |= low - static_cast<u32>(first) - lane * size;
     differences |= static_cast<u32>(difference >> 32) & active;
   }
-  return {lowest, highest, bits, differences};
+  return {lowest, highest, bits, differences, gaps == 0};
 }
 
 PTXKIT_VECTORIZED void point_into(PerLane<u8*>& pointers, u8* base, const Row& low_words, u32 lowest) {
@@ -58,15 +61,6 @@ void gather(const PerLane<u8*>& from, Mask lanes, Row* rows) {
     for (unsigned lane = 0; lane < kLanes; ++lane) copy(lane);
   } else {
     for (const unsigned lane : Each{lanes}) copy(lane);
-  }
-}
-
-template <unsigned kSize>
-void scatter(const PerLane<u8*>& to, Mask lanes, const Row* rows) {
-  for (const unsigned lane : Each{lanes}) {
-    Words<kSize> words;
-    for (unsigned word = 0; word < words.size(); ++word) words[word] = rows[word][lane];
-    std::memcpy(to[lane], words.data(), kSize);
   }
 }
 
@@ -115,6 +109,18 @@ Region region_in_cluster(Warp& warp, unsigned lane, u32 address) {
 
 }  // namespace
 
+void scatter(const Payload& payload, u32 size, Mask lanes, const PerLane<u8*>& to) {
+  with_size(size, [&]<unsigned kSize>() {
+    for (const unsigned lane : Each{lanes}) payload.copy_lane(lane, kSize, to[lane]);
+  });
+}
+
+void pack_lanes(const Payload& payload, u32 size, unsigned first, unsigned count, u8* to) {
+  with_size(size, [&]<unsigned kSize>() {
+    for (unsigned at = 0; at < count; ++at) payload.copy_lane(first + at, kSize, to + at * kSize);
+  });
+}
+
 PTXKIT_VECTORIZED void compute_addresses(const Warp& warp, const Slot& base, s64 offset, Addresses& addresses) {
   const Row* rows = warp.rows(base);
   if (base.is_wide) {
@@ -161,14 +167,15 @@ Request::Request(Warp& warp, Space space, AccessKind kind, Mask lanes, u32 size,
 
 // The usual case: all lanes are within one array.
 bool Request::locate_together(Space space) {
-  const Spread spread = spread_of(addresses_, lanes_, offsets_);
-  if (spread.high_differences != 0 || spread.low_bits % size_ != 0) return false;
+  const Spread spread = spread_of(addresses_, lanes_, size_, offsets_);
+  if (spread.high_differences != 0 || (spread.low_bits & (size_ - 1)) != 0) return false;
   u64 address = (addresses_[first_lane(lanes_)] & ~low_bits(32)) | spread.lowest;
   const Region region = region_at(warp_, first_lane(lanes_), space, address, size_);
   if (space == Space::Local || !region.holds(address, u64{spread.highest - spread.lowest} + size_)) return false;
   if (writes(kind_) && space != Space::Shared && space != Space::Global) return false;
 
   point_into(data_, region.data + (address - region.begin), offsets_, spread.lowest);
+  is_dense_ = spread.is_dense;
   has_known_ = region.known != nullptr;
   if (has_known_) point_into(known_, region.known + (address - region.begin), offsets_, spread.lowest);
   if (space == Space::Global) global_ = lanes_;
@@ -198,6 +205,12 @@ void Request::locate(Space space, unsigned lane) {
   if (found == Space::Global) global_ |= lane_bit(lane);
 }
 
+bool Request::is_written() const {
+  bool is_known = true;
+  if (has_known_) with_size(size_, [&]<unsigned kSize>() { is_known = are_known<kSize>(known_, lanes_, false); });
+  return is_known;
+}
+
 void Request::require_shared(std::string_view what) const {
   if (shared_ != lanes_)
     fail(warp_, first_lane(lanes_ & ~shared_),
@@ -220,10 +233,8 @@ void Request::load(Payload& payload) {
   announce(nullptr, true);
   payload.is_tainted = has_known_;
   if (sizes_ == nullptr) {
-    with_size(size_, [&]<unsigned kSize>() {
-      gather<kSize>(data_, lanes_, payload.words.data());
-      payload.is_tainted = has_known_ && !are_known<kSize>(known_, lanes_, false);
-    });
+    with_size(size_, [&]<unsigned kSize>() { gather<kSize>(data_, lanes_, payload.words.data()); });
+    payload.is_tainted = !is_written();
     if (!payload.is_tainted) return;
   }
   const auto bytes_into = [&](Row* rows, unsigned lane, const u8* bytes, u8 flip) {
@@ -242,10 +253,13 @@ void Request::load(Payload& payload) {
 void Request::store(const Payload& payload, std::span<const Slot> value) {
   blend(warp_.last_store, broadcast(warp_.step_index), shared_ | global_);
   announce(&payload, false);
-  with_size(size_, [&]<unsigned kSize>() {
-    scatter<kSize>(data_, warp_.observer != nullptr ? lanes_ & ~shared_ & ~global_ : lanes_, payload.words.data());
-    if (has_known_ && !payload.is_tainted) are_known<kSize>(known_, lanes_, true);
-  });
+  scatter(payload, size_, warp_.observer != nullptr ? lanes_ & ~shared_ & ~global_ : lanes_, data_);
+  if (has_known_ && !payload.is_tainted) {
+    if (is_dense_)
+      std::memset(known_[0], 0xFF, kLanes * size_);
+    else
+      with_size(size_, [&]<unsigned kSize>() { are_known<kSize>(known_, lanes_, true); });
+  }
   if (!payload.is_tainted) return;
   for (const unsigned lane : Each{lanes_}) {
     for (u32 at = 0; at < size_; ++at) {

@@ -24,6 +24,8 @@ class Request {
   [[nodiscard]] Mask lanes_in(Space space) const { return space == Space::Shared ? shared_ : global_; }
   [[nodiscard]] u8* data(unsigned lane) const { return data_[lane]; }
   [[nodiscard]] u8* known(unsigned lane) const { return has_known_ ? known_[lane] : nullptr; }
+  /// Whether all its bytes have been.
+  [[nodiscard]] bool is_written() const;
   /// Fails unless all lanes are in shared memory. `what` is "a row", or whatever they name.
   void require_shared(std::string_view what) const;
   /// Of the lanes in shared memory, each with its block's rank.
@@ -45,10 +47,16 @@ class Request {
   Mask global_ = 0;
   Mask remote_ = 0;
   bool has_known_ = false;
+  bool is_dense_ = false;  // All lanes, each right after the one before.
   PerLane<u8*> data_;
   PerLane<u8*> known_;
   Row offsets_;
 };
+
+/// Writes `size` bytes of each of the lanes.
+void scatter(const Payload& payload, u32 size, Mask lanes, const PerLane<u8*>& to);
+/// The same for neighbouring lanes, one after the other.
+void pack_lanes(const Payload& payload, u32 size, unsigned first, unsigned count, u8* to);
 
 /// Base plus offset, for each lane.
 void compute_addresses(const Warp& warp, const Slot& base, s64 offset, Addresses& addresses);

@@ -97,18 +97,17 @@ void fail_access(Warp& warp, unsigned lane, Space space, AccessKind kind, u64 ad
       near ? fmt::format("{} {} at offset {} of {}", verb, counted(size, "byte"),
                          static_cast<s64>(within - near->begin), near->name)
            : fmt::format("{} {} at the {} address {:#x}", verb, counted(size, "byte"), name_of(space), address);
+  Fault fault{kOutOfBounds, fmt::format("{}, which this instruction cannot write", what)};
   if (!is_held) {
     const bool lacks_dynamic = near && found == Space::Shared && near->begin == near->end;
-    fail(warp, lane,
-         {kOutOfBounds,
-          near ? fmt::format("{}, which has {}", what, counted(near->end - near->begin, "byte"))
-               : what + ", where nothing is",
-          lacks_dynamic ? "give the launch a size for dynamic shared memory" : confusion(space, address)});
+    fault.message = near ? fmt::format("{}, which has {}", what, counted(near->end - near->begin, "byte"))
+                         : what + ", where nothing is";
+    fault.help = lacks_dynamic ? "give the launch a size for dynamic shared memory" : confusion(space, address);
+  } else if (within % size != 0) {
+    fault = {kMisaligned, fmt::format("{}, but the address must be a multiple of {}", what, size)};
   }
-  if (within % size != 0) {
-    fail(warp, lane, {kMisaligned, fmt::format("{}, but the address must be a multiple of {}", what, size)});
-  }
-  fail(warp, lane, {kOutOfBounds, fmt::format("{}, which this instruction cannot write", what)});
+  if (found == Space::Global) fault.address = address;
+  fail(warp, lane, std::move(fault));
 }
 
 }  // namespace ptxkit::emulator

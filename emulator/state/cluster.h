@@ -30,6 +30,7 @@ struct Launch {
   const Program& program;
   const Image& image;
   const CpuOptions& options;
+  const DriverSettings& settings;
   GlobalMemory& global;
   Heap& heap;
   LaunchShape shape;

@@ -82,8 +82,11 @@ void fail(const Warp& warp, unsigned lane, Fault fault) {
       .help = std::move(fault.help),
       .notes = std::move(fault.notes)};
   diagnostic.source = source_of(program, step);
-  throw KernelFault(fmt::format("the kernel {} failed", quote(demangled(module.functions[program.kernel].name))),
+  KernelFault error(fmt::format("the kernel {} failed", quote(demangled(module.functions[program.kernel].name))),
                     {std::move(diagnostic)});
+  error.address = fault.address;
+  error.is_assertion = fault.is_assertion;
+  throw std::move(error);
 }
 
 void fail_stack_overflow(const Warp& warp, unsigned lane) {
@@ -101,10 +104,13 @@ void require_running(const Warp& warp, unsigned lane, const Block& owner) {
 
 void fail_unwritten(const Warp& warp, unsigned lane, const Slot& value, std::string_view use) {
   const u32 row = value.row + (value.is_wide && warp.frame.shadows[value.row][lane] == 0 ? 1 : 0);
+  const isa::Signature* load = warp.block.program.steps[warp.frame.origins[row]].signature;
+  const bool is_from_shared = load != nullptr && load->space() == Space::Shared;
   fail(warp, lane,
        {kUninitialized,
         fmt::format("a value from memory that was never written {}", use),
-        "write the memory before it is read, or leave the value unused",
+        is_from_shared ? "write the memory before it is read; if another thread does, put a barrier between the two"
+                       : "write the memory before it is read, or leave the value unused",
         {note_at(warp.block.program, warp.frame.origins[row], "the value comes from here")}});
 }
 

@@ -26,6 +26,8 @@ struct Fault {
   std::string message;
   std::string help = {};
   std::vector<Note> notes = {};
+  u64 address = 0;  ///< As in a KernelFault.
+  bool is_assertion = false;
 };
 
 /// Throws a KernelFault at the step that the warp is running.

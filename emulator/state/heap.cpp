@@ -5,17 +5,15 @@
 namespace ptxkit::emulator {
 namespace {
 
-// CUDA's default size, and its alignment.
-constexpr u64 kHeapBytes = u64{8} << 20;
-constexpr u64 kHeapUnit = 16;
+constexpr u64 kHeapUnit = 16;  // CUDA's alignment.
 constexpr std::size_t kMaxRestingPieces = 16384;
 constexpr u64 kMaxRestingBytes = u64{32} << 20;
 
 }  // namespace
 
-u64 Heap::allocate(u64 bytes) {
+u64 Heap::allocate(u64 bytes, u64 limit) {
   const std::scoped_lock lock(mutex_);
-  if (bytes == 0 || bytes > kHeapBytes - used_bytes_) return 0;
+  if (bytes == 0 || bytes > limit - std::min(used_bytes_, limit)) return 0;
   const u64 size = round_up(bytes, kHeapUnit);
   std::vector<u64>& spare = spare_[std::bit_ceil(size)];
   const u64 address = spare.empty() ? memory_.allocate(std::bit_ceil(size)) : spare.back();

@@ -14,8 +14,8 @@ class Heap {
  public:
   explicit Heap(GlobalMemory& memory) : memory_(memory) {}
 
-  /// Returns 0 if the heap is full.
-  u64 allocate(u64 bytes);
+  /// Returns 0 if that would take the bytes in use past the limit.
+  u64 allocate(u64 bytes, u64 limit);
   /// Returns whether the address was that of a piece in use.
   bool release(u64 address);
   /// Gives the freed pieces back to the host, between launches.

@@ -1,12 +1,17 @@
 #include "state/image.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <set>
 
+#include "ptxkit/diagnostics/limit.h"
 #include "ptxkit/isa/initial_values.h"
 
 namespace ptxkit::emulator {
 namespace {
+
+constexpr u64 kMaxManagedBytes = u64{4} << 30;
 
 // Through calls, addresses that are taken, and addresses in initialisers.
 std::vector<VariableId> variables_in_reach(const isa::Module& module, const isa::Function& kernel) {
@@ -54,7 +59,9 @@ void Image::initialize(std::span<const VariableId> variables) {
   for (const VariableId id : variables) {
     const isa::Variable& variable = module.variables[id];
     if (!variable.is_defined) continue;
-    if (variable.space == Space::Global) {
+    if (module.syntax_of(variable).attributes.managed) {
+      addresses_[id] = allocate_managed(variable.size, variable.alignment);
+    } else if (variable.space == Space::Global) {
       constexpr u32 kGivenAlignment = 256;
       const u64 slack = variable.alignment > kGivenAlignment ? variable.alignment : 0;
       addresses_[id] = round_up(allocate(variable.size + slack), variable.alignment);
@@ -84,7 +91,23 @@ u64 Image::allocate(u64 bytes) {
   return allocations_.emplace_back(memory_.allocate(bytes, GlobalMemory::Contents::Zeros));
 }
 
+// The host uses it at the same address. The room around it catches a stray access.
+u64 Image::allocate_managed(u64 bytes, u32 alignment) {
+  constexpr u32 kGapBytes = 256;
+  const u32 gap = std::max(alignment, kGapBytes);
+  if (bytes > kMaxManagedBytes)
+    throw LimitExceeded(fmt::format("the emulator holds .managed variables of up to {} GiB", kMaxManagedBytes >> 30));
+  std::vector<u8> room(bytes + u64{2} * gap);
+  const auto start = reinterpret_cast<std::uintptr_t>(room.data());
+  const u64 address = round_up(start, gap);
+  const std::span variable(room.data() + (address - start), bytes);
+  managed_.emplace_back(std::move(room), variable);
+  memory_.host.add(variable.data(), bytes);
+  return address;
+}
+
 void Image::release() {
+  for (const auto& [room, variable] : managed_) memory_.host.remove(variable.data(), variable.size());
   for (const u64 address : allocations_) memory_.release(address);
 }
 

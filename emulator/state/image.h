@@ -27,11 +27,13 @@ class Image {
 
  private:
   u64 allocate(u64 bytes);
+  u64 allocate_managed(u64 bytes, u32 alignment);
   void initialize(std::span<const VariableId> variables);
   void release();
 
   GlobalMemory& memory_;
   std::vector<u64> allocations_;
+  std::vector<std::pair<std::vector<u8>, std::span<u8>>> managed_;  // Room, and the variable in it.
   std::map<VariableId, u64> addresses_;
   u64 constants_address_ = 0;
 };

@@ -35,13 +35,18 @@ GlobalMemory::~GlobalMemory() {
   munmap(table_, kTableBytes);
 }
 
+void GlobalMemory::advance_id() {
+  next_id_ = next_id_ + 1 == kFirstHostId ? kEndOfHostIds : next_id_ % (kMaxAllocations - 1) + 1;
+}
+
 u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
   const bool is_tracked = tracks_writes_ && contents == Contents::Unwritten;
   constexpr u64 kMiddle = u64{1} << (kIdShift - 1);
+  constexpr u64 kMostAtOnce = kMaxAllocations - 1 - (kEndOfHostIds - kFirstHostId);
   // Numbers are reused as late as possible, so that a stale pointer finds nothing.
-  for (u64 tried = 0; table_[next_id_] != nullptr; next_id_ = next_id_ % (kMaxAllocations - 1) + 1) {
-    if (++tried == kMaxAllocations)
-      throw LimitExceeded(fmt::format("the emulator holds up to {} allocations at once", kMaxAllocations - 1));
+  for (u64 tried = 0; table_[next_id_] != nullptr; advance_id()) {
+    if (++tried == kMostAtOnce)
+      throw LimitExceeded(fmt::format("the emulator holds up to {} allocations at once", kMostAtOnce));
   }
   Bytes planes = bytes < kMaxBytes - kAlignment - allocated_bytes_ ? zeroed(is_tracked ? 2 * bytes : bytes) : nullptr;
   if (planes == nullptr) {
@@ -58,12 +63,13 @@ u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
 }
 
 void GlobalMemory::release(u64 address) {
-  if (address >> kIdShift == next_id_) next_id_ = next_id_ % (kMaxAllocations - 1) + 1;
+  if (address >> kIdShift == next_id_) advance_id();
   const std::unique_ptr<Allocation> released(std::exchange(table_[address >> kIdShift], nullptr));
   if (released != nullptr) allocated_bytes_ -= released->size;
 }
 
 void GlobalMemory::mark_written(u64 address, u64 bytes) {
+  if (near(address).known == nullptr) return;
   Region& region = table_[address >> kIdShift]->region;
   if (bytes == region.end - region.begin) region.known = nullptr;
   if (region.known != nullptr) std::memset(region.known + (address - region.begin), 0xFF, bytes);

@@ -1,6 +1,7 @@
 // The address map. Every variable and allocation has space around it, so that a stray access lands in nothing.
 //
 //   allocation n     n << 36, plus half that distance
+//   host memory      where the host has it; no allocation lies in the ranges that the host uses
 //   other spaces     small addresses, in windows that do not overlap; add kGenericWindows for the generic address
 #pragma once
 
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "code/program.h"
+#include "state/host_memory.h"
 
 namespace ptxkit::emulator {
 
@@ -45,18 +47,6 @@ struct Free {
 };
 using Bytes = std::unique_ptr<u8, Free>;
 
-/// Bytes that an access may not leave. `known` has a bit set for each bit that has been written; null if all have.
-struct Region {
-  u64 begin = 0;
-  u64 end = 0;
-  u8* data = nullptr;
-  u8* known = nullptr;
-
-  [[nodiscard]] bool holds(u64 address, u64 size) const {
-    return address >= begin && address < end && size <= end - address;
-  }
-};
-
 class GlobalMemory {
  public:
   enum class Contents : u8 { Unwritten, Zeros };
@@ -72,15 +62,20 @@ class GlobalMemory {
   void renew(u64 address, u64 bytes);
   void mark_written(u64 address, u64 bytes);
 
-  /// The allocation that is nearest to an address, or an empty region.
+  /// The allocation or host memory that is nearest to an address, or an empty region.
   [[nodiscard]] Region near(u64 address) const {
     const u64 id = address >> kIdShift;
-    return id < kMaxAllocations && table_[id] != nullptr ? table_[id]->region : Region{};
+    return id < kMaxAllocations && table_[id] != nullptr ? table_[id]->region : host.near(address);
   }
+
+  HostMemory host;
 
  private:
   static constexpr unsigned kIdShift = 36;
   static constexpr u64 kMaxAllocations = u64{1} << 21;
+  /// Linux puts a process's memory below the first allocation, or from 2^46 to 2^48.
+  static constexpr u64 kFirstHostId = u64{1} << (46 - kIdShift);
+  static constexpr u64 kEndOfHostIds = u64{1} << (48 - kIdShift);
   static constexpr std::size_t kTableBytes = kMaxAllocations * sizeof(void*);
   /// Of all allocations together. Pages that nothing touches cost the host nothing.
   static constexpr u64 kMaxBytes = u64{1} << (kIdShift - 1);
@@ -90,6 +85,8 @@ class GlobalMemory {
     Bytes bytes;
     u64 size = 0;  // Unlike the region, it stays when a kernel frees the memory.
   };
+
+  void advance_id();
 
   bool tracks_writes_;
   Allocation** table_;  // It never moves, so that threads may read it while one allocates.
@@ -142,6 +139,7 @@ class LocalMemory {
   /// Makes bytes usable and unwritten, or makes them unusable.
   void open(unsigned lane, u32 begin, u32 end);
   void close(unsigned lane, u32 begin, u32 end);
+  void close_all() { std::ranges::fill(usable_, 0); }
 
   /// The access itself if it is within a variable, and else an empty region.
   [[nodiscard]] Region at(unsigned lane, u64 address, u32 size) {

@@ -2,6 +2,8 @@
 // Each is of the step that its warp is running, whose effects give the order, scope and proxy. Any may throw a fault.
 #pragma once
 
+#include <cstring>
+
 #include "code/program.h"
 
 namespace ptxkit::emulator {
@@ -34,10 +36,12 @@ struct Payload {
   std::array<Row, kWords> unwritten;  ///< Meaningful only if `is_tainted`.
   bool is_tainted = false;
 
-  [[nodiscard]] std::array<u8, sizeof(u32) * kWords> bytes_of(unsigned lane, u32 size) const {
-    std::array<u32, kWords> own{};
-    for (u32 word = 0; word * sizeof(u32) < size; ++word) own[word] = words[word][lane];
-    return std::bit_cast<std::array<u8, sizeof own>>(own);
+  /// Writes `size` bytes of a lane.
+  void copy_lane(unsigned lane, u32 size, u8* to) const {
+    if (size == 1) *to = words[0][lane];
+    if (size == 2) std::memcpy(to, &words[0][lane], 2);
+    for (u32 word = 0; word < size / sizeof(u32); ++word)
+      std::memcpy(to + word * sizeof(u32), &words[word][lane], sizeof(u32));
   }
 };
 

@@ -33,7 +33,7 @@ void Warp::reset() {
   last_store = {};
   step_index = kernel.first_step;
   paths.assign({{.step = kernel.first_step, .lanes = all}});
-  for (const unsigned lane : Each{all}) local.close(lane, 0, LocalMemory::kMaxOffset);
+  local.close_all();
   enter_frame(0, kernel.rows);
   open_frame(kernel, all, broadcast(kLocalWindow + LocalMemory::kGapBytes));
 }
@@ -100,6 +100,10 @@ void Warp::open_frame(const Routine& routine, Mask lanes, const Row& local_top) 
     for (u32 row = 0; row < routine.rows; ++row) blend(frame.values[row], broadcast(~0U), lanes);
   }
   for (u32 row = 0; is_tainted && row < routine.rows; ++row) blend(frame.shadows[row], kClean[0], lanes);
+  if (routine.local_bytes == 0 && lanes == all && frame_row == 0) {
+    frame.values[kLocalBase] = frame.values[kLocalTop] = top;
+    return;
+  }
   for (const unsigned lane : Each{lanes}) {
     const u64 base = round_up(top[lane], routine.local_alignment);
     if (base + routine.local_bytes > kLocalWindow + LocalMemory::kMaxOffset) fail_stack_overflow(*this, lane);

@@ -27,7 +27,8 @@ class CpuBackend final : public Backend {
     info = {.name = "the CPU emulator",
             .is_emulator = true,
             .compute_capability = limits.compute_capability,
-            .multiprocessors = survey ? static_cast<int>(limits.multiprocessors) : emulator::Machine::kMultiprocessors,
+            .multiprocessors =
+                static_cast<int>(survey ? limits.multiprocessors : emulator::DriverSettings{}.multiprocessors),
             .max_threads_per_block = kMaxThreads,
             .max_block = {kMaxThreads, kMaxThreads, 64},
             .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
@@ -42,6 +43,12 @@ class CpuBackend final : public Backend {
     const std::uint64_t address = machine.allocate(bytes);
     std::shared_ptr<Backend> self = shared_from_this();
     return {self, {nullptr, [this, self, address](void*) { machine.release(address); }}, address, bytes};
+  }
+  Memory map(std::span<std::byte> host) override {
+    machine.map(host);
+    std::shared_ptr<Backend> self = shared_from_this();
+    const auto address = reinterpret_cast<std::uintptr_t>(host.data());
+    return {self, {nullptr, [this, self, host](void*) { machine.unmap(host); }}, address, host.size()};
   }
   void write(std::uint64_t address, std::span<const std::byte> source, const Stream&) override {
     machine.write(address, source);
@@ -136,6 +143,12 @@ std::shared_ptr<LoadedModule> CpuBackend::load_for(std::shared_ptr<const lint::C
 }
 
 }  // namespace
+
+void Internals::configure(const Device& device, const emulator::DriverSettings& settings) {
+  auto& backend = dynamic_cast<CpuBackend&>(*device.backend_);
+  backend.machine.configure(settings);
+  backend.info.multiprocessors = static_cast<int>(settings.multiprocessors);
+}
 
 std::shared_ptr<Backend> open_cpu(CpuOptions options, const std::optional<emulator::Survey>& survey) {
   return std::make_shared<CpuBackend>(std::move(options), survey);

@@ -45,6 +45,7 @@ using Address = unsigned long long;
   X(kJitVerboseLog,         12,  CU_JIT_LOG_VERBOSE)                                \
   X(kJitLineInfo,           13,  CU_JIT_GENERATE_LINE_INFO)                         \
   X(kEventWithoutTiming,    2,   CU_EVENT_DISABLE_TIMING)                           \
+  X(kRegisterMapped,        2,   CU_MEMHOSTREGISTER_DEVICEMAP)                      \
   X(kCaptureNone,           0,   CU_STREAM_CAPTURE_STATUS_NONE)                     \
   X(kCaptureActive,         1,   CU_STREAM_CAPTURE_STATUS_ACTIVE)                   \
   X(kCaptureRelaxed,        2,   CU_STREAM_CAPTURE_MODE_RELAXED)                    \
@@ -119,6 +120,9 @@ struct LaunchDescription {
   X(launch_with_attributes, cuLaunchKernelEx,           (const LaunchDescription*, Handle, void**, void**)) \
   X(encode_tensor_map,    cuTensorMapEncodeTiled,       (void*, int, std::uint32_t, void*, const std::uint64_t*, const std::uint64_t*, \
                                                          const std::uint32_t*, const std::uint32_t*, int, int, int, int)) \
+  X(host_register,        cuMemHostRegister_v2,         (void*, std::size_t, unsigned))               \
+  X(host_unregister,      cuMemHostUnregister,          (void*))                                      \
+  X(host_address,         cuMemHostGetDevicePointer_v2, (Address*, void*, unsigned))                  \
   X(capture_info,         cuStreamGetCaptureInfo_v2,    (Handle, int*, std::uint64_t*, Handle*, const Handle**, std::size_t*)) \
   X(object_create,        cuUserObjectCreate,           (Handle*, void*, void (*)(void*), unsigned, unsigned)) \
   X(object_release,       cuUserObjectRelease,          (Handle, unsigned))                           \

@@ -49,6 +49,30 @@ class CudaBackend final : public detail::Backend {
     return {shared_from_this(), std::move(owner), address, bytes};
   }
 
+  detail::Memory map(std::span<std::byte> host) override {
+    if (driver_.host_register.raw == nullptr)
+      throw Error("mapping host memory needs cuMemHostRegister, which this driver lacks");
+    context_->graphs.collect();
+    Address address = 0;
+    std::shared_ptr<void> owner;
+    context_->enter([&] {
+      driver_.host_register(host.data(), host.size(), kRegisterMapped);
+      try {
+        driver_.host_address(&address, host.data(), 0);
+      } catch (...) {
+        driver_.host_unregister.raw(host.data());
+        throw;
+      }
+      owner = context_->own(nullptr, [address, host](Context& context) {
+        context.graphs.remove_region(address);
+        context.pending.wait();
+        context.driver.host_unregister.raw(host.data());
+      });
+    });
+    context_->graphs.add_region(address, host.size(), owner);
+    return {shared_from_this(), std::move(owner), address, host.size()};
+  }
+
   // The plain copies go through the null stream, which does not order against a caller's non-blocking one.
   void write(std::uint64_t address, std::span<const std::byte> source, const Stream& stream) override {
     finish(stream, [&] { driver_.copy_to_device(address, source.data(), source.size(), stream.native()); });

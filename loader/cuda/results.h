@@ -33,6 +33,7 @@
   X(702, LAUNCH_TIMEOUT,                 KernelFault, "a kernel ran past the display's watchdog") \
   X(709, CONTEXT_IS_DESTROYED,           Usable,      "another library reset the device") \
   X(710, ASSERT,                         KernelFault, "an assertion in a kernel failed") \
+  X(712, HOST_MEMORY_ALREADY_REGISTERED, Usable,      "some of that host memory is mapped or pinned already") \
   X(714, HARDWARE_STACK_ERROR,           KernelFault, "a kernel overflowed its stack") \
   X(715, ILLEGAL_INSTRUCTION,            KernelFault, "a kernel ran an illegal instruction") \
   X(716, MISALIGNED_ADDRESS,             KernelFault, "a kernel accessed a misaligned address") \

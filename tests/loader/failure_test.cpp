@@ -19,6 +19,8 @@ void use_everything(const standin::State& driver, std::size_t& calls_in_use) {
   const Event start = device.record(stream);
   const std::array<int, 1> values{};
   const Buffer<int> buffer = device.upload(std::span{values}, stream);
+  static std::array<int, 1> host{};
+  const Buffer<int> mapped = device.map(std::span{host});
   Buffer<int> variable = module.global<int>("g");
   variable.copy_from(buffer, stream);
   (void)variable.download();
@@ -69,7 +71,7 @@ Outcome run_failing(standin::State& driver, std::optional<std::size_t> index) {
 // A call that gives something back leaves that one thing when it fails. Asking again could free it twice.
 void check_only_its_own_is_left(const standin::State& driver, const Outcome& outcome, std::string_view call) {
   const std::set<std::string_view> destroyers{"cuMemFree_v2", "cuModuleUnload", "cuStreamDestroy_v2",
-                                              "cuEventDestroy_v2"};
+                                              "cuMemHostUnregister", "cuEventDestroy_v2"};
   CHECK(driver.live.size() == destroyers.count(call));
   CHECK(driver.retained == (call == "cuDevicePrimaryCtxRelease_v2" ? 1 : 0));
   CHECK(driver.contexts_pushed == (call == kPop ? 1 : 0));

@@ -150,7 +150,7 @@ class Emulator(LimitTest):
         for text, limit in [
             (kernel("st.global.u8 [g], 1;", before=".global .u8 g[100000000000];"), "no room for 100000000000 bytes"),
             (kernel(".local .u8 big[500000]; st.local.u8 [big], 1;"), "local memory of its block past 512 MiB"),
-            (kernel(f".reg .u64 %w<{MANY}>;" + each("mov.u64 %w#, 1;")), "local memory of its block past 512 MiB"),
+            (kernel(f".reg .u64 %w<{MANY}>;" + each("not.b64 %w#, %w#;")), "local memory of its block past 512 MiB"),
             (kernel(each(".shared .u8 s#; st.shared.u8 [s#], 1;", 2000)), "need more than 2 MiB"),
         ]:
             with self.subTest(limit):

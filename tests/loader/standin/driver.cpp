@@ -289,6 +289,12 @@ int cuFuncSetAttribute(Kernel* kernel, int which, int value)
 
 int cuMemAlloc_v2(std::byte** address, std::size_t bytes) CURRENT(return allocate(address, bytes))
 int cuMemFree_v2(std::byte* address)                      CURRENT(return deallocate(address))
+int cuMemHostRegister_v2(void* host, std::size_t /*bytes*/, unsigned /*flags*/)
+    CURRENT(if (const int refusal = timeline.unsafe_call()) return refusal;
+            return state.live.emplace(host, nullptr).second ? kSuccess : violate("of memory that is registered"))
+int cuMemHostGetDevicePointer_v2(void** address, void* host, unsigned /*flags*/)
+    CURRENT(*address = host; return state.live.contains(host) ? kSuccess : violate("of memory that is not registered"))
+int cuMemHostUnregister(void* host)                       CURRENT(return destroy(host))
 int cuMemcpyHtoDAsync_v2(std::byte* to, const void* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, to, bytes, stream))
 int cuMemcpyDtoDAsync_v2(std::byte* to, const std::byte* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, to, bytes, stream))
 int cuMemcpyDtoHAsync_v2(void* to, const std::byte* from, std::size_t bytes, void* stream) CURRENT(return copy(to, from, from, bytes, stream))

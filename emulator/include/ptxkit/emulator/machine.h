@@ -1,6 +1,7 @@
 // The emulator as the loader sees it. Programs use Device::cpu.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -47,17 +48,28 @@ struct Survey {
   std::function<void(const Sample&)> on_sample;
 };
 
+/// What a driver decides, beyond CpuOptions.
+struct DriverSettings {
+  unsigned multiprocessors = 8;  ///< Few, since programs scale their work by this.
+  std::uint64_t heap_bytes = 8 << 20;
+  /// How long a kernel may poll host memory in vain. Only a host that goes on meanwhile could answer.
+  std::chrono::milliseconds patience{0};
+};
+
 /// Global memory, and the running of kernels on it. Any thread may call it; calls take turns.
 class Machine {
  public:
-  static constexpr int kMultiprocessors = 8;
-
   explicit Machine(CpuOptions options, std::optional<Survey> survey = {});
   ~Machine();
+
+  void configure(const DriverSettings& settings);
 
   /// Returns the address of unwritten memory.
   std::uint64_t allocate(std::size_t bytes);
   void release(std::uint64_t address);
+  /// Lets kernels reach some of the host's memory, at the host's addresses, until it is unmapped.
+  void map(std::span<std::byte> host);
+  void unmap(std::span<std::byte> host);
   void write(std::uint64_t address, std::span<const std::byte> source);
   void read(std::uint64_t address, std::span<std::byte> destination);
   void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes);

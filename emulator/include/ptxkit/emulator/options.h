@@ -86,6 +86,9 @@ struct CpuOptions {
 class KernelFault : public Error {
  public:
   using Error::Error;
+
+  std::uint64_t address = 0;  ///< In global memory, if the fault concerns one.
+  bool is_assertion = false;  ///< Of a `trap`: whether an `assert` failed.
 };
 
 }  // namespace ptxkit

@@ -24,6 +24,7 @@ struct Memory {
   void write(std::span<const std::byte> source, const Stream& stream) const;
   void read(std::span<std::byte> destination, const Stream& stream) const;
   void copy(const Memory& source, const Stream& stream) const;
+  [[nodiscard]] Memory slice(std::size_t first, std::size_t count, std::size_t element_bytes) const;
 };
 
 }  // namespace detail
@@ -52,6 +53,7 @@ class DevicePtr {
 };
 
 /// An array in a device's memory, freed with this object. It may outlive its Device.
+/// For memory without a type, T is std::byte.
 template <typename T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>);
@@ -73,6 +75,11 @@ class Buffer {
   template <typename Other>
   requires std::is_convertible_v<const T*, Other*>
   operator DevicePtr<Other>() const& { return data(); }
+
+  /// Some of its elements, for a copy at an offset. The memory is freed with the last Buffer that has a part of it.
+  [[nodiscard]] Buffer slice(std::size_t first, std::size_t count) const {
+    return Buffer(memory_.slice(first, count, sizeof(T)));
+  }
 
   /// Copies are ordered after the stream's earlier work, and are complete on return. The sizes must be equal.
   void upload(std::span<const T> values, const Stream& stream = {}) { memory_.write(std::as_bytes(values), stream); }

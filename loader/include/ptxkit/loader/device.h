@@ -48,6 +48,13 @@ class Device {
     return buffer;
   }
 
+  /// Lets kernels reach the host's own memory, with no copy, while the Buffer lives. On a GPU this pins it, and no byte
+  /// may be mapped twice.
+  template <typename T, std::size_t kExtent>
+  [[nodiscard]] Buffer<T> map(std::span<T, kExtent> host) const {
+    return Buffer<T>(map_bytes(std::as_writable_bytes(host)));
+  }
+
   /// For the copy engine. Throws an Error that names the setting which the driver would refuse.
   [[nodiscard]] TensorMap tensor_map(DevicePtr<const void> tensor, const TensorMapSettings& settings) const;
 
@@ -64,6 +71,7 @@ class Device {
   explicit Device(std::shared_ptr<detail::Backend> backend) : backend_(std::move(backend)) {}
 
   [[nodiscard]] detail::Memory allocate_bytes(std::size_t count, std::size_t element_bytes) const;
+  [[nodiscard]] detail::Memory map_bytes(std::span<std::byte> host) const;
 
   std::shared_ptr<detail::Backend> backend_;
 };

@@ -13,8 +13,17 @@ struct Internals {
   static VerifiedModule verify(SourceFile source, lint::Options options, std::string_view label);
   static VerifiedModule verify(const std::shared_ptr<const lint::CheckedFile>& file, lint::Options options,
                                std::string_view label);
+  /// Checks the module as a driver's compiler does, and runs no rule. It may name functions of the device runtime.
+  static VerifiedModule verify_as_driver(SourceFile source);
+  /// The text that `link` verifies.
+  static std::string link(std::span<const LinkInput> inputs);
+  /// Of an emulator.
+  static void configure(const Device& device, const emulator::DriverSettings& settings);
   /// An emulator that claims all the multiprocessors of an H100.
   static Device surveying_cpu(const emulator::Survey& survey);
+  static const isa::Function& function_of(const UntypedKernel& kernel);
+  /// Throws what a launch of this shape would.
+  static void check_launch(const UntypedKernel& kernel, const LaunchConfig& config);
   /// Loads the module for this one of its kernels. No signature is checked.
   static std::shared_ptr<LoadedKernel> load_kernel(const Device& device, const VerifiedModule& module,
                                                    const isa::Function& kernel);

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "ptxkit/loader/buffer.h"
 
@@ -74,11 +75,37 @@ concept ChangesKind = (std::is_floating_point_v<Given> && std::is_integral_v<Par
                       (std::is_integral_v<Given> && std::is_floating_point_v<Parameter>);
 
 class LoadedKernel;
+struct Internals;
 
 const KernelAttributes& attributes_of(const LoadedKernel& kernel);
 void launch(LoadedKernel& kernel, const LaunchConfig& config, std::span<const void* const> arguments);
 
 }  // namespace detail
+
+/// A kernel whose parameters the program learns only as it runs. It keeps its module loaded.
+class UntypedKernel {
+ public:
+  /// Its place in one buffer that holds all arguments, laid out as a struct of them would be.
+  struct Parameter {
+    std::size_t offset;
+    std::size_t bytes;
+  };
+
+  [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
+  [[nodiscard]] const KernelAttributes& attributes() const { return detail::attributes_of(*kernel_); }
+
+  /// As a Kernel's. `arguments` is that buffer; throws an Error if it is too short.
+  void launch(const LaunchConfig& config, std::span<const std::byte> arguments) const;
+
+ private:
+  friend class Module;
+  friend struct detail::Internals;
+
+  explicit UntypedKernel(std::shared_ptr<detail::LoadedKernel> kernel);
+
+  std::shared_ptr<detail::LoadedKernel> kernel_;
+  std::vector<Parameter> parameters_;
+};
 
 template <typename Signature>
 class Kernel;

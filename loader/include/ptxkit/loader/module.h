@@ -34,6 +34,9 @@ class Module {
     return Kernel<Signature>(find_kernel(name, Kernel<Signature>::kTypes));
   }
 
+  /// Throws an Error if there is no such kernel.
+  [[nodiscard]] UntypedKernel untyped_kernel(std::string_view name) const;
+
   /// A `.global` or `.const` variable of the module, as an array of T.
   template <typename T>
   [[nodiscard]] Buffer<T> global(std::string_view name) const {

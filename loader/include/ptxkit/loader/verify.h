@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -46,5 +47,14 @@ class VerifiedModule {
 /// Both throw a VerifyError for invalid PTX, an unresolved .extern, or a denied finding that is not an estimate.
 VerifiedModule verify(std::string text, const VerifyOptions& options = {});
 VerifiedModule verify_file(const std::filesystem::path& path, VerifyOptions options = {});
+
+struct LinkInput {
+  std::string name;  ///< What diagnostics call it.
+  std::string text;
+};
+
+/// Joins modules that use each other's `.visible` names, as `nvcc -rdc` makes them, and verifies the whole.
+/// Throws as `verify` does, and an Error for a name that is defined twice.
+VerifiedModule link(std::span<const LinkInput> inputs, const VerifyOptions& options = {});
 
 }  // namespace ptxkit

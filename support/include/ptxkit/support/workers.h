@@ -13,7 +13,8 @@ namespace ptxkit {
 /// How many threads this process can run at once; at least 1.
 unsigned core_count();
 
-/// Runs `work` on `count` threads, the caller's among them, and returns when all have ended. It may not throw.
+/// Calls `work` `count` times, and returns when all calls have ended. The caller makes one, and each of the others
+/// starts on a thread of its own, unless the first has ended by then. It may not throw.
 void run_workers(std::size_t count, const std::function<void()>& work);
 
 /// Calls `work(0)` to `work(count - 1)` on up to `jobs` threads, and hands the results to `deliver` in that order,
