@@ -45,6 +45,7 @@ add_subdirectory(loader)
 add_subdirectory(embed)
 add_subdirectory(ptx)
 add_subdirectory(harness)
+add_subdirectory(dropin)
 add_subdirectory(tools)
 
 if(PTXKIT_INSTALL)

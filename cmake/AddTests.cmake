@@ -1,9 +1,12 @@
-# ptxkit_add_tests(PATH... [DEVICE cpu|cuda|auto|both] [PREFIX text] [OPTIONS option...])
+# ptxkit_add_tests(PATH|TARGET... [DEVICE cpu|cuda|auto|both] [PREFIX text] [OPTIONS option...] [ARGUMENTS argument...])
 #
 # Registers one CTest test for each .ptx file that has a test block, so that `ctest -j` spreads them. A PATH is a file, or
 # a folder to search. A test is named by PREFIX and the file's path. OPTIONS go to `ptxkit test`.
+#
+# A TARGET is a CUDA program. It is linked with the shared runtime, and its test, named by PREFIX and the target, runs it
+# with ARGUMENTS under `ptxkit exec`, which gets the OPTIONS.
 function(ptxkit_add_tests)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "DEVICE;PREFIX" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "DEVICE;PREFIX" "OPTIONS;ARGUMENTS")
   if(NOT arg_DEVICE)
     set(arg_DEVICE auto)
   endif()
@@ -13,6 +16,11 @@ function(ptxkit_add_tests)
     add_dependencies(ptxkit_test_runner ptxkit::ptxkit)
   endif()
   foreach(path IN LISTS arg_UNPARSED_ARGUMENTS)
+    if(TARGET ${path} AND NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${path})
+      set_target_properties(${path} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+      add_test(NAME ${arg_PREFIX}${path} COMMAND ptxkit::ptxkit exec ${arg_OPTIONS} -- $<TARGET_FILE:${path}> ${arg_ARGUMENTS})
+      continue()
+    endif()
     cmake_path(ABSOLUTE_PATH path NORMALIZE)
     set(files ${path})
     if(IS_DIRECTORY ${path})

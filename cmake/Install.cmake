@@ -69,6 +69,8 @@ install(DIRECTORY ${kernels} DESTINATION ${CMAKE_INSTALL_DATADIR}/ptxkit)
 
 get_target_property(ptxlint ptxkit::ptxlint ALIASED_TARGET)
 install(TARGETS ${ptxlint} ptxkit EXPORT ptxkit)
+install(TARGETS ptxkit_driver ptxkit_runtime_12 ptxkit_runtime_13 DESTINATION ${PTXKIT_DROPIN_FOLDER})
+install(FILES $<TARGET_FILE_DIR:ptxkit_driver>/libcuda.so DESTINATION ${PTXKIT_DROPIN_FOLDER})
 install(TARGETS ptxkit_embed EXPORT ptxkit DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ptxkit)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ptxkit)

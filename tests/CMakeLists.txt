@@ -5,6 +5,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 set(skipped 77)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+string(REGEX MATCH -fsanitize is_sanitized "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
 # Optimising the tests further takes longer than it saves.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
@@ -56,7 +58,7 @@ ptxkit_set_warnings(ptxkit_standin)
 
 ptxkit_program(ptxkit_device_tests
   SOURCES loader/capture_test.cpp loader/contract_test.cpp loader/device_test.cpp loader/failure_test.cpp
-          loader/launch_test.cpp loader/sharing_test.cpp
+          loader/launch_test.cpp loader/sharing_test.cpp loader/untyped_test.cpp
   LIBRARIES ptxkit_test_support ${CMAKE_DL_LIBS})
 target_include_directories(ptxkit_device_tests PRIVATE ${PROJECT_SOURCE_DIR}/loader)
 add_dependencies(ptxkit_device_tests ptxkit_standin)
@@ -95,12 +97,17 @@ set_tests_properties(blocks.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "there is no 
 ptxkit_add_test(examples.saxpy saxpy)
 ptxkit_add_test(examples.layer layer)
 
+add_subdirectory(dropin)
 add_subdirectory(install)
 
-foreach(suite ptxlint analysis levels config baselines mutants protocols launches formats sources binaries hook bridge outputs ptxkit run operations embed expand kernel_source faults blocks runner split compiled newest docs)
+foreach(suite ptxlint analysis levels config baselines mutants protocols launches formats sources binaries hook bridge outputs ptxkit run exec operations embed expand kernel_source faults blocks runner split compiled newest docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()
+# A sanitized library cannot be loaded into an ordinary program.
+if(is_sanitized)
+  set_tests_properties(tools.exec PROPERTIES DISABLED ON)
+endif()
 
 add_subdirectory(fuzz)

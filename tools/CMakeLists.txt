@@ -11,8 +11,13 @@ ptxkit_program(${ptxlint} SOURCES ptxlint.cpp LIBRARIES ptxkit::lint_inputs CLI1
 if(PTXKIT_STATIC_PTXLINT)
   target_link_options(${ptxlint} PRIVATE -static)
 endif()
-ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp inspect.cpp launch.cpp
-  LIBRARIES ptxkit::harness ptxkit::lint_inputs CLI11::CLI11 nlohmann_json::nlohmann_json)
+ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp exec.cpp inspect.cpp launch.cpp
+  LIBRARIES ptxkit::harness ptxkit::lint_inputs ptxkit::dropin_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(ptxkit ptxkit_runtime_12 ptxkit_runtime_13)
+cmake_path(ABSOLUTE_PATH PTXKIT_DROPIN_FOLDER BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE dropins)
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE programs)
+cmake_path(RELATIVE_PATH dropins BASE_DIRECTORY ${programs})
+target_compile_definitions(ptxkit PRIVATE PTXKIT_INSTALLED_DROPINS="${dropins}" PTXKIT_BUILT_DROPINS="../dropin/lib")
 set_target_properties(${ptxlint} PROPERTIES OUTPUT_NAME ptxlint EXPORT_NAME ptxlint)
 add_executable(ptxkit::ptxlint ALIAS ${ptxlint})
 add_executable(ptxkit::ptxkit ALIAS ptxkit)

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "batch.h"
+#include "exec.h"
 #include "exit_status.h"
 #include "inspect.h"
 #include "launch.h"
@@ -86,13 +87,17 @@ void add_emulator_options(CLI::App* command, CpuOptions& options) {
       ->group(group);
 }
 
+void add_threads_option(CLI::App* command, CpuOptions& options) {
+  command->add_option("-j", options.threads, "Host threads; by default one a core")
+      ->check(CLI::Range(1, 1024))
+      ->group("Emulator");
+}
+
 void add_device_options(CLI::App* command, DeviceChoice& choice) {
   command->add_option("--device", choice.name)->check(CLI::IsMember({"cpu", "cuda", "auto"}))->capture_default_str();
   add_emulator_options(command, choice.cpu);
   command->add_flag("--counters", choice.counts, "Count instructions and memory traffic")->group("Emulator");
-  command->add_option("-j", choice.cpu.threads, "Host threads; by default one a core")
-      ->check(CLI::Range(1, 1024))
-      ->group("Emulator");
+  add_threads_option(command, choice.cpu);
 }
 
 void add_run(CLI::App& app, int& status, const std::vector<std::string>& values) {
@@ -114,6 +119,25 @@ void add_run(CLI::App& app, int& status, const std::vector<std::string>& values)
       "'inout @x.npy'  'tensormap { @x.npy box 64,32 swizzle 128B }'");
   add_device_options(command, choice);
   request.values = values;
+}
+
+void add_exec(CLI::App& app, int& status, const std::vector<std::string>& program) {
+  CLI::App* command = app.add_subcommand("exec", "Run a CUDA program on the emulator");
+  dropin::Settings& settings = on_call<ExecRequest>(command, status, exec_command, {program}).settings;
+  command->add_flag("--leaks", settings.reports_leaks, "Fail if the program does not free all its memory");
+  add_emulator_options(command, settings.cpu);
+  add_threads_option(command, settings.cpu);
+  command->add_option("--multiprocessors", settings.multiprocessors, "How many the device says that it has")
+      ->check(CLI::Range(1, 1024))
+      ->capture_default_str()
+      ->group("Emulator");
+  command->allow_extras()->footer("After --, the program and its arguments. Link it with -cudart shared.");
+  command->parse_complete_callback([command, &program] {
+    if (program.empty() || !command->remaining().empty())
+      throw Error(
+          fmt::format("{}give the program after --, as in: ptxkit exec -- ./my_tests",
+                      command->remaining().empty() ? "" : quote(command->remaining().front()) + " is no option; "));
+  });
 }
 
 void add_operation(CLI::App& app, int& status) {
@@ -188,7 +212,7 @@ void add_split(CLI::App& app, int& status) {
 
 int run(int count, char** words) {
   // CLI11 would take a value in brackets for a list of its own, and split it.
-  const bool has_values = count > 1 && std::string_view(words[1]) == "run";
+  const bool has_values = count > 1 && (std::string_view(words[1]) == "run" || std::string_view(words[1]) == "exec");
   char** const end = has_values ? std::find(words, words + count, std::string_view("--")) : words + count;
   const std::vector<std::string> values(std::min(end + 1, words + count), words + count);
 
@@ -202,6 +226,7 @@ int run(int count, char** words) {
   add_dump(app, status);
   add_run(app, status, values);
   add_test(app, status);
+  add_exec(app, status, values);
   add_operation(app, status);
   add_bench(app, status);
   add_split(app, status);

@@ -1,6 +1,5 @@
 # A sanitized library links only into sanitized programs, and is not what ships.
-string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-if(NOT PTXKIT_INSTALL OR "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" MATCHES "-fsanitize")
+if(NOT PTXKIT_INSTALL OR is_sanitized)
   return()
 endif()
 

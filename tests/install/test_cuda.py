@@ -87,6 +87,26 @@ class Cuda(ProjectTest):
         self.make()
         self.assertEqual(self.call(self.build / "app"), "22\n")
 
+    def test_a_cuda_test_runs_on_the_emulator_and_fails_at_its_line(self):
+        program = """__global__ void mark(int* flags, int count) {
+  if (threadIdx.x < count) flags[threadIdx.x] = 1;
+}
+int main(int count, char**) {
+  int* flags = nullptr;
+  cudaMallocManaged(&flags, 3 * sizeof(int));
+  mark<<<1, 32>>>(flags, 3);
+  const bool passes = cudaDeviceSynchronize() == cudaSuccess && flags[2] == 1 && count == 2;
+  return cudaFree(flags) != cudaSuccess || !passes;
+}
+"""
+        self.write_project(example("find_package"), "enable_testing()", example("my_tests"), languages="CUDA")
+        for text, fails in (program, False), (program.replace("< count", "<= count"), True):
+            self.write("source/my_tests.cu", text)
+            self.configure()
+            self.make()
+            output = self.call("ctest", "--output-on-failure", cwd=self.build, fails=fails)
+            self.assertIn("my_tests.cu:2" if fails else "0 tests failed out of 1", output)
+
     def test_a_wrong_call_says_what_is_wrong(self):
         for arguments, message in [
             ("nothing", "expected a target and then OPTIONS"),

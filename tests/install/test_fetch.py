@@ -56,7 +56,7 @@ class Fetch(ProjectTest):
 
         # The rest would take as long again to build, so only the plan is looked at.
         shutil.copytree(SAXPY, self.source / "kernels")
-        self.write_project(BEFORE, fetch, AFTER, example("ptxkit_add_tests"), "ptxkit_lint(saxpy)")
+        self.write_project(BEFORE, fetch, AFTER, example("ptxkit_add_tests(kernels"), "ptxkit_lint(saxpy)")
         self.configure()
         plan = self.call("ninja", "-t", "commands", "all", cwd=self.build)
         self.assertIn("-o _deps/ptxkit-build/bin/ptxkit ", plan)

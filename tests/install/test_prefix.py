@@ -55,7 +55,7 @@ class Prefix(ProjectTest):
         self.write_project(
             example("find_package"),
             example("ptxkit_add_kernels"),
-            example("ptxkit_add_tests"),
+            example("ptxkit_add_tests(kernels"),
             # A shared library, such as a Python extension, needs position-independent code.
             "add_library(plugin SHARED plugin.cpp)",
             "target_link_libraries(plugin PRIVATE ptxkit::ptx)",

@@ -40,9 +40,10 @@ TEST_CASE("the operations are right with the least exact approximations", "[inex
   check_all(Device::cpu({.sanitize = false, .approximations = approximations}), &Reference::trials, kMargin);
 }
 
-TEST_CASE("the operations are right on a GPU", "[gpu]") {
+TEST_CASE("the operations are right on a GPU", "[gpu]") { check_all(Device::cuda(), &Reference::trials, kMargin); }
+
+TEST_CASE("the operations are right on a GPU at a model's sizes", "[gpu][large]") {
   const Device device = Device::cuda();
-  check_all(device, &Reference::trials, kMargin);
   check_all(device, &Reference::large_trials, kMargin);
   check_all(device, &Reference::huge_trials, 0, 3);
 }
