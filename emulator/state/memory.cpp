@@ -30,10 +30,7 @@ GlobalMemory::GlobalMemory(bool tracks_writes)
   if (table_ == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
 }
 
-GlobalMemory::~GlobalMemory() {
-  for (u64 id = 1; id <= highest_id_; ++id) delete table_[id];
-  munmap(table_, kTableBytes);
-}
+GlobalMemory::~GlobalMemory() { munmap(table_, kTableBytes); }
 
 void GlobalMemory::advance_id() {
   next_id_ = next_id_ + 1 == kFirstHostId ? kEndOfHostIds : next_id_ % (kMaxAllocations - 1) + 1;
@@ -56,16 +53,16 @@ u64 GlobalMemory::allocate(u64 bytes, Contents contents) {
   if (contents == Contents::Unwritten && bytes <= kMaxPoisonedBytes) std::memset(planes.get(), kPoison, bytes);
   const u64 begin = (next_id_ << kIdShift) + kMiddle + kAlignment;
   const Region region{begin, begin + bytes, planes.get(), is_tracked ? planes.get() + bytes : nullptr};
-  table_[next_id_] = new Allocation{region, std::move(planes), bytes};
+  table_[next_id_] = &(allocations_[next_id_] = {region, std::move(planes), bytes});
   allocated_bytes_ += bytes;
-  highest_id_ = std::max(highest_id_, next_id_);
   return begin;
 }
 
 void GlobalMemory::release(u64 address) {
   if (address >> kIdShift == next_id_) advance_id();
-  const std::unique_ptr<Allocation> released(std::exchange(table_[address >> kIdShift], nullptr));
-  if (released != nullptr) allocated_bytes_ -= released->size;
+  if (const Allocation* released = std::exchange(table_[address >> kIdShift], nullptr))
+    allocated_bytes_ -= released->size;
+  allocations_.erase(address >> kIdShift);
 }
 
 void GlobalMemory::mark_written(u64 address, u64 bytes) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -89,10 +90,10 @@ class GlobalMemory {
   void advance_id();
 
   bool tracks_writes_;
-  Allocation** table_;  // It never moves, so that threads may read it while one allocates.
+  std::map<u64, Allocation> allocations_;  // Here a program's LeakSanitizer finds them, unlike in mapped pages.
+  Allocation** table_;                     // It never moves, so that threads may read it while one allocates.
   u64 allocated_bytes_ = 0;
   u64 next_id_ = 1;
-  u64 highest_id_ = 0;
 };
 
 /// The variables of one window, each on pages of its own with an empty page between.

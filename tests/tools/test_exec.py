@@ -122,6 +122,10 @@ class Reports(ExecTest):
         self.assertIn("leaked 16 bytes in 1 allocation", report)
         self.assertIn(place_of(MISTAKES, "cudaMalloc"), report)
 
+    def test_a_program_may_have_a_sanitizer_of_its_own(self):
+        result = self.run_exec(self.nvcc(*SHARED, "-Xcompiler", "-fsanitize=address", self.object), "leak", status=0)
+        self.assertEqual((result.stdout, result.stderr), ("stocked 3\ncudaSuccess\n", ""))
+
     def test_a_call_that_we_lack_fails_and_is_named_once(self):
         result = self.run_exec(self.program, "array", status=0)
         self.assertEqual(result.stdout, "cudaErrorNotSupported\n")
@@ -186,7 +190,8 @@ runtimes = CDLL({str(DROPINS / "libcudart.so.13")!r}), CDLL({str(self.theirs("li
 for each in runtimes:
     each.cudaGetErrorName.restype = each.cudaGetErrorString.restype = c_char_p
 for code in range(1000):
-    print(*((each.cudaGetErrorName(code) + b"|" + each.cudaGetErrorString(code)).decode() for each in runtimes), sep="|")
+    texts = [call(code) for each in runtimes for call in (each.cudaGetErrorName, each.cudaGetErrorString)]
+    print(b"|".join(texts).decode())
 """
         rows = [line.split("|") for line in self.python(script).splitlines()]
         known = [row for row in rows if row[2].startswith("cuda")]
