@@ -1,5 +1,8 @@
 #include <fmt/color.h>
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 #include <algorithm>
 
@@ -81,6 +84,8 @@ SourcePosition ptx_position(const Diagnostic& diagnostic) {
 std::string_view headline(const Diagnostic& diagnostic) {
   return std::string_view(diagnostic.message).substr(0, diagnostic.message.find('\n'));
 }
+
+bool wants_color(std::FILE* stream) { return isatty(fileno(stream)) != 0 && std::getenv("NO_COLOR") == nullptr; }
 
 std::string render_text(const Diagnostic& diagnostic, bool color, std::string_view repeats) {
   const fmt::text_style accent = color ? style_of(diagnostic.severity) : fmt::text_style{};

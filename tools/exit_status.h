@@ -19,8 +19,6 @@ inline constexpr int kClean = 0;
 inline constexpr int kFindings = 1;
 inline constexpr int kCouldNotRun = 2;
 
-inline bool wants_color(std::FILE* stream) { return isatty(fileno(stream)) != 0 && std::getenv("NO_COLOR") == nullptr; }
-
 /// The errno of the last write to standard output that failed, which `finish` reports.
 inline int output_error = 0;
 

@@ -22,7 +22,8 @@ constexpr size_t kLeaksShown = 20;
 constexpr Address kNearOnDevice = Address{1} << 32;
 
 std::map<Address, AllocationPointer> live_allocations;
-std::deque<AllocationPointer> freed_allocations;
+std::map<Address, AllocationPointer> freed_allocations;
+std::deque<Address> order_of_frees;
 size_t used_bytes = 0;
 
 size_t page_bytes() { return static_cast<size_t>(getpagesize()); }
@@ -100,9 +101,19 @@ void release(Allocation& allocation) {
     mprotect(pointer_to(allocation.address), allocation.bytes, PROT_NONE);
   }
   const bool is_remembered = allocation.pages || !allocation.is_on_host();
-  const AllocationPointer record = std::move(live_allocations.extract(allocation.address).mapped());
-  if (is_remembered) freed_allocations.push_back(record);
-  if (freed_allocations.size() > kFreedRemembered) freed_allocations.pop_front();
+  auto record = live_allocations.extract(allocation.address);
+  if (!is_remembered) return;
+  order_of_frees.push_back(record.key());
+  freed_allocations.insert(std::move(record));
+  if (order_of_frees.size() <= kFreedRemembered) return;
+  freed_allocations.erase(order_of_frees.front());
+  order_of_frees.pop_front();
+}
+
+void free_allocation(Allocation& allocation, const Origin& origin) {
+  allocation.freed_at = origin;
+  allocation.is_idle_in_graph = !allocation.graph_node.expired();
+  if (!allocation.is_idle_in_graph) release(allocation);
 }
 
 AllocationPointer allocation_at(Address address) {
@@ -121,10 +132,11 @@ const Allocation* allocation_near(Address address) {
     if (is_near(each, address) && (nearest == nullptr || distance(each, address) < distance(*nearest, address)))
       nearest = &each;
   };
-  const auto next = live_allocations.upper_bound(address);
-  if (next != live_allocations.begin()) consider(*std::prev(next)->second);
-  if (next != live_allocations.end()) consider(*next->second);
-  for (const AllocationPointer& each : freed_allocations) consider(*each);
+  for (const auto* all : {&live_allocations, &freed_allocations}) {
+    const auto next = all->upper_bound(address);
+    if (next != all->begin()) consider(*std::prev(next)->second);
+    if (next != all->end()) consider(*next->second);
+  }
   return nearest;
 }
 

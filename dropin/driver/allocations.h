@@ -45,6 +45,8 @@ AllocationPointer make_allocation(Allocation wanted);
 void add_variable(Allocation variable);
 /// No queued work may still need it.
 void release(Allocation& allocation);
+/// The program's own free, which leaves a graph's memory to that graph.
+void free_allocation(Allocation& allocation, const Origin& origin);
 
 /// The live allocation that holds this byte, or null.
 AllocationPointer allocation_at(Address address);

@@ -27,7 +27,6 @@ struct Transfer {
 
   // It looks its memory up again, which may have been freed since it was queued.
   void operator()() const {
-    if (empty()) return;
     const Range written = target();
     const Range read = source();
     for (size_t slice = 0; slice < depth; ++slice) {

@@ -15,8 +15,6 @@ namespace {
 
 using LaunchOption = LaunchAttribute::Id;
 
-std::int64_t count_of(Dim3 size) { return size.x * size.y * size.z; }
-
 [[noreturn]] void refuse_launch(const Function& function, Result result, const std::string& reason) {
   refuse(result, fmt::format("cannot launch {}: {}", quote(demangled(function.name)), reason));
 }
@@ -40,8 +38,7 @@ void check(const Function& function, const LaunchConfig& config) {
     refuse_launch(function, Result::InvalidClusterSize,
                   "a cluster of over 8 blocks needs NonPortableClusterSizeAllowed");
   if (!config.cooperative) return;
-  const int resident = resident_blocks_of(function, count_of(config.block), config.shared_bytes) *
-                       emulated().device.info().multiprocessors;
+  const int resident = resident_on_device(function, config);
   if (count_of(config.grid) > resident) {
     refuse_launch(
         function, Result::CooperativeLaunchTooLarge,

@@ -27,9 +27,7 @@ void free_as(Address address, std::initializer_list<MemoryKind> kinds) {
   const AllocationPointer allocation = allocation_to_free(address);
   require(std::ranges::count(kinds, allocation->kind) > 0);
   wait_for_all();
-  allocation->freed_at = Origin::here();
-  allocation->is_idle_in_graph = !allocation->graph_node.expired();
-  if (!allocation->is_idle_in_graph) release(*allocation);
+  free_allocation(*allocation, Origin::here());
   context->require_sound();
 }
 

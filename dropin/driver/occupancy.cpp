@@ -11,13 +11,7 @@ namespace {
 constexpr int kWarpThreads = 32;
 constexpr unsigned kOccupancyFlags = 1;
 
-int resident_on_device(const Function& function, const LaunchConfig& config) {
-  const std::int64_t threads = config.block.x * config.block.y * config.block.z;
-  return resident_blocks_of(function, threads, config.shared_bytes) * emulated().device.info().multiprocessors;
-}
-
-}  // namespace
-
+// On one multiprocessor.
 int resident_blocks_of(const Function& function, std::int64_t threads, size_t dynamic_shared_bytes) {
   require(threads > 0);
   if (threads > function.attribute(FunctionAttribute::MaxThreads)) return 0;
@@ -25,6 +19,13 @@ int resident_blocks_of(const Function& function, std::int64_t threads, size_t dy
   const emulator::GpuLimits& gpu = emulated().limits;
   const size_t shared_bytes = dynamic_shared_bytes + function.attribute(FunctionAttribute::SharedBytes);
   return static_cast<int>(gpu.resident_blocks(threads, shared_bytes) / gpu.multiprocessors);
+}
+
+}  // namespace
+
+int resident_on_device(const Function& function, const LaunchConfig& config) {
+  return resident_blocks_of(function, count_of(config.block), config.shared_bytes) *
+         emulated().device.info().multiprocessors;
 }
 
 int largest_cluster_of(const Function& function) {
@@ -90,7 +91,7 @@ void get_largest_cluster(int* blocks, CUfunction handle, const LaunchDescription
 void count_resident_clusters(int* clusters, CUfunction handle, const LaunchDescription* launch) {
   const Function& function = function_of(handle);
   const LaunchConfig config = config_of(function, at(launch));
-  const std::int64_t blocks = config.cluster.x * config.cluster.y * config.cluster.z;
+  const std::int64_t blocks = count_of(config.cluster);
   require(blocks > 0 && blocks <= largest_cluster_of(function), Result::InvalidClusterSize);
   at(clusters) = static_cast<int>(resident_on_device(function, config) / blocks);
 }

@@ -90,9 +90,7 @@ void free_in_stream(Address address, CUstream stream_handle) {
   require(allocation->kind == Allocation::Kind::Device && (is_of_graph || !stream->capture));
   const auto run = [allocation, origin = Origin::here()] {
     if (!allocation->memory) refuse(Result::InvalidValue, "memory is freed twice", notes_on(allocation->address));
-    allocation->freed_at = origin;
-    allocation->is_idle_in_graph = !allocation->graph_node.expired();
-    if (!allocation->is_idle_in_graph) release(*allocation);
+    free_allocation(*allocation, origin);
   };
   enqueue(*stream, {.kind = Work::Kind::Free, .run = run, .runs_after_error = true});
 }

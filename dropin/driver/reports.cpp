@@ -1,7 +1,6 @@
 #include "reports.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <fstream>
 
@@ -32,10 +31,9 @@ void complain(std::string_view message, const std::vector<std::string>& notes) {
 void complain(const Error& error, const std::vector<std::string>& notes) {
   if (error.diagnostics().empty()) return complain(error.what(), notes);
   const std::string_view what = error.what();
-  const bool has_color = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   std::string text = fmt::format("ptxkit: error: {}\n", what.substr(0, what.find('\n')));
   for (const lint::Entry& entry : lint::entries_for(error.diagnostics()))
-    text += render_text(entry.diagnostic, has_color, entry.repeats);
+    text += render_text(entry.diagnostic, wants_color(stderr), entry.repeats);
   if (text.ends_with("\n\n")) text.pop_back();
   show(std::move(text), notes);
 }

@@ -24,7 +24,7 @@ class Request {
   [[nodiscard]] Mask lanes_in(Space space) const { return space == Space::Shared ? shared_ : global_; }
   [[nodiscard]] u8* data(unsigned lane) const { return data_[lane]; }
   [[nodiscard]] u8* known(unsigned lane) const { return has_known_ ? known_[lane] : nullptr; }
-  /// Whether all its bytes have been.
+  /// Whether all its bytes have been written.
   [[nodiscard]] bool is_written() const;
   /// Fails unless all lanes are in shared memory. `what` is "a row", or whatever they name.
   void require_shared(std::string_view what) const;

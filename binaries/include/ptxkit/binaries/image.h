@@ -1,7 +1,6 @@
 // The PTX in what a program hands to the CUDA driver: an address, with no size.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <span>
 #include <string>
 
@@ -17,6 +18,9 @@ SourcePosition ptx_position(const Diagnostic& diagnostic);
 
 /// The message without the listing that may follow its first line.
 std::string_view headline(const Diagnostic& diagnostic);
+
+/// Whether it is a terminal, and NO_COLOR is not set.
+bool wants_color(std::FILE* stream);
 
 /// Several lines, with the source underlined, the notes and the help. `repeats` says where else it was found.
 std::string render_text(const Diagnostic& diagnostic, bool color = false, std::string_view repeats = {});
