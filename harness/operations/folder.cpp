@@ -59,6 +59,7 @@ std::vector<std::string> run_operation(std::string_view name, const Device& devi
   device.synchronize();
 
   for (const kernels::ScalarSchema& scalar : schema.scalars) source.scalars.erase(std::string(scalar.name));
+  if (schema.batch_offset) source.scalars.erase("batch");
   std::vector<std::string> unused;
   for (const auto& [scalar, value] : source.scalars) unused.push_back(scalar);
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(in)) {

@@ -24,12 +24,13 @@ Array narrowed(const std::string& name, const Array& wide) {
   return narrow;
 }
 
-Array as_type(const std::string& name, Array array, Type type) {
+Array as_type(const std::string& name, Array array, const kernels::TensorSchema& tensor) {
+  const Type type = tensor.type;
   if (array.shape.empty() || array.shape.size() > kernels::Shape::kMaxRank)
     throw Error(fmt::format("{} has {} axes, which no tensor of an operation has", name, array.shape.size()));
   if (type == Type::BF16 && array.type == Type::F32) return narrowed(name, array);
-  if (type == Type::BF16 && array.type == Type::B16) array.type = type;  // As ml_dtypes saves it.
-  if (array.type == type) return array;
+  if (array.type == Type::B16 && tensor.takes(Type::BF16)) array.type = Type::BF16;  // As ml_dtypes saves it.
+  if (tensor.takes(array.type)) return array;
   throw Error(fmt::format("{} is {}, but must be of type {}", name, array.describe(),
                           type == Type::BF16 ? "f32, with bf16 values" : name_of(type)));
 }
@@ -52,13 +53,18 @@ Operands::Operands(const kernels::Schema& schema, const Device& device, const So
     : schema_(schema), margin_(margin), arguments_(schema.defaults) {
   using kernels::Direction;
   using kernels::Presence;
+  const bool is_batch = schema.batch_offset && source.scalars.contains("batch");
+  if (is_batch) {
+    const auto batch = static_cast<std::int64_t>(scalar_from(source, {"batch", Type::U32}));
+    kernels::store(arguments_, *schema.batch_offset, std::optional(batch));
+  }
   for (const kernels::TensorSchema& tensor : schema.tensors) {
     if (tensor.direction == Direction::Output) continue;
     const std::string name(tensor.name);
     std::optional<Array> found = source.tensor(name);
-    if (!found && tensor.presence == Presence::Required)
+    if (!found && (tensor.presence == Presence::Required || (tensor.presence == Presence::UnlessBatch && !is_batch)))
       throw Error(fmt::format("the tensor {0} is missing: there is no {0}.npy", name));
-    if (found) place(device, tensor, as_type(name, std::move(*found), tensor.type));
+    if (found) place(device, tensor, as_type(name, std::move(*found), tensor));
   }
   for (const kernels::ScalarSchema& scalar : schema.scalars)
     store_scalar(arguments_, scalar, scalar_from(source, scalar));
@@ -86,7 +92,8 @@ void Operands::place(const Device& device, const kernels::TensorSchema& tensor, 
   const std::uint64_t first = buffer.data().address() + margin_;
   kernels::Shape shape;
   for (const std::uint64_t size : host.shape) shape.sizes.at(shape.rank++) = static_cast<std::int64_t>(size);
-  kernels::store(arguments_, tensor.offset, kernels::AnyTensor(DevicePtr<const std::byte>::borrow(first), shape));
+  kernels::store(arguments_, tensor.offset_for(host.type),
+                 kernels::AnyTensor(DevicePtr<const std::byte>::borrow(first), shape));
   operands_.emplace(tensor.name, Operand{tensor, std::move(host), std::move(buffer), bytes, first});
 }
 

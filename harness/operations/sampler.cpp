@@ -65,6 +65,7 @@ const kernels::TensorSchema& tensor_named(const kernels::Schema& schema, std::st
 bool is_drawn(const kernels::Schema& schema, const kernels::TensorSchema& tensor, const Sizes& size) {
   using enum kernels::Presence;
   if (tensor.presence == WithLeader) return is_drawn(schema, tensor_named(schema, tensor.leader), size);
+  if (tensor.presence == UnlessBatch) return size["batch"] == 0;
   if (tensor.presence != Optional) return tensor.presence == Required;
   return tensor.sample_switch.empty() ? size["bare"] == 0 : size[tensor.sample_switch] != 0;
 }
@@ -77,7 +78,8 @@ Source sample(const kernels::Schema& schema, std::string_view text) {
     const kernels::TensorSchema& tensor = tensor_named(schema, name);
     if (!is_drawn(schema, tensor, size)) return std::nullopt;
     const kernels::Shape shape = schema.shape_of(tensor, size);
-    Array array{tensor.type, {shape.sizes.begin(), shape.sizes.begin() + shape.rank}};
+    Array array{size["bf16"] != 0 && tensor.takes(Type::BF16) ? Type::BF16 : tensor.type,
+                {shape.sizes.begin(), shape.sizes.begin() + shape.rank}};
     std::seed_seq seeds{size["seed"], std::int64_t{&tensor - schema.tensors.data()}};
     std::mt19937_64 engine(seeds);
     draw_into(array, tensor.draw(size), size, engine);
@@ -86,6 +88,7 @@ Source sample(const kernels::Schema& schema, std::string_view text) {
   const Sizes size = schema.sample_sizes(text);
   for (const kernels::ScalarSchema& scalar : schema.scalars)
     source.scalars.emplace(scalar.name, size.has(scalar.name) ? size[scalar.name] : scalar.sample(size));
+  if (size["batch"] != 0) source.scalars.emplace("batch", size["S"]);
   return source;
 }
 

@@ -1,7 +1,8 @@
 // The chunked form of Mamba-3's recurrence, on any GPU. ssd_exp_trap.ptx has its formulas.
 //
-// A file defines N, A, the rank R, and the macro swizzle(to, row). Shared memory holds tiles of 64 bf16 to a row, in
-// which piece p of row r lies at p ^ swizzle(r). A head's k and q lie side by side, 64 columns at a time:
+// A file defines N, A, the rank R, and the macros swizzle(to, row) and find_band(band). Each band of a head makes its
+// own k and q, and the last stores them. Shared memory holds tiles of 64 bf16 to a row, in which
+// piece p of row r lies at p ^ swizzle(r). A head's k and q lie side by side, 64 columns at a time:
 //
 //   | k, columns 0-63 | q, 0-63 | k, 64-127 | q, 64-127 |
 #include "mamba.ptx.inc"
@@ -21,7 +22,7 @@
 #define KEYS_BYTES HALVES * HALF_BYTES
 
 #macro sequence_parameters()
-    .param .u64 .ptr .global .align 4 cu_seqlens,
+    .param .u64 .ptr .global .align 4 cu_seqlens,  // May be null.
     .param .u64 .ptr .global .align 16 ssm_init,  // These four are all null, or none is.
     .param .u64 .ptr .global .align 16 angle_init,
     .param .u64 .ptr .global .align 16 k_init,
@@ -32,7 +33,33 @@
     .param .u64 .ptr .global .align 16 k_state,
     .param .u64 .ptr .global .align 16 v_state,
     .param .u32 heads,
-    .param .u32 groups
+    .param .u32 groups,
+    .param .u32 bands,  // P / 64
+    .param .u32 even_length,
+    stride_parameters()
+#end
+
+// Counts in bands what `whole` counts in heads.
+#macro find_band_of(index, whole)
+    .reg .u32 %band, %bands;
+    find_band(%band)
+    ld.param.u32 %bands, [bands];
+    mad.lo.u32 index, whole, %bands, %band;
+#end
+
+#macro keep_if_last_band(holds)
+    .reg .u32 %band, %bands;
+    find_band(%band)
+    add.u32 %band, %band, 1;
+    ld.param.u32 %bands, [bands];
+    setp.eq.and.u32 holds, %band, %bands, holds;
+#end
+
+// The band's rows, of `bytes` each, in an array of states.
+#macro find_band_state(address, array, bytes)
+    .reg .u32 %index;
+    find_band_of(%index, %state)
+    find_item(address, array, %index, bytes * BAND)
 #end
 
 // A decay of 2^-200 is 0 already, and a larger step would cost the sums their precision.
@@ -135,11 +162,10 @@
 #macro find_earlier_weight(weight)
     .reg .f32 %step, %logit, %gamma;
     .reg .b32 %bits;
-    .reg .u64 %index, %address;
-    flatten(%index, %start, %heads, %head)
-    find_far_item(%address, dt, %index, 4)
+    .reg .u64 %address;
+    find_in_token(%address, dt, dt_stride, %start, %head, 4)
     ld.global.nc.f32 %step, [%address];
-    find_far_item(%address, trap_logit, %index, 2)
+    find_in_token(%address, trap_logit, trap_stride, %start, %head, 2)
     ld.global.nc.u16 %bits, [%address];
     widen(%logit, %bits)
     split_step(%gamma, weight, %step, %logit)
@@ -152,11 +178,22 @@
     mul.lo.u32       %rows, %heads, R;
     flatten(%index, %sequence, %rows, %head)
     find_far_item(k_at, k_init, %index, 2 * N)
-    find_item(v_at, v_init, %state, 2 * P)
+    find_band_state(v_at, v_init, 2)
     mad.wide.u32     v_at, row, 2, v_at;
     #if R > 1
-        find_item(scale_at, mimo_x, %head, 4 * R * P)
+        mul.lo.u32 %rows, %head, R;
+        find_band_of(%rows, %rows)
+        find_item(scale_at, mimo_x, %rows, 4 * BAND)
         mad.wide.u32 scale_at, row, 4, scale_at;
+    #end
+#end
+
+#macro go_to_next_rank(k_at, scale_at)
+    .reg .u32 %bands;
+    #if R > 1
+        ld.param.u32 %bands, [bands];
+        mad.wide.u32 k_at, %heads, 2 * N, k_at;
+        mad.wide.u32 scale_at, %bands, 4 * BAND, scale_at;
     #end
 #end
 
@@ -180,12 +217,14 @@
     .reg .u64 %index, %offset, %source, %target;
     .reg .pred %is_k, %stores, %reads;
     and.b32         %piece, %lane, 7;
-    setp.lt.u32     %is_k, %warp, R;
+    setp.lt.u32 %is_k, %warp, R;
+    keep_if_last_band(%is_k)
     setp.lt.and.u32 %is_k, %lane, N / PIECE, %is_k;
     sub.u32         %at, %thread, 16;
-    setp.lt.or.u32  %stores, %at, P / PIECE, %is_k;
+    setp.lt.or.u32  %stores, %at, BAND / PIECE, %is_k;
     mul.wide.u32    %offset, %piece, PIECE_BYTES;
-    mad.wide.u32    %offset, %state, 2 * P, %offset;
+    find_band_of(%at, %state)
+    mad.wide.u32    %offset, %at, 2 * BAND, %offset;
     ld.param.u64    %source, [v_init];
     ld.param.u64    %target, [v_state];
     mov.u32         %tile, values_at;

@@ -14,12 +14,18 @@
     .param .u64 .ptr .global .align 16 v,
     .param .u64 .ptr .global .align 4 beta,
     .param .u64 .ptr .global .align 16 g,  // May be null.
-    .param .u64 .ptr .global .align 4 cu_seqlens,
+    .param .u64 .ptr .global .align 4 cu_seqlens,  // May be null.
     .param .u64 .ptr .global .align 16 state_init,  // May be null.
     .param .u64 .ptr .global .align 16 o,
     .param .u64 .ptr .global .align 16 state,
     .param .u32 heads,
-    .param .f32 scale
+    .param .f32 scale,
+    .param .u32 even_length,
+    .param .u32 q_stride,  // In bytes.
+    .param .u32 k_stride,
+    .param .u32 v_stride,
+    .param .u32 beta_stride,
+    .param .u32 g_stride
 #end
 
 // A product over K. Each side has the macro that loads a block, its first address, and the bytes to the next.

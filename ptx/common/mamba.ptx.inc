@@ -1,9 +1,9 @@
 // What Mamba-3's prefill and decode share. decode_kernels.ptx has the recurrence.
 #include "memory.ptx.inc"
 
-#define P 64  // The size of a head.
+#define BAND 64  // The rows of W are independent, and are taken this many at a time. A head has one or two bands.
 
-#macro token_parameters(alignment)
+#macro token_parameters(alignment, theta_alignment)
     .param .u64 .ptr .global .align alignment x,
     .param .u64 .ptr .global .align alignment z,  // May be null.
     .param .u64 .ptr .global .align alignment b,
@@ -11,10 +11,22 @@
     .param .u64 .ptr .global .align 4 dt,
     .param .u64 .ptr .global .align 4 adt,
     .param .u64 .ptr .global .align 2 trap_logit,
-    .param .u64 .ptr .global .align alignment theta,
+    .param .u64 .ptr .global .align theta_alignment theta,
     .param .u64 .ptr .global .align 16 b_bias,
     .param .u64 .ptr .global .align 16 c_bias,
     .param .u64 .ptr .global .align 4 d,  // May be null.
+#end
+
+// In bytes.
+#macro stride_parameters()
+    .param .u32 x_stride,
+    .param .u32 z_stride,
+    .param .u32 b_stride,
+    .param .u32 c_stride,
+    .param .u32 dt_stride,
+    .param .u32 adt_stride,
+    .param .u32 trap_stride,
+    .param .u32 theta_stride
 #end
 
 #macro rank_parameters()

@@ -19,6 +19,18 @@
     add.u64      address, address, offset;
 #end
 
+// Of item `index` of a token, in an input whose tokens lie `stride` bytes apart.
+#macro find_in_token(address, array, stride, token, index, bytes)
+    find_item(address, array, index, bytes)
+    skip_tokens(address, stride, token)
+#end
+
+#macro skip_tokens(address, stride, count)
+    .reg .u32 %bytes;
+    ld.param.u32 %bytes, [stride];
+    mad.wide.u32 address, %bytes, count, address;
+#end
+
 // row * width + column, in 64 bits.
 #macro flatten(index, row, width, column)
     cvt.u64.u32  index, column;
@@ -53,11 +65,15 @@
     cp.async.cg.shared.global [to], [from], PIECE_BYTES, bytes;
 #end
 
-// The first token of a packed sequence, and how many it has.
+// A sequence's first token, and how many it has. With no cu_seqlens, each has `even_length`.
 #macro find_sequence(start, length, sequence)
     .reg .u64 %bounds;
+    .reg .pred %is_packed;
+    ld.param.u32 length, [even_length];
+    mul.lo.u32 start, sequence, length;
+    test_given(%is_packed, cu_seqlens)
     find_item(%bounds, cu_seqlens, sequence, 4)
-    ld.global.nc.u32 start, [%bounds];
-    ld.global.nc.u32 length, [%bounds + 4];
-    sub.s32          length, length, start;
+    @%is_packed ld.global.nc.u32 start, [%bounds];
+    @%is_packed ld.global.nc.u32 length, [%bounds + 4];
+    @%is_packed sub.s32 length, length, start;
 #end

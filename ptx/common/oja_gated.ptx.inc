@@ -7,22 +7,20 @@
 #define PASS_BYTES THREADS * 16
 
 #macro declare_head()
-    .reg .u32 %thread, %heads;
+    .reg .u32 %thread, %head, %heads, %next_token;
     .reg .s32 %left;      // The tokens that are still to come.
-    .reg .u64 %index;     // Of the next token and this head.
     .reg .u64 %in_state;  // Where the thread's first values of W lie in the states, in bytes.
     .reg .pred %has_g, %has_init;
 #end
 
 #macro find_head()
-    .reg .u32 %block, %sequence, %head, %start;
+    .reg .u32 %block, %sequence;
     mov.u32      %thread, %tid.x;
     mov.u32      %block, %ctaid.x;
     ld.param.u32 %heads, [heads];
     div.u32      %sequence, %block, %heads;
     rem.u32      %head, %block, %heads;
-    find_sequence(%start, %left, %sequence)
-    flatten(%index, %start, %heads, %head)
+    find_sequence(%next_token, %left, %sequence)
     mul.wide.u32 %in_state, %block, 4 * K * K;
     mad.wide.u32 %in_state, %thread, 16, %in_state;
     test_given(%has_g, g)

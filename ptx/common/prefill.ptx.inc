@@ -16,6 +16,19 @@
 #define STAGE_BYTES VALUES_AT + VALUES_BYTES
 #define SHARED_BYTES STAGES_AT + 2 * STAGE_BYTES
 
+#macro part_parameters()
+    .param .u32 y_stride,
+    .param .u64 cuts,  // Byte j is where part j starts, in 128ths of the sequence.
+    .param .u32 first_band
+#end
+
+#macro find_band(band)
+    .reg .u32 %first;
+    mov.u32 band, %ctaid.z;
+    ld.param.u32 %first, [first_band];
+    add.u32 band, band, %first;
+#end
+
 #macro declare_scan()
     // For each token of the chunk. Logarithms are to base 2.
     .shared .align 16 .f32 steps[TOKENS], gammas[TOKENS];
@@ -31,7 +44,7 @@
     .reg .u32 %down_first, %across_first;  // Within 16 rows of a tile, what this lane gives to ldmatrix.
     .reg .s32 %length, %chunk, %first_output, %end_chunk;
     .reg .s32 %left;                 // The tokens from this chunk's first on.
-    .reg .u64 %keys_at, %values_at;  // The next piece that this thread copies, in b and c, and in x and z.
+    .reg .u32 %key_piece, %value_piece;  // What this thread copies of a token: in b and c, and in x and z.
     .reg .pred %is_last_part, %has_init, %has_z, %has_chunk, %makes_outputs, %more;
 #end
 
@@ -83,8 +96,7 @@
 
 // A thread copies piece thread % 8 of token thread / 8, and of each 16th row after it.
 #macro find_places()
-    .reg .u32 %row, %groups, %group;
-    .reg .u64 %offset, %index;
+    .reg .u32 %groups, %group;
     mov.u32 %tiles, tiles;
     and.b32 %piece, %thread, 7;
     find_quarters(%down_first, %across_first, %lane)
@@ -92,14 +104,9 @@
     ld.param.u32 %groups, [groups];
     div.u32      %group, %heads, %groups;
     div.u32      %group, %head, %group;
-    shr.u32      %row, %thread, 3;
-    add.u32      %row, %row, %start;
-    mul.wide.u32 %offset, %piece, PIECE_BYTES;
-    mul.lo.u32   %groups, %groups, R;
-    flatten(%index, %row, %groups, %group)
-    mad.lo.u64   %keys_at, %index, 2 * N, %offset;
-    flatten(%index, %row, %heads, %head)
-    mad.lo.u64   %values_at, %index, 2 * P, %offset;
+    mad.lo.u32 %key_piece, %group, N / PIECE, %piece;
+    find_band_of(%value_piece, %head)
+    mad.lo.u32 %value_piece, %value_piece, BAND / PIECE, %piece;
 #end
 
 // For each half, four values and the four that lie `apart` from them. All distances are in values.
@@ -122,13 +129,13 @@
 // banks. In each pass, a thread moves four values of one row.
 #define STATE_ROW_BYTES 4 * N + 32
 #define PASS_ROWS THREADS * 4 / N
-#define PASSES P / PASS_ROWS
+#define PASSES BAND / PASS_ROWS
 
 #macro find_passes(row, quad, staged, address, array)
     divide(row, quad, %thread, N / 4)
     mad.lo.u32   staged, quad, 16, %tiles;
     mad.lo.u32   staged, row, STATE_ROW_BYTES, staged;
-    find_item(address, array, %state, 4 * P * N)
+    find_band_state(address, array, 4 * N)
     mad.wide.u32 address, %thread, 16, address;
 #end
 
@@ -174,8 +181,7 @@ next_rank:
         st.shared.v4.f32 [staged + pass * PASS_ROWS * STATE_ROW_BYTES], {%four[0..4]};
     #end
     #if R > 1
-        mad.wide.u32     %k_at, %heads, 2 * N, %k_at;
-        add.u64          %scale_at, %scale_at, 4 * P;
+        go_to_next_rank(%k_at, %scale_at)
         add.u32          %rank, %rank, 1;
         setp.lt.u32      %more, %rank, R;
         @%more bra       next_rank;
@@ -217,9 +223,11 @@ staged:
     bar.sync    0;
 #end
 
-// Where this thread's copies go, within a tile.
-#macro find_copied(offset, row)
+// Where this thread's copies go, within a tile, and the token of its row in this chunk.
+#macro find_copied(offset, row, token)
     shr.u32    row, %thread, 3;
+    mad.lo.s32 token, %chunk, TOKENS, %start;
+    add.u32 token, token, row;
     swizzle(offset, row)
     xor.b32    offset, offset, %thread;
     mul.lo.u32 offset, offset, PIECE_BYTES;
@@ -370,7 +378,6 @@ staged:
 // y^T is transposed through rows of q that are no longer needed. The lane has `rows_left` tokens before the end.
 #macro find_outputs(write_at, read_at, address, rows_left)
     .reg .u32 %at, %token, %own_piece;
-    .reg .u64 %index;
     mad.lo.u32   %at, %warp, TRANSPOSER_BYTES, %stage;
     add.u32      %at, %at, Q_AT;
     find_transposer(write_at, read_at, %at, %lane)
@@ -378,9 +385,10 @@ staged:
     sub.s32      rows_left, %left, %token;
     mad.lo.u32   %at, %chunk, TOKENS, %start;
     add.u32      %token, %token, %at;
-    flatten(%index, %token, %heads, %head)
-    find_far_item(address, y, %index, 2 * P)
-    mad.wide.u32 address, %own_piece, PIECE_BYTES, address;
+    and.b32 %at, %value_piece, -BAND / PIECE;
+    add.u32 %own_piece, %own_piece, %at;
+    find_item(address, y, %own_piece, PIECE_BYTES)
+    skip_tokens(address, y_stride, %token)
 #end
 
 #macro store_outputs(outputs, write_at, read_at, address, rows_left)
@@ -392,6 +400,12 @@ staged:
 #end
 
 // ---- After the chunks -----------------------------------------------------------------------------------------------
+
+// Several threads hold each angle.
+#macro store_last_angles(quad, is_holder)
+    keep_if_last_band(is_holder)
+    store_angles(%angle, %state, quad, is_holder)
+#end
 
 #macro store_state()
     .reg .f32 %four<4>;

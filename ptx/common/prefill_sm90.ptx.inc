@@ -1,7 +1,9 @@
 // The roles of the two prefills for Hopper. ssd_exp_trap_sm90.ptx shows how they work together.
 //
-// A block has two heads of one group. Where a group has no second head left, the block does the first twice, and stores
-// it once. A file defines what chunked.ptx.inc needs; the stages and registers below; and these macros:
+// A block has two heads of one group, or the two bands of a wide head, which it treats as heads. Where a group has no
+// second head left, the block does the first twice, and stores it once.
+//
+// A file defines what chunked.ptx.inc needs; the stages and registers below; and these macros:
 //
 //   place_bias(place, quad)             where four values of a bias lie in `biases`, in units of 8 bytes
 //   find_quad(quad, is_holder)          the thread's angles, and whether it is the one to store them
@@ -52,7 +54,7 @@
 #define FIRST_CONSUMERS 2
 
 #macro map_parameters()
-    MAP_PARAMETER x_map[128],
+    MAP_PARAMETER x_map[128],  // The heads of these three are bands.
     MAP_PARAMETER z_map[128],  // Unused with no z.
     MAP_PARAMETER y_map[128],
     MAP_PARAMETER b_map[128],  // The heads of these two are each rank of each group.
@@ -65,37 +67,59 @@
     .shared .align 16 .f32 tables[KEY_STAGES][HEADS][TABLE];
     .shared .align 16 .b16 biases[HEADS][2][R][N];
     .shared .align 16 .f32 part_turns[HEADS][32 * TURNING_HALVES], part_log_decays[HEADS];  // Of the replay.
-    .reg .u32 %key_group, %first_head, %head_count;
+    .reg .u32 %key_group, %first_band, %band_count;  // Counted through all heads.
     .reg .pred %has_z;
 #end
 
 #macro find_heads()
-    .reg .u32 %block, %groups, %group_heads, %group_blocks, %in_group;
+    .reg .u32 %block, %groups, %bands, %group_bands, %group_blocks, %in_group;
     mov.u32      %tiles, tiles;
     mov.u32      %block, %clusterid.x;
     ld.param.u32 %heads, [heads];
     ld.param.u32 %groups, [groups];
-    div.u32      %group_heads, %heads, %groups;
-    add.u32      %group_blocks, %group_heads, HEADS - 1;
+    ld.param.u32 %bands, [bands];
+    div.u32      %group_bands, %heads, %groups;
+    mul.lo.u32 %group_bands, %group_bands, %bands;
+    add.u32      %group_blocks, %group_bands, HEADS - 1;
     shr.u32      %group_blocks, %group_blocks, log2(HEADS);
     rem.u32      %in_group, %block, %group_blocks;
     div.u32      %block, %block, %group_blocks;
     rem.u32      %key_group, %block, %groups;
     div.u32      %sequence, %block, %groups;
     mul.lo.u32   %in_group, %in_group, HEADS;
-    mad.lo.u32   %first_head, %key_group, %group_heads, %in_group;
-    sub.u32      %head_count, %group_heads, %in_group;
-    min.u32      %head_count, %head_count, HEADS;
+    mad.lo.u32   %first_band, %key_group, %group_bands, %in_group;
+    sub.u32      %band_count, %group_bands, %in_group;
+    min.u32      %band_count, %band_count, HEADS;
     test_given(%has_init, ssm_init)
     test_given(%has_z, z)
 #end
 
-// The block's first or second, and the index of its state.
+// The block's first or second, counted through all heads.
+#macro find_own_band(band, which)
+    sub.u32 band, %band_count, 1;
+    min.u32 band, band, which;
+    add.u32 band, band, %first_band;
+#end
+
+#macro count_heads(count, band_count)
+    .reg .u32 %shift;
+    ld.param.u32 %shift, [bands];
+    sub.u32 %shift, %shift, 1;
+    shr.u32 count, band_count, %shift;
+#end
+
+// That band's head, and the index of its state.
 #macro find_head(head, state, which)
-    sub.u32    head, %head_count, 1;
-    min.u32    head, head, which;
-    add.u32    head, head, %first_head;
+    find_own_band(head, which)
+    count_heads(head, head)
     mad.lo.u32 state, %sequence, %heads, head;
+#end
+
+// A consumer's, within its head.
+#macro find_band(band)
+    ld.param.u32 band, [bands];
+    sub.u32 band, band, 1;
+    and.b32 band, band, %which;
 #end
 
 #macro set_up_rings()
@@ -143,17 +167,17 @@
 #end
 
 #macro load_x_and_z(makes_outputs)
-    .reg .u32 %at, %barrier, %bytes, %head, %state;
+    .reg .u32 %at, %barrier, %bytes, %band;
     .reg .pred %moves_z;
     find_value_stage(%at, %stage)
     selp.u32         %bytes, (1 + makes_outputs) * HEADS * VALUE_TILE_BYTES, HEADS * VALUE_TILE_BYTES, %has_z;
     begin_loads(%barrier, values_loaded, %stage, values_tail, %bytes)
     #for which in 0..HEADS
-        find_head(%head, %state, which)
-        load_tile(%at + which * VALUES_BYTES, x_map, 0, %head, %barrier, %is_mover)
+        find_own_band(%band, which)
+        load_tile(%at + which * VALUES_BYTES, x_map, 0, %band, %barrier, %is_mover)
         #if makes_outputs
             and.pred %moves_z, %is_mover, %has_z;
-            load_tile(%at + which * VALUES_BYTES + Z_AT, z_map, 0, %head, %barrier, %moves_z)
+            load_tile(%at + which * VALUES_BYTES + Z_AT, z_map, 0, %band, %barrier, %moves_z)
         #end
     #end
     #if makes_outputs
@@ -162,15 +186,17 @@
 #end
 
 #macro store_y()
-    .reg .u32 %from, %head;
+    .reg .u32 %from, %band, %all_bands;
     .reg .pred %is_done;
     find_value_stage(%from, %stage)
     add.u32               %from, %from, Z_AT;
+    ld.param.u32 %all_bands, [bands];
+    mul.lo.u32 %all_bands, %all_bands, %heads;
     #for which in 0..HEADS
-        setp.le.u32       %is_done, %head_count, which;
+        setp.le.u32       %is_done, %band_count, which;
         @%is_done bra.uni all_stored;
-        add.u32           %head, %first_head, which;
-        store_tile(y_map, y, P, 0, %head, %from)
+        add.u32           %band, %first_band, which;
+        store_tile(y_map, y, %all_bands, BAND, 0, %band, %from)
         add.u32           %from, %from, VALUES_BYTES;
     #end
 all_stored:
@@ -179,7 +205,7 @@ all_stored:
 // A lane's tokens, and in the last lane the one after them. A token past the end weighs 0 and decays nothing.
 #macro load_scalars(steps, logits, logs)
     .reg .u32 %own;
-    .reg .u64 %index, %address;
+    .reg .u64 %address;
     .reg .pred %exists;
     #for i in 0..LANE_TOKENS + 1
         mad.lo.u32          %own, %head_lane, LANE_TOKENS, i;
@@ -188,13 +214,12 @@ all_stored:
             setp.eq.and.u32 %exists, %head_lane, HEAD_LANES - 1, %exists;
         #end
         add.u32             %own, %own, %token;
-        flatten(%index, %own, %heads, %head)
-        find_far_item(%address, dt, %index, 4)
+        find_in_token(%address, dt, dt_stride, %own, %head, 4)
         load_or_clear(%exists, ld.global.f32, steps[i], %address)
-        find_far_item(%address, trap_logit, %index, 2)
+        find_in_token(%address, trap_logit, trap_stride, %own, %head, 2)
         load_bf16_or_clear(%exists, logits[i], %address)
         #if i < LANE_TOKENS
-            find_far_item(%address, adt, %index, 4)
+            find_in_token(%address, adt, adt_stride, %own, %head, 4)
             load_or_clear(%exists, ld.global.f32, logs[i], %address)
         #end
     #end
@@ -349,8 +374,7 @@ loaded:
     .reg .pred %exists;
     setp.lt.and.s32 %exists, own, %left, %turns;
     add.u32         %row, %token, own;
-    find_item(%address, theta, %row, 2 * A)
-    mad.wide.u32    %address, %quad, 8, %address;
+    find_in_token(%address, theta, theta_stride, %row, %quad, 8)
     load_or_clear(%exists, ld.global.v2.b32, %pair[0..2], %address + 2 * 32 * half)
     unpack(rates, %pair[0..2])
     make_rates(rates)
@@ -405,9 +429,10 @@ loaded:
 
     for_each_chunk(prepare_chunk, OUTPUT)
     and.pred            %is_holder, %is_holder, %is_last_part;
+    count_heads(%at, %band_count)
     #for which in 0..HEADS
         find_head(%head, %state, which)
-        setp.gt.and.u32 %stores, %head_count, which, %is_holder;
+        setp.gt.and.u32 %stores, %at, which, %is_holder;
         store_angles(angles_of(which), %state, %quad, %stores)
     #end
     ret;
@@ -564,7 +589,7 @@ decayed:
     mad.wide.u32          %k_at, %column, 2, %k_at;
     #for rank in 0..R
         #for i in 0..2
-            load_earlier_value(%u[i], %weight, %v_at, %scale_at + 4 * rank * P, 8 * i)
+            load_earlier_value(%u[i], %weight, %v_at, %scale_at, 8 * i)
         #end
         #for j in 0..N / 8
             ld.global.b32 %pair, [%k_at + 16 * j];
@@ -573,12 +598,12 @@ decayed:
                 add_scaled(part(%m, 2 * j + i, 2), %u[i], %k[0..2])
             #end
         #end
-        mad.wide.u32      %k_at, %heads, 2 * N, %k_at;
+        go_to_next_rank(%k_at, %scale_at)
     #end
 #end
 
 #macro find_state(address, array)
-    find_item(address, array, %state, 4 * P * N)
+    find_band_state(address, array, 4 * N)
     find_regrouped(address, N)
 #end
 
@@ -683,7 +708,7 @@ offered:
     meet_cluster()
 
     for_each_chunk(consume_chunk, OUTPUT)
-    setp.lt.and.u32 %stores, %which, %head_count, %is_last_part;
+    setp.lt.and.u32 %stores, %which, %band_count, %is_last_part;
     @!%stores ret;
     store_last_token(%keys_at, %values_at)
     find_state(%address, ssm_state)

@@ -3,8 +3,8 @@
 
 // For each head of the block, rank and row p. The macros below take the index of a lane's first row.
 #macro declare_scales(head_count)
-    .shared .align 16 .b32 value_scales[head_count][R][P];    // mimo_x, as bf16, twice
-    .shared .align 16 .f32 gate_scales[head_count][R][P][2];  // h = mimo_z / 2, and h mimo_o. With no z: 0 and mimo_o.
+    .shared .align 16 .b32 value_scales[head_count][R][BAND];    // mimo_x, as bf16, twice
+    .shared .align 16 .f32 gate_scales[head_count][R][BAND][2];  // h = mimo_z / 2, and h mimo_o. With no z: 0 and mimo_o.
 #end
 
 // Each of 128 threads fetches two of each kind, for the rows from `first` on.
@@ -13,8 +13,10 @@
     .reg .b32 %twice<2>;
     .reg .u32 %at;
     .reg .u64 %offset, %address;
-    mul.wide.u32        %offset, %thread, 8;
-    mad.wide.u32        %offset, %head, 4 * R * P, %offset;
+    mad.lo.u32 %at, %head, R, %warp;
+    find_band_of(%at, %at)
+    mul.wide.u32        %offset, %lane, 8;
+    mad.wide.u32        %offset, %at, 4 * BAND, %offset;
     find_byte(%address, mimo_x, %offset)
     ld.global.nc.v2.f32 {%scale[0..2]}, [%address];
     pack(%twice, {%scale0, %scale0, %scale1, %scale1})

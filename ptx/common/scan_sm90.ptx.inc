@@ -157,7 +157,7 @@ is_whole:
 #end
 
 // A bulk store would overwrite the neighbour, so the lanes store a partial tile themselves. A head has `width` values.
-#macro store_tile(map, array, width, column, head, from)
+#macro store_tile(map, array, head_count, width, column, head, from)
     .reg .b32 %pair<4>;
     .reg .u32 %row, %piece, %at;
     .reg .u64 %index, %address;
@@ -179,7 +179,7 @@ next_rows:
     add.u32          %at, %at, from;
     ld.shared.v4.b32 {%pair[0..4]}, [%at];
     add.u32          %at, %token, %row;
-    flatten(%index, %at, %heads, head)
+    flatten(%index, %at, head_count, head)
     find_far_item(%address, array, %index, 2 * width)
     mad.wide.u32     %address, %piece, PIECE_BYTES, %address;
     st.global.v4.b32 [%address + 2 * column], {%pair[0..4]};

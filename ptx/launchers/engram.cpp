@@ -18,7 +18,8 @@ void Library::engram_hash(const EngramHash& given, const Stream& stream) const {
                                    VariantName("COLUMNS={} ORDER={}", is_wide ? kVectorColumns : 1, size["n"]));
   hash.launch({.grid = divide_up(tokens, hash.shape.threads), .stream = stream}, given.tokens.data,
               given.cu_seqlens.data, given.history.data, given.token_map.data, given.multipliers.data, given.sizes.data,
-              given.offsets.data, given.indices.data, tokens, size["S"], layers, tables, given.pad_id);
+              given.offsets.data, given.indices.data, tokens, size["S"], layers, tables, given.pad_id,
+              even_length(size), stride_bytes(given.tokens));
 }
 
 void Library::engram_lookup(const EngramLookup& given, const Stream& stream) const {
@@ -28,12 +29,14 @@ void Library::engram_lookup(const EngramLookup& given, const Stream& stream) con
   const Sizes size = check("engram_lookup", given);
   const std::int64_t count = size["T"] * size["J"];
   if (count == 0) return;
+  check_strided_rows("engram_lookup: T J of indices", gap_bytes(given.indices), count);
 
   const std::int64_t pieces = size["E"] / kPiece;
   const Dim3 block(std::min(pieces, kThreads), std::max<std::int64_t>(kThreads / pieces, 1));
   kernels_->get(ptx::engram_lookup::engram_lookup)
       .kernel.launch({.grid = divide_up(count, kRowsPerThread * block.y), .block = block, .stream = stream},
-                     given.indices.data, given.table.data, given.out.data, count, size["rows"], pieces);
+                     given.indices.data, given.table.data, given.out.data, count, size["rows"], pieces, size["J"],
+                     gap_bytes(given.indices));
 }
 
 }  // namespace ptxkit::kernels

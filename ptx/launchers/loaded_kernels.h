@@ -27,6 +27,25 @@ Sizes check(std::string_view operation, const Arguments& given) {
   return schema_named(operation).check(std::as_bytes(std::span(&given, 1)));
 }
 
+template <typename T>
+std::int64_t stride_bytes(const Tensor<T>& tensor) {
+  return tensor.is_given() ? stride_of(tensor) * std::int64_t{sizeof(T)} : 0;
+}
+
+/// The bytes between one token and the next: a kernel takes this where a token may pass 4 GiB.
+template <typename T>
+std::int64_t gap_bytes(const Tensor<T>& tensor) {
+  return (stride_of(tensor) - token_elements(tensor.shape)) * std::int64_t{sizeof(T)};
+}
+
+/// For a kernel that finds a row's token by a division of 32 bits.
+inline void check_strided_rows(std::string_view what, std::int64_t gap, std::int64_t rows) {
+  if (gap != 0 && rows > UINT32_MAX) throw Error(fmt::format("{} must be below 2^32 with a stride", what));
+}
+
+/// Of each sequence, where there is no cu_seqlens.
+inline std::int64_t even_length(const Sizes& size) { return size["T"] / size["S"]; }
+
 /// The name of a variant, made without allocating.
 class VariantName {
  public:

@@ -35,8 +35,8 @@ bool pre_in_one_launch(detail::LoadedKernels& kernels, const Sizes& size, const 
                .cluster = blocks,
                .stream = stream},
               given.residual.data, given.fn.data, given.scale.data, given.base.data, given.layer_input.data,
-              given.post_mix.data, given.comb_mix.data, tokens, channels, given.rms_eps, given.pre_eps,
-              given.sinkhorn_eps, given.post_mult, given.iters);
+              given.post_mix.data, given.comb_mix.data, tokens, channels, stride_bytes(given.residual), given.rms_eps,
+              given.pre_eps, given.sinkhorn_eps, given.post_mult, given.iters);
   return true;
 }
 
@@ -58,13 +58,14 @@ void pre_in_two_launches(detail::LoadedKernels& kernels, const Sizes& size, cons
     // As many slices as fill the GPU once, and as there is room for in layer_input.
     const std::int64_t slices =
         std::clamp<std::int64_t>(kProjectBlocksPerSm * kernels.multiprocessors() / tiles, 1, channels / kChannelStep);
-    const DevicePtr<const Bf16> residual = given.residual.data + first * width;
+    const DevicePtr<const Bf16> residual = given.residual.data + first * stride_of(given.residual);
     const DevicePtr<Bf16> layer_input = given.layer_input.data + first * channels;
     project.launch({.grid = tiles * slices, .stream = stream}, residual, given.fn.data, layer_input, count, channels,
-                   slices);
+                   slices, stride_bytes(given.residual));
     mix.launch({.grid = count, .stream = stream}, residual, given.scale.data, given.base.data, layer_input,
                given.post_mix.data + first * kStreams, given.comb_mix.data + first * kStreams * kStreams, channels,
-               slices, given.rms_eps, given.pre_eps, given.sinkhorn_eps, given.post_mult, given.iters);
+               slices, stride_bytes(given.residual), given.rms_eps, given.pre_eps, given.sinkhorn_eps, given.post_mult,
+               given.iters);
   }
 }
 
@@ -75,7 +76,7 @@ void Library::sinkhorn_fused(const SinkhornFused& given, const Stream& stream) c
   if (tokens == 0) return;
   const auto& sinkhorn = kernels_->get(ptx::sinkhorn_fused::sinkhorn_fused);
   sinkhorn.launch({.grid = divide_up(tokens, sinkhorn.shape.threads), .stream = stream}, given.logits.data,
-                  given.matrix.data, tokens, given.iters, given.eps);
+                  given.matrix.data, tokens, given.iters, given.eps, stride_bytes(given.logits));
 }
 
 void Library::mhc_pre(const MhcPre& given, const Stream& stream) const {
@@ -97,7 +98,8 @@ void Library::mhc_post(const MhcPost& given, const Stream& stream) const {
   kernels_->get(ptx::mhc_post::mhc_post)
       .kernel.launch({.grid = divide_up(tokens, block.y) * row_blocks, .block = block, .stream = stream}, given.x.data,
                      given.residual.data, given.post_mix.data, given.comb_mix.data, given.out.data, tokens, pieces,
-                     row_blocks);
+                     row_blocks, stride_bytes(given.x), stride_bytes(given.residual), stride_bytes(given.post_mix),
+                     stride_bytes(given.comb_mix));
 }
 
 }  // namespace ptxkit::kernels

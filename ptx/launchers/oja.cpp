@@ -23,7 +23,7 @@ void Library::oja_update(const OjaUpdate& given, const Stream& stream) const {
                       .block = block,
                       .shared_bytes = block.x * block.y * kRingBytesPerThread,
                       .stream = stream},
-                     given.x.data, given.w.data, given.y.data, steps, units, width, given.lr);
+                     given.x.data, given.w.data, given.y.data, steps, units, width, given.lr, gap_bytes(given.x));
 }
 
 void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
@@ -38,12 +38,14 @@ void Library::oja_gated(const OjaGated& given, const Stream& stream) const {
   const auto launch = [&](const auto& kernel, const LaunchConfig& config, const auto&... maps) {
     kernels_->get(kernel, VariantName("K={}", width))
         .launch(config, given.q.data, given.k.data, given.v.data, given.beta.data, given.g.data, given.cu_seqlens.data,
-                given.state_init.data, given.o.data, given.state.data, heads, given.scale, maps...);
+                given.state_init.data, given.o.data, given.state.data, heads, given.scale, even_length(size),
+                stride_bytes(given.q), stride_bytes(given.k), stride_bytes(given.v), stride_bytes(given.beta),
+                stride_bytes(given.g), maps...);
   };
   const LaunchConfig whole{.grid = sequences * heads, .stream = stream};
   if (tokens <= kMostStepped * sequences) return launch(ptx::oja_gated_tokens::oja_gated_tokens, whole);
   if (!kernels_->is_hopper()) return launch(ptx::oja_gated::oja_gated_chunks, whole);
-  const auto map = [&](const auto& tensor) { return map_of(kernels_->device(), tensor, kChunkTokens); };
+  const auto map = [&](const auto& tensor) { return map_of(kernels_->device(), tensor, width, kChunkTokens); };
   launch(ptx::oja_gated_sm90::oja_gated_sm90, split_scans(*kernels_, sequences * heads, size, 4 * kChunkTokens, stream),
          map(given.q), map(given.k), map(given.v), map(given.g), map(given.o));
 }

@@ -19,19 +19,19 @@ inline LaunchConfig split_scans(const detail::LoadedKernels& kernels, std::int64
 
 using MapArgument = std::array<std::byte, sizeof(TensorMap)>;
 
-/// Of a tensor [tokens, ..., values], whose middle axes count as its heads. A box has 128 bytes of each of
-/// `box_tokens`. A tensor that is not given has a map of zeros.
+/// Of a tensor [tokens, ...], as heads of `width` values. A box has 128 bytes of each of `box_tokens`. A tensor that is
+/// not given has a map of zeros.
 template <typename T>
-MapArgument map_of(const Device& device, const Tensor<T>& tensor, std::uint64_t box_tokens) {
+MapArgument map_of(const Device& device, const Tensor<T>& tensor, std::uint64_t width, std::uint64_t box_tokens) {
   using Settings = TensorMapSettings;
   constexpr bool kIsFloat = std::is_same_v<std::remove_const_t<T>, float>;
   constexpr std::uint64_t kRowBytes = 128;
   if (!tensor.is_given()) return {};
-  const auto size = [&](std::size_t axis) { return static_cast<std::uint64_t>(tensor.shape.sizes[axis]); };
-  const std::size_t last = tensor.shape.rank - 1;
+  const auto tokens = static_cast<std::uint64_t>(tensor.shape.sizes[0]);
   return std::bit_cast<MapArgument>(
       device.tensor_map(tensor.data, {.dtype = kIsFloat ? Settings::DataType::F32 : Settings::DataType::BF16,
-                                      .dims = {size(last), size(1) * (last > 2 ? size(2) : 1), size(0)},
+                                      .dims = {width, token_elements(tensor.shape) / width, tokens},
+                                      .strides = {width * sizeof(T), static_cast<std::uint64_t>(stride_bytes(tensor))},
                                       .box = {kRowBytes / sizeof(T), 1, box_tokens},
                                       .swizzle = kIsFloat ? Settings::Swizzle::None : Settings::Swizzle::Bytes128}));
 }

@@ -11,6 +11,7 @@ namespace {
 
 void check_cu_seqlens(const Contents& contents, const Sizes& size) {
   const std::vector<std::int64_t> bounds = contents("cu_seqlens");
+  if (bounds.empty()) return;
   if (bounds.front() != 0 || bounds.back() != size["T"])
     throw Error(fmt::format("cu_seqlens must start at 0 and end at T = {}", size["T"]));
   if (const auto fall = std::ranges::is_sorted_until(bounds); fall != bounds.end())
@@ -72,9 +73,11 @@ std::vector<Extent> SchemaBuilder::extents(std::string_view list) {
   return all;
 }
 
-void SchemaBuilder::sequences(const Tensor<const std::int32_t>& field) {
+void SchemaBuilder::sequences(const Tensor<const std::int32_t>& bounds, const std::optional<std::int64_t>& batch) {
   size({.name = "S", .rule = "positive if T is", .holds = [](const Sizes& of) { return of["S"] > 0 || of["T"] == 0; }});
-  input("cu_seqlens", field, "S + 1").narrow().drawn({Draw::Kind::SequenceBounds}).checked_by(check_cu_seqlens);
+  input("cu_seqlens", bounds, "S + 1").narrow().drawn({Draw::Kind::SequenceBounds}).checked_by(check_cu_seqlens);
+  tensors.back().presence = Presence::UnlessBatch;
+  batch_offset = offset_of(&batch);
 }
 
 std::size_t SchemaBuilder::offset_of(const void* field) const {

@@ -26,6 +26,7 @@ std::int64_t check_range(const Contents& contents, std::string_view name, std::i
 struct TensorOptions {
   /// It needs only the alignment of its elements.
   TensorOptions narrow() { return set(tensor.alignment, bytes_of(tensor.type)); }
+  TensorOptions aligned(std::size_t bytes) { return set(tensor.alignment, bytes); }
   TensorOptions optional(std::string_view sample_switch = {}) {
     return is(Presence::Optional).set(tensor.sample_switch, sample_switch);
   }
@@ -85,8 +86,10 @@ class SchemaBuilder : public Schema {
   ScalarOptions scalar(std::string_view scalar_name, const T& field) {
     return add(scalar_name, kTypeOf<T>, offset_of(&field), field);
   }
-  /// `cu_seqlens`, which packs S sequences into the T tokens of an earlier tensor.
-  void sequences(const Tensor<const std::int32_t>& field);
+  /// The last tensor may be given in this field instead.
+  void or_as_bf16(const Tensor<Bf16>& field) { tensors.back().bf16_offset = offset_of(&field); }
+  /// `cu_seqlens` or `batch`, which divide the T tokens of an earlier tensor into S sequences.
+  void sequences(const Tensor<const std::int32_t>& bounds, const std::optional<std::int64_t>& batch);
 
   Schema finish() { return std::move(*this); }
 

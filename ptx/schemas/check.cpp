@@ -23,17 +23,19 @@ class Checker {
   Sizes check(bool has_outputs) {
     for (const TensorSchema& tensor : schema_.tensors) {
       if (tensor.direction == Direction::Output && !has_outputs) continue;
-      const auto given = load<AnyTensor>(arguments_, tensor.offset);
+      const Type type = type_given(tensor);
+      const auto given = load<AnyTensor>(arguments_, tensor.offset_for(type));
       if (!is_expected(tensor, given.is_given())) continue;
       check_shape(tensor, given.shape);
-      if (std::ranges::count(sizes_of(given.shape), 0) == 0) check_storage(tensor, given);
+      if (std::ranges::count(sizes_of(given.shape), 0) == 0) check_storage(tensor, type, given);
     }
     for (const ScalarSchema& scalar : schema_.scalars) {
       if (scalar.least && load_scalar(arguments_, scalar) < *scalar.least)
         refuse("{} must be at least {}", scalar.name, *scalar.least);
     }
     for (std::size_t at = 0; at < schema_.dimensions.size(); ++at) {
-      if (const auto derive = schema_.dimensions[at].derive) sizes_.at(at) = derive(sizes_);
+      const std::vector<Extent>& factors = schema_.dimensions[at].factors;
+      if (!factors.empty()) sizes_.at(at) = schema_.product_of(factors, sizes_);
     }
     return sizes_;
   }
@@ -46,6 +48,24 @@ class Checker {
     std::uint64_t begin, end;
   };
 
+  Type type_given(const TensorSchema& tensor) const {
+    if (!tensor.bf16_offset || !load<AnyTensor>(arguments_, *tensor.bf16_offset).is_given()) return tensor.type;
+    if (load<AnyTensor>(arguments_, tensor.offset).is_given())
+      refuse("{} is given both as {} and as bf16", tensor.name, name_of(tensor.type));
+    return Type::BF16;
+  }
+
+  bool takes_batch(const TensorSchema& bounds, bool has_bounds) {
+    const auto batch = load<std::optional<std::int64_t>>(arguments_, *schema_.batch_offset);
+    if (!batch) return false;
+    const std::int64_t tokens = sizes_["T"];
+    if (has_bounds) refuse("{} is given, but so is batch", bounds.name);
+    if (*batch < 0 || *batch > INT32_MAX || (*batch == 0 ? tokens : tokens % *batch) != 0)
+      refuse("batch is {}, but must be a divisor of T = {}", *batch, tokens);
+    sizes_.at(*bounds.shape.front().dimension) = *batch;
+    return true;
+  }
+
   bool is_expected(const TensorSchema& tensor, bool is_given) {
     switch (tensor.presence) {
       case Presence::Required: return true;
@@ -56,6 +76,7 @@ class Checker {
         if (sizes_.has(tensor.leader)) return true;
         if (is_given) refuse("{} is given, but {} is not", tensor.name, tensor.leader);
         return false;
+      case Presence::UnlessBatch: return !takes_batch(tensor, is_given);
       case Presence::Refused:
         if (is_given) refuse("{} is given, but {}", tensor.name, tensor.refusal);
     }
@@ -98,13 +119,29 @@ class Checker {
     if (dimension.holds != nullptr && !dimension.holds(sizes_)) must_be(dimension.rule);
   }
 
-  void check_storage(const TensorSchema& tensor, const AnyTensor& given) {
-    std::int64_t bytes = bytes_of(tensor.type);
-    std::uint64_t elements = 1;
+  // Returns the elements between one token and the next.
+  std::int64_t check_stride(const TensorSchema& tensor, std::int64_t element_bytes, const AnyTensor& given) const {
+    const std::int64_t dense = token_elements(given.shape), stride = stride_of(given);
+    if (stride == dense) return 0;
+    const auto must = [&](std::string_view rule) {
+      refuse("{} has a stride of {}, but {}", tensor.name, stride, rule);
+    };
+    if (!tensor.is_per_token_input()) must("it must be dense");
+    if (stride < dense) must(fmt::format("a token has {}", counted(dense, "element")));
+    if (stride > INT32_MAX / element_bytes) must("it must be below 2^31 bytes");
+    if (stride * element_bytes % tensor.alignment != 0)
+      must(fmt::format("it must be a multiple of {}, to align each token", tensor.alignment / element_bytes));
+    return stride - dense;
+  }
+
+  void check_storage(const TensorSchema& tensor, Type type, const AnyTensor& given) {
+    std::int64_t bytes = bytes_of(type);
     for (const std::int64_t size : sizes_of(given.shape)) {
       if (__builtin_mul_overflow(bytes, size, &bytes)) refuse("{} has more than 2^63 bytes", tensor.name);
-      elements *= size;
     }
+    const std::int64_t tokens = given.shape.sizes[0];
+    const std::uint64_t elements =
+        tokens * token_elements(given.shape) + (tokens - 1) * check_stride(tensor, bytes_of(type), given);
     if (elements > given.capacity)
       refuse("{} has {}, but its buffer only {}", tensor.name, counted(elements, "element"), given.capacity);
     const std::uint64_t begin = given.data.address();
@@ -112,10 +149,11 @@ class Checker {
     if ((begin & (tensor.alignment - 1)) != 0)
       refuse("{} is at {:#x}, but must be aligned to {} bytes", tensor.name, begin, tensor.alignment);
 
-    const Region region{&tensor, begin, begin + bytes};
+    const Region region{&tensor, begin, begin + elements * bytes_of(type)};
     for (const Region& other : std::span(regions_).first(region_count_)) {
       if (region.begin >= other.end || other.begin >= region.end) continue;
-      const bool replaces = tensor.may_replace == other.tensor->name && region.begin == other.begin;
+      const bool replaces =
+          tensor.may_replace == other.tensor->name && region.begin == other.begin && region.end == other.end;
       if (!replaces && (tensor.is_written() || other.tensor->is_written()))
         refuse("{} overlaps {}", tensor.name, other.tensor->name);
     }
@@ -130,7 +168,8 @@ class Checker {
       axes.push_back(axis.dimension && value >= 0 ? fmt::format("{} = {}", axis.text, value) : std::string(axis.text));
     }
     const std::string found = shape.rank == 0 ? "missing" : fmt::format("[{}]", fmt::join(sizes_of(shape), ", "));
-    refuse("{} is {}, but must be [{}]", tensor.name, found, fmt::to_string(fmt::join(axes, ", ")));
+    refuse("{} is {}, but must be [{}]{}", tensor.name, found, fmt::to_string(fmt::join(axes, ", ")),
+           tensor.presence == Presence::UnlessBatch && shape.rank == 0 ? ", unless the tokens are a batch" : "");
   }
 
   template <typename... Values>

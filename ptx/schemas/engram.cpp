@@ -43,9 +43,9 @@ Schema engram_hash() {
   op.size({.name = "K", .rule = "such that L (n - 1) K < 2^31", .holds = [](const Sizes& size) {
              return 1.0 * size["L"] * (size["n"] - 1) * size["K"] <= INT32_MAX;
            }});
-  op.size({.name = "J", .rule = "(n - 1) K", .derive = [](const Sizes& size) { return (size["n"] - 1) * size["K"]; }});
+  op.size({.name = "J", .rule = "(n - 1) K", .factors = op.extents("n - 1, K")});
   op.input("tokens", given.tokens, "T").narrow().drawn(any_id).checked_by(check_ids);
-  op.sequences(given.cu_seqlens);
+  op.sequences(given.cu_seqlens, given.batch);
   op.input("multipliers", given.multipliers, "L, n").narrow().drawn([](const Sizes& size) {
     const std::int64_t most = INT64_MAX / size["V"];
     return uniform(0.5 * most, most);

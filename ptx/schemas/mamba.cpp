@@ -25,8 +25,8 @@ Schema bcnorm_fused() {
   op.input("c", given.c, "T, K, N").drawn(normal(0, 1), normal(0, 0.03));
   op.input("b_weight", given.b_weight, "N").drawn(normal(1, 0.2));
   op.input("c_weight", given.c_weight, "N").drawn(normal(1, 0.2));
-  op.input("dt_raw", given.dt_raw, "T, H").optional().drawn(normal(0, 1), normal(0, 60));
-  op.input("a_raw", given.a_raw, "T, H").with("dt_raw").drawn(normal(-0.5, 1.5));
+  op.input("dt_raw", given.dt_raw, "T, H").narrow().optional().drawn(normal(0, 1), normal(0, 60));
+  op.input("a_raw", given.a_raw, "T, H").narrow().with("dt_raw").drawn(normal(-0.5, 1.5));
   op.input("dt_bias", given.dt_bias, "H").with("dt_raw").drawn(uniform(-8, -2));
   op.scalar("eps", given.eps).harsh(1e-3);
   op.scalar("a_floor", given.a_floor).harsh(0.5);
@@ -39,28 +39,29 @@ Schema bcnorm_fused() {
   return op.finish();
 }
 
-// What all four forms of the recurrence take. Only MIMO has the axis R.
-void add_recurrence(SchemaBuilder& op, const MambaInputs& given, bool is_mimo) {
+// What all four forms of the recurrence take. Only MIMO has the axis R. Decode reads its tokens value by value.
+void add_recurrence(SchemaBuilder& op, const MambaInputs& given, bool is_mimo, bool is_decode) {
   op.size({.name = "T", .most = kMostTokens});
   op.size({.name = "H", .least = 1, .most = kMostHeads});
   op.size({.name = "G", .rule = "a divisor of H", .holds = [](const Sizes& size) {
              return size["G"] > 0 && size["H"] % size["G"] == 0;
            }});
-  op.one_of("P", "64");
+  op.one_of("P", "64, 128");
   op.one_of("N", "64, 128");
   op.one_of("A", "N/4, N/2");
   if (is_mimo) op.one_of("R", "4");
 
   const std::string_view keys = is_mimo ? "T, R, G, N" : "T, G, N";
   const std::string_view biases = is_mimo ? "H, R, N" : "H, N";
-  op.input("x", given.x, "T, H, P");
-  op.input("z", given.z, "T, H, P").optional();
-  op.input("b", given.b, keys);
-  op.input("c", given.c, keys);
+  const std::size_t alignment = is_decode ? sizeof(Bf16) : kWideBytes;
+  op.input("x", given.x, "T, H, P").aligned(alignment);
+  op.input("z", given.z, "T, H, P").aligned(alignment).optional();
+  op.input("b", given.b, keys).aligned(alignment);
+  op.input("c", given.c, keys).aligned(alignment);
   op.input("dt", given.dt, "T, H").narrow().drawn(uniform(0.004, 0.3), uniform(0.004, 3));
   op.input("adt", given.adt, "T, H").narrow().drawn(uniform(-0.05, 0), uniform(-20, 0));
   op.input("trap", given.trap, "T, H").narrow().drawn(normal(0, 1.5));
-  op.input("theta", given.theta, "T, A").drawn(normal(0.3, 1.5), normal(0.3, 30));
+  op.input("theta", given.theta, "T, A").aligned(is_decode ? sizeof(Bf16) : 8).drawn(normal(0.3, 1.5), normal(0.3, 30));
   op.input("b_bias", given.b_bias, biases).drawn(normal(1, 0.3));
   op.input("c_bias", given.c_bias, biases).drawn(normal(1, 0.3));
   op.input("d", given.d, "H").narrow().optional().drawn(normal(1, 0.3));
@@ -89,8 +90,8 @@ Schema prefill_schema(bool is_mimo) {
                 ? Operation("ssd_mimo_prefill", &Library::ssd_mimo_prefill, given, "ssd_mimo_prefill.ptx",
                             "Mamba-3 prefill, MIMO")
                 : Operation("ssd_exp_trap", &Library::ssd_exp_trap, given, "ssd_exp_trap.ptx", "Mamba-3 prefill, SISO");
-  add_recurrence(op, given.inputs, is_mimo);
-  op.sequences(given.cu_seqlens);
+  add_recurrence(op, given.inputs, is_mimo, false);
+  op.sequences(given.cu_seqlens, given.batch);
   op.input("ssm_init", given.init.ssm, "S, H, P, N").optional("init").drawn(kSsmDraw);
   op.input("angle_init", given.init.angle, "S, H, A").with("ssm_init").drawn(kAngleDraw);
   op.input("k_init", given.init.k, last_keys(is_mimo)).with("ssm_init").drawn(kKeyDraw);
@@ -123,19 +124,20 @@ Schema decode_schema(bool is_mimo) {
                                 "one token a sequence, on the states that prefill left, MIMO")
                     : Operation("decode_siso", &Library::decode_siso, given, "decode_kernels.ptx",
                                 "one token a sequence, on the states that prefill left, SISO");
-  add_recurrence(op, given.inputs, is_mimo);
+  add_recurrence(op, given.inputs, is_mimo, true);
   op.size({.name = "S",
            .rule = "T if there are no slots",
            .holds = [](const Sizes& size) { return size.has("slots") || size["S"] == size["T"]; },
            .sampled_as = op.extents("T").front()});
   op.input("slots", given.slots, "T").narrow().optional("slots").drawn({Draw::Kind::Slots}).checked_by(check_slots);
   op.update("ssm_state", given.state.ssm, "S, H, P, N").drawn(kSsmDraw);
+  op.or_as_bf16(given.ssm_bf16);
   op.update("angle_state", given.state.angle, "S, H, A").drawn(kAngleDraw);
   op.update("k_state", given.state.k, last_keys(is_mimo)).drawn(kKeyDraw);
   op.update("v_state", given.state.v, "S, H, P");
   op.output("y", given.y, "T, H, P");
-  op.benchmarks = {"T=1 H=64 N=128 A=32", "T=128 H=64 N=128 A=32"};
-  op.counted_runs = {{"T=2 H=64 N=128 A=32", "ssm_state"}};
+  op.benchmarks = {"T=1 H=64 N=128 A=32", "T=128 H=64 N=128 A=32 bf16=1", "T=128 H=64 N=128 A=32"};
+  op.counted_runs = {{"T=2 H=64 N=128 A=32", "ssm_state"}, {"T=2 H=64 N=128 A=32 bf16=1", "ssm_state"}};
   return op.finish();
 }
 

@@ -14,6 +14,7 @@ Schema oja_update() {
   const OjaUpdate given;
   Operation op("oja_update", &Library::oja_update, given, "oja_update.ptx", "Oja's rule, for M units");
   op.size({.name = "T", .most = kMostTokens});
+  op.is_one_sequence = true;
   op.size({.name = "D", .most = 4096, .step = 8});
   op.input("x", given.x, "T, M, D").drawn([](const Sizes& size) {
     return normal(1 / std::sqrt(size["D"]), 1 / std::sqrt(size["D"]));
@@ -43,7 +44,7 @@ Schema oja_gated() {
   });
   op.input("beta", given.beta, "T, H").narrow().drawn(uniform(0.05, 0.95));
   op.input("g", given.g, "T, H, V").optional().drawn(uniform(-0.05, 0), uniform(-30, 0));
-  op.sequences(given.cu_seqlens);
+  op.sequences(given.cu_seqlens, given.batch);
   op.input("state_init", given.state_init, "S, H, K, V").optional("init").drawn(normal(0, 0.3));
   op.scalar("scale", given.scale).sampled([](const Sizes& size) { return 1 / std::sqrt(size["K"]); });
   op.output("o", given.o, "T, H, V");

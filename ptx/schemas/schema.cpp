@@ -41,10 +41,21 @@ bool Sizes::has(std::string_view name) const {
   return std::ranges::any_of(std::span(entries_).first(count_), [&](const auto& each) { return each.first == name; });
 }
 
+std::optional<std::size_t> TensorSchema::token_axis() const {
+  const auto found = std::ranges::find(shape, "T", &Extent::text);
+  return found == shape.end() ? std::nullopt : std::optional<std::size_t>(found - shape.begin());
+}
+
+std::int64_t Schema::product_of(std::span<const Extent> factors, const Sizes& sizes) const {
+  std::int64_t product = 1;
+  for (const Extent& factor : factors) product *= value_of(factor, sizes);
+  return product;
+}
+
 std::int64_t Schema::value_of(const Extent& extent, const Sizes& sizes) const {
   if (!extent.dimension) return extent.plus;
-  const auto derive = dimensions[*extent.dimension].derive;
-  const std::int64_t value = derive != nullptr ? derive(sizes) : sizes.at(*extent.dimension);
+  const std::vector<Extent>& factors = dimensions[*extent.dimension].factors;
+  const std::int64_t value = factors.empty() ? sizes.at(*extent.dimension) : product_of(factors, sizes);
   return value < 0 ? -1 : (extent.over == 1 ? value : value / extent.over) * extent.times + extent.plus;
 }
 
@@ -70,7 +81,7 @@ Sizes Schema::sample_sizes(std::string_view text) const {
   for (std::size_t at = 0; at < dimensions.size(); ++at) {
     const Dimension& dimension = dimensions[at];
     if (sizes.at(at) >= 0) continue;
-    sizes.at(at) = dimension.derive != nullptr ? dimension.derive(sizes)
+    sizes.at(at) = !dimension.factors.empty()  ? product_of(dimension.factors, sizes)
                    : dimension.sampled_as      ? value_of(*dimension.sampled_as, sizes)
                    : dimension.choices.empty() ? std::max(dimension.least, dimension.step)
                                                : value_of(dimension.choices.front(), sizes);

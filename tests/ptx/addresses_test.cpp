@@ -123,6 +123,7 @@ TEST_CASE("outputs may replace the inputs that their schemas name", "[addresses]
   // On Ampere, only the first of the two runs is split into parts, which must not change a bit.
   check_same_in_place(gpu, kernels::schema_named("ssd_exp_trap"), "T=600 S=1 H=1 N=64 A=16 init=1");
   check_same_in_place(gpu, kernels::schema_named("ssd_mimo_prefill"), "T=150 S=1 H=3 N=64 A=16 init=1");
+  check_same_in_place(gpu, kernels::schema_named("ssd_exp_trap"), "T=70 S=1 H=2 P=128 N=64 A=16 init=1");
 }
 
 TEST_CASE("NaN in a sequence leaves its neighbours' results as they are", "[addresses]") {

@@ -46,6 +46,9 @@ TEST_CASE("a wrong tensor is refused by its name", "[refusals]") {
   check_contains(post([](auto& given) { given.x.data = given.x.data + 4; }), "but must be aligned to 16 bytes");
   CHECK(post([](auto& given) { given.x.data = given.out.data; }) == "mhc_post: out overlaps x");
   CHECK(post([](auto& given) { given.residual.data = given.out.data + 8; }) == "mhc_post: out overlaps residual");
+  CHECK(post([](auto& given) { given.x.stride = 132; }) ==
+        "mhc_post: x has a stride of 132, but it must be a multiple of 8, to align each token");
+  CHECK(post([](auto& given) { given.out.stride = 520; }) == "mhc_post: out has a stride of 520, but it must be dense");
   const Buffer<float> small = Device::cpu().allocate<float>(47);
   CHECK(post([&](auto& given) {
           given.comb_mix = {small, {3, 4, 4}};
@@ -73,11 +76,15 @@ TEST_CASE("each operation refuses what its kernels cannot do", "[refusals]") {
   check_contains(prefill([](auto& given) { given.cu_seqlens.shape = {1}; }),
                  "cu_seqlens has S = 0, which must be positive");
   check_contains(prefill([](auto& given) { given.cu_seqlens.shape = {0}; }), "cu_seqlens is [0], but must be [S + 1]");
+  check_contains(prefill([](auto& given) { given.batch = 1; }), "cu_seqlens is given, but so is batch");
+  check_contains(refusal_of("ssd_exp_trap", "T=5 S=2 batch=1"), "batch is 2, but must be a divisor of T = 5");
+  check_contains(refusal_of("ssd_exp_trap", "T=2 S=1 P=96"), "x has P = 96, which must be 64 or 128");
 
   const auto decode = refusals_of("decode_siso", "T=2 S=3 H=1 N=64 A=16 slots=1", &Library::decode_siso);
   check_contains(decode([](auto& given) { given.slots = {}; }),
                  "ssm_state has S = 3, which must be T if there are no slots");
   check_contains(decode([](auto& given) { given.inputs.mimo_x = given.inputs.d; }), "only MIMO has it");
+  check_contains(decode([](auto& given) { given.ssm_bf16 = given.y; }), "ssm_state is given both as f32 and as bf16");
 
   check_contains(refusal_of("sinkhorn_fused", "T=1 iters=0"), "iters must be at least 1");
   check_contains(refusal_of("oja_update", "T=1 M=1 D=4104"), "must be at most 4096");

@@ -43,8 +43,13 @@ std::string tensors_cell(const kernels::Schema& schema, bool is_written) {
   std::string cell, last;
   for (const kernels::TensorSchema& tensor : schema.tensors) {
     if (tensor.is_written() != is_written || tensor.presence == kernels::Presence::Refused) continue;
-    std::string form = fmt::format(" {} [{}]", name_of(tensor.type), fmt::join(texts_of(tensor.shape), ", "));
-    if (tensor.alignment < kernels::kWideBytes) form += "°";
+    std::string form = fmt::format(" {}{} [{}]", name_of(tensor.type), tensor.bf16_offset ? " or bf16" : "",
+                                   fmt::join(texts_of(tensor.shape), ", "));
+    if (tensor.alignment == bytes_of(tensor.type))
+      form += "°";
+    else if (tensor.alignment < kernels::kWideBytes)
+      form += fmt::format(" aligned to {}", tensor.alignment);
+    if (tensor.presence == kernels::Presence::UnlessBatch) form += " or a batch";
     if (tensor.direction == kernels::Direction::Update) form += " in place";
     if (!tensor.leader.empty()) form += fmt::format(" with `{}`", tensor.leader);
     if (!tensor.may_replace.empty()) form += fmt::format(", may be `{}`", tensor.may_replace);

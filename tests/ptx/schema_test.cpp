@@ -66,6 +66,10 @@ void check_refusals(const Schema& schema, const Spoiler& call, const TensorSchem
   expect("is [", [](AnyTensor& given) { given.shape.rank = given.shape.rank == 1 ? 2 : 1; });
   expect("has a size of -1", [](AnyTensor& given) { given.shape.sizes[0] = -1; });
   check_contains(call.refusal(tensor, [](AnyTensor& given) { given.capacity = 0; }), "but its buffer only 0");
+  if (call[tensor].shape.sizes[0] > 1) {
+    expect("has a stride of 0", [](AnyTensor& given) { given.stride = 0; });
+    expect("has a stride of 2147483648", [](AnyTensor& given) { given.stride = std::int64_t{1} << 31; });
+  }
 
   for (const TensorSchema& other : schema.tensors) {
     if (&other == &tensor) break;
@@ -84,7 +88,7 @@ void check_dimensions(const Schema& schema, const Spoiler& call) {
       };
       const std::int64_t right = call[tensor].shape.sizes[axis];
       const std::size_t index = tensor.shape[axis].dimension.value_or(SIZE_MAX);
-      if (index == SIZE_MAX || is_known[index] || schema.dimensions[index].derive != nullptr) {
+      if (index == SIZE_MAX || is_known[index] || !schema.dimensions[index].factors.empty()) {
         expect(right + 1, fmt::format(": {} is [", tensor.name));
         continue;
       }

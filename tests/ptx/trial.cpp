@@ -80,9 +80,10 @@ void check_against_reference(const Device& device, const Trial& trial) {
   for (const auto& [name, operand] : tensors.all()) {
     INFO(name);
     if (trial.last_tokens == 0) check_untouched(operand, trial.margin);
-    if (operand.is_written())
-      compare(values_of(tensors.download(operand)), problem[name], trial.reference.tolerances.at(name),
-              name == "angle_state");
+    if (!operand.is_written()) continue;
+    const bool is_narrowed = operand.host.type != operand.schema.type;
+    compare(values_of(tensors.download(operand)), problem[name],
+            is_narrowed ? kRounded : trial.reference.tolerances.at(name), name == "angle_state");
   }
 }
 

@@ -5,13 +5,12 @@
 namespace ptxkit::test::reference {
 namespace {
 
-constexpr Index kHeadSize = 64;
-
 class Recurrence {
  public:
   explicit Recurrence(Problem& given)
       : given_(given),
         heads_(given["x"].shape[1]),
+        head_size_(given["x"].width()),
         ranks_(given.has("mimo_x") ? given["mimo_x"].shape[1] : 1),
         groups_(given["b"].shape[ranks_ == 1 ? 1 : 2]),
         width_(given["b"].width()),
@@ -58,13 +57,13 @@ class Recurrence {
       return &given_["k_state"][((state * ranks_ + rank) * heads_ + head) * width_];
     };
 
-    for (Index p = 0; p < kHeadSize; ++p) {
+    for (Index p = 0; p < head_size_; ++p) {
       const auto scale = [&](const char* name, Index rank) {
-        return ranks_ == 1 ? 1 : given_[name][(head * ranks_ + rank) * kHeadSize + p];
+        return ranks_ == 1 ? 1 : given_[name][(head * ranks_ + rank) * head_size_ + p];
       };
-      const double x = given_["x"][at * kHeadSize + p];
-      const double last_x = std::exchange(given_["v_state"][own * kHeadSize + p], x);
-      const std::span row(&given_["ssm_state"][(own * kHeadSize + p) * width_], width_);
+      const double x = given_["x"][at * head_size_ + p];
+      const double last_x = std::exchange(given_["v_state"][own * head_size_ + p], x);
+      const std::span row(&given_["ssm_state"][(own * head_size_ + p) * width_], width_);
       for (double& w : row) w *= alpha;
       for (Index rank = 0; rank < ranks_; ++rank) {
         const double* before = last_k(rank);
@@ -76,17 +75,17 @@ class Recurrence {
         double out = given_.has("d") ? given_["d"][head] * x * scale("mimo_x", rank) : 0;
         for (Index n = 0; n < width_; ++n) out += row[n] * q[rank * width_ + n];
         if (given_.has("z")) {
-          const double z = given_["z"][at * kHeadSize + p] * scale("mimo_z", rank);
+          const double z = given_["z"][at * head_size_ + p] * scale("mimo_z", rank);
           out *= z * sigmoid(z);
         }
-        given_["y"][at * kHeadSize + p] += out * scale("mimo_o", rank);
+        given_["y"][at * head_size_ + p] += out * scale("mimo_o", rank);
       }
     }
     for (Index rank = 0; rank < ranks_; ++rank) std::copy_n(&k[rank * width_], width_, last_k(rank));
   }
 
   Problem& given_;
-  Index heads_, ranks_, groups_, width_, pairs_;
+  Index heads_, head_size_, ranks_, groups_, width_, pairs_;
 };
 
 void bcnorm_fused(Problem& given) {
@@ -147,7 +146,9 @@ const bool kHasSsdExpTrap = add({
     .trials = {"T=70 S=1 H=64 N=128 A=32", "T=520 S=1 H=2 N=128 A=64 init=1",
                "T=300 S=3 H=1 N=64 A=32 init=1 ragged=1 harsh=1", "T=200 S=6 H=6 G=3 N=64 A=16 ragged=1 bare=1",
                "T=128 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=1100 S=1 H=2 N=64 A=16 init=1",
-               "T=900 S=3 H=1 N=64 A=32 init=1 ragged=1", "T=260 S=1 H=3 N=128 A=32", "T=0 S=2 H=1 N=64 A=16 init=1"},
+               "T=900 S=3 H=1 N=64 A=32 init=1 ragged=1", "T=260 S=1 H=3 N=128 A=32",
+               "T=300 S=2 H=2 G=2 P=128 N=64 A=16 init=1 ragged=1", "T=70 S=1 H=1 P=128 N=128 A=32",
+               "T=0 S=2 H=1 N=64 A=16 init=1"},
     .large_trials = {"T=8300 S=1 H=4 N=128 A=32 init=1", "T=3000 S=40 H=12 G=2 N=64 A=32 ragged=1 init=1"},
 });
 
@@ -158,7 +159,9 @@ const bool kHasSsdMimoPrefill = add({
     .trials = {"T=20 S=1 H=64 N=128 A=32", "T=150 S=1 H=2 N=128 A=64 init=1",
                "T=100 S=3 H=1 N=64 A=32 init=1 ragged=1 harsh=1", "T=70 S=6 H=6 G=3 N=64 A=16 ragged=1 bare=1",
                "T=32 S=2 H=2 G=2 N=128 A=32 init=1 bare=1", "T=270 S=1 H=2 N=64 A=16 init=1",
-               "T=230 S=3 H=1 N=64 A=32 init=1 ragged=1", "T=70 S=1 H=3 N=128 A=32", "T=0 S=2 H=1 N=64 A=16 init=1"},
+               "T=230 S=3 H=1 N=64 A=32 init=1 ragged=1", "T=70 S=1 H=3 N=128 A=32",
+               "T=90 S=3 H=2 P=128 N=64 A=16 init=1 ragged=1", "T=70 S=1 H=1 P=128 N=128 A=32 init=1",
+               "T=0 S=2 H=1 N=64 A=16 init=1"},
     .large_trials = {"T=4100 S=1 H=2 N=128 A=32 init=1", "T=1500 S=40 H=12 G=2 N=64 A=32 ragged=1 init=1"},
 });
 
@@ -166,7 +169,8 @@ const bool kHasDecodeSiso = add({
     .operation = "decode_siso",
     .compute = decode,
     .tolerances = kDecodeTolerances,
-    .trials = {"T=2 H=64 N=128 A=32", "T=4 S=7 H=6 G=2 N=64 A=32 bare=1 harsh=1 slots=1"},
+    .trials = {"T=2 H=64 N=128 A=32", "T=4 S=7 H=6 G=2 N=64 A=32 bare=1 harsh=1 slots=1", "T=2 H=2 P=128 N=128 A=32",
+               "T=3 S=4 H=2 P=128 N=64 A=16 slots=1 bf16=1", "T=2 H=1 N=128 A=32 bf16=1"},
     .large_trials = {"T=128 H=16 N=128 A=32"},
     .huge_trials = {"T=2050 H=64 N=128 A=32"},
 });
@@ -175,7 +179,8 @@ const bool kHasDecodeMimo = add({
     .operation = "decode_mimo",
     .compute = decode,
     .tolerances = kDecodeTolerances,
-    .trials = {"T=2 H=64 N=128 A=32", "T=4 S=7 H=6 G=3 N=64 A=16 bare=1 slots=1", "T=1 H=1 N=128 A=64 harsh=1"},
+    .trials = {"T=2 H=64 N=128 A=32", "T=4 S=7 H=6 G=3 N=64 A=16 bare=1 slots=1", "T=1 H=1 N=128 A=64 harsh=1",
+               "T=2 H=2 P=128 N=64 A=32", "T=2 H=2 P=128 N=128 A=32 bf16=1", "T=2 H=1 N=64 A=16 bf16=1"},
     .large_trials = {"T=128 S=150 H=16 N=128 A=32 slots=1"},
 });
 

@@ -1,5 +1,6 @@
 // The arguments of each operation. docs/kernels.md explains the dimensions; each .ptx file opens with its maths.
 // A `?` marks an optional tensor. Most must be aligned to 16 bytes; docs/kernels.md marks those that need not.
+// `batch` stands in for cu_seqlens where the tokens are [batch, length]: that many sequences, all of one length.
 #pragma once
 
 #include "ptxkit/kernels/tensor.h"
@@ -53,6 +54,7 @@ struct MambaPrefill {
   MambaInit init;                         ///< ? All four or none, which stands for zeros.
   Tensor<Bf16> y;                         ///< [T, H, P]
   MambaState state;                       ///< It may be init, but few sequences then take longer.
+  std::optional<std::int64_t> batch = {};
 };
 
 struct MambaDecode {
@@ -60,6 +62,7 @@ struct MambaDecode {
   Tensor<const std::int32_t> slots;  ///< ? [T]: each token's state. Distinct; one outside [0, S) is padding.
   MambaState state;                  ///< Updated in place.
   Tensor<Bf16> y;                    ///< [T, H, P]
+  Tensor<Bf16> ssm_bf16 = {};        ///< Stands in for state.ssm, with half the bytes to move.
 };
 
 struct SinkhornFused {
@@ -101,6 +104,7 @@ struct EngramHash {
   Tensor<const std::int32_t> sizes, offsets;  ///< [L, n - 1, K]
   std::int32_t pad_id = 0;
   Tensor<std::int32_t> indices;  ///< [L, T, (n - 1) K]
+  std::optional<std::int64_t> batch = {};
 };
 
 struct EngramLookup {
@@ -125,6 +129,7 @@ struct OjaGated {
   float scale = 1;
   Tensor<Bf16> o;       ///< [T, H, K]
   Tensor<float> state;  ///< [S, H, K, K]; it may be state_init.
+  std::optional<std::int64_t> batch = {};
 };
 
 }  // namespace ptxkit::kernels

@@ -35,14 +35,14 @@ struct Extent {
   std::int64_t times = 1, over = 1, plus = 0;
 };
 
-/// A size with a name. It takes its value from the first tensor that has it, unless it is derived.
+/// A size with a name. It takes its value from the first tensor that has it, unless it has factors.
 struct Dimension {
   std::string_view name;
   std::vector<Extent> choices;  ///< If there are any, it is one of them.
   std::int64_t least = 0, most = INT32_MAX, step = 1;
-  std::string_view rule;  ///< The words for `holds` or `derive`, to follow "must be".
+  std::string_view rule;  ///< The words for `holds` or `factors`, to follow "must be".
   bool (*holds)(const Sizes&) = nullptr;
-  std::int64_t (*derive)(const Sizes&) = nullptr;
+  std::vector<Extent> factors;       ///< If there are any, it is their product.
   std::optional<Extent> sampled_as;  ///< Where a sample does not name it. Else it is the least that is not 0.
 };
 
@@ -62,7 +62,7 @@ struct Draw {
 using Contents = std::function<std::vector<std::int64_t>(std::string_view name)>;
 
 enum class Direction : std::uint8_t { Input, Update, Output };
-enum class Presence : std::uint8_t { Required, Optional, WithLeader, Refused };
+enum class Presence : std::uint8_t { Required, Optional, WithLeader, UnlessBatch, Refused };
 
 inline constexpr std::size_t kWideBytes = 16;
 
@@ -71,7 +71,8 @@ struct TensorSchema {
   Direction direction;
   Type type;
   std::vector<Extent> shape;
-  std::size_t offset;  ///< In the struct of arguments.
+  std::size_t offset;                      ///< In the struct of arguments.
+  std::optional<std::size_t> bf16_offset;  ///< Of a field that stands in for it, if it may be bf16 as well.
   std::size_t alignment = kWideBytes;
   Presence presence = Presence::Required;
   std::string_view leader;         ///< The optional tensor that it comes with.
@@ -84,6 +85,12 @@ struct TensorSchema {
   void (*check_contents)(const Contents&, const Sizes&) = nullptr;
 
   [[nodiscard]] bool is_written() const { return direction != Direction::Input; }
+  [[nodiscard]] bool takes(Type given) const { return given == type || (given == Type::BF16 && bf16_offset); }
+  /// For a type that it takes.
+  [[nodiscard]] std::size_t offset_for(Type given) const { return given == type ? offset : *bf16_offset; }
+  /// Such an input may have a stride.
+  [[nodiscard]] bool is_per_token_input() const { return !is_written() && token_axis() == 0; }
+  [[nodiscard]] std::optional<std::size_t> token_axis() const;
 };
 
 struct ScalarSchema {
@@ -111,6 +118,8 @@ struct Schema {
   std::vector<Dimension> dimensions;
   std::vector<TensorSchema> tensors;  ///< The outputs are last.
   std::vector<ScalarSchema> scalars;
+  std::optional<std::size_t> batch_offset;  ///< Of the field that stands in for `cu_seqlens`, if it has that.
+  bool is_one_sequence = false;             ///< T counts steps, which cannot be [batch, length].
 
   std::vector<std::string_view> benchmarks;  ///< Each is a text for sample_sizes.
   /// The least time that an H100 needs for the arithmetic, where that rivals the time for the bytes.
@@ -122,10 +131,11 @@ struct Schema {
 
   /// Negative while its dimension has no value.
   [[nodiscard]] std::int64_t value_of(const Extent& extent, const Sizes& sizes) const;
+  [[nodiscard]] std::int64_t product_of(std::span<const Extent> factors, const Sizes& sizes) const;
   [[nodiscard]] Shape shape_of(const TensorSchema& tensor, const Sizes& sizes) const;
   /// From "T=16384 N=128 bare=1", which must outlive the result. A scalar may be named too. The switches are `seed`;
-  /// `bare`, for no optional tensors; `ragged`, for sequences of any length; `harsh`, for values that break careless
-  /// kernels; and any that the schema reads.
+  /// `bare`, for no optional tensors; `ragged`, for sequences of any length; `batch`, for no cu_seqlens; `bf16`, for
+  /// the tensors that may be so; `harsh`, for values that break careless kernels; and any that the schema reads.
   [[nodiscard]] Sizes sample_sizes(std::string_view text) const;
 
   /// Holds the arguments to their shapes, ranges and alignments, and keeps what is written apart from everything else.
@@ -141,6 +151,19 @@ const Schema& schema_named(std::string_view name);
 
 /// A Tensor of any type has this layout. Its capacity still counts the elements of that type.
 using AnyTensor = Tensor<const std::byte>;
+
+/// The elements of one token, or one item of any other first axis.
+inline std::int64_t token_elements(const Shape& shape) {
+  std::int64_t elements = 1;
+  for (std::size_t axis = 1; axis < shape.rank; ++axis) elements *= shape.sizes[axis];
+  return elements;
+}
+
+/// In elements. With fewer than two tokens, any stride that was given means nothing.
+template <typename T>
+std::int64_t stride_of(const Tensor<T>& tensor) {
+  return tensor.stride && tensor.shape.sizes[0] > 1 ? *tensor.stride : token_elements(tensor.shape);
+}
 
 /// A field of a struct of arguments, or the whole of it.
 template <typename T>

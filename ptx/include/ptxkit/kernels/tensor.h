@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <concepts>
+#include <optional>
 
 #include "ptxkit/loader/buffer.h"
 
@@ -34,27 +35,29 @@ struct Shape {
   std::size_t rank;
 };
 
-/// A dense, row-major array on a device, which it does not own. The default stands for an optional one that is left
-/// out.
+/// A row-major array on a device, which it does not own. The default stands for an optional one that is left out.
+/// It is dense, but an input whose first axis is T may have a stride, as a slice of a wider projection has.
 template <typename T>
 struct Tensor {
   using Storage = Buffer<std::remove_const_t<T>>;
 
   Tensor() = default;
-  Tensor(DevicePtr<T> first, Shape extents) : data(first), shape(extents) {}
+  Tensor(DevicePtr<T> first, Shape extents, std::optional<std::int64_t> token_stride = {})
+      : data(first), shape(extents), stride(token_stride) {}
   Tensor(std::conditional_t<std::is_const_v<T>, const Storage, Storage>& buffer, Shape extents)
       : data(buffer.data()), shape(extents), capacity(buffer.size()) {}
   /// The memory would be freed before the kernel ran.
   Tensor(Storage&& buffer, Shape extents) = delete;
   template <typename Other>
   requires std::same_as<const Other, T> Tensor(const Tensor<Other>& other)
-      : data(other.data), shape(other.shape), capacity(other.capacity) {}
+      : data(other.data), shape(other.shape), capacity(other.capacity), stride(other.stride) {}
 
   [[nodiscard]] bool is_given() const { return shape.rank > 0 || data.address() != 0; }
 
   DevicePtr<T> data;
   Shape shape;
-  std::size_t capacity = SIZE_MAX;  ///< The elements that there is room for, if that is known.
+  std::size_t capacity = SIZE_MAX;     ///< The elements that there is room for, if that is known.
+  std::optional<std::int64_t> stride;  ///< The elements from the start of one token to that of the next.
 };
 
 }  // namespace ptxkit::kernels
