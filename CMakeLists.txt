@@ -3,6 +3,7 @@ project(ptxkit VERSION 0.1.0 DESCRIPTION "A toolchain for NVIDIA PTX" LANGUAGES 
 
 option(PTXKIT_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(PTXKIT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PTXKIT_PYTHON "Build the Python package" OFF)
 option(PTXKIT_STATIC_PTXLINT "Link ptxlint statically, so that it starts sooner" OFF)
 option(PTXKIT_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -14,20 +15,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# A project that includes this one builds only the targets that it uses, and may bring its own copies of libraries.
+# A project that includes this one builds only the targets that it uses.
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT PTXKIT_INSTALL AND NOT PTXKIT_BUILD_TESTS)
   set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-if(NOT TARGET fmt::fmt-header-only)
-  find_package(fmt REQUIRED)
-endif()
-if(NOT TARGET nlohmann_json::nlohmann_json)
-  find_package(nlohmann_json REQUIRED)
-endif()
-find_package(Threads REQUIRED)
 
 include(cmake/AddKernels.cmake)
 include(cmake/AddTests.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Lint.cmake)
 include(cmake/Targets.cmake)
 
@@ -47,6 +42,9 @@ add_subdirectory(ptx)
 add_subdirectory(harness)
 add_subdirectory(dropin)
 add_subdirectory(tools)
+if(PTXKIT_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(PTXKIT_INSTALL)
   include(cmake/Install.cmake)

@@ -1,12 +1,3 @@
-find_path(ELF_INCLUDE_DIR gelf.h REQUIRED)
-find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
-find_path(LZ4_INCLUDE_DIR lz4.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-# Static where there is a choice, so that the installed programs need no further package. libelf needs zlib.
-foreach(name elf zstd lz4 z)
-  find_library(PTXKIT_${name}_LIBRARY NAMES lib${name}.a ${name} NAMES_PER_DIR REQUIRED)
-endforeach()
-
 # The loader may not link these: its installed archive holds only our own objects.
 ptxkit_library(fatbins
   SOURCES fatbin.cpp image.cpp unpack.cpp

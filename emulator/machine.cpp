@@ -127,6 +127,12 @@ u64 Machine::address_of(const Image& image, const isa::Variable& variable) {
   return image.host_address_of(VariableId(&variable - image.module.variables.data()));
 }
 
+namespace {
+thread_local const std::atomic<bool>* stop_flag = nullptr;
+}
+
+void stop_launches_on(const std::atomic<bool>& flag) { stop_flag = &flag; }
+
 void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShape& shape,
                      std::span<const void* const> arguments) {
   const CpuOptions& options = state_->options;
@@ -138,6 +144,7 @@ void Machine::launch(Image& image, const isa::Function& kernel, const LaunchShap
   Launch launch{program,           image,        options, state_->settings,
                 state_->memory,    state_->heap, shape,   Segment(kParamWindow, program.parameters),
                 ++state_->launches};
+  launch.stop = stop_flag;
   std::vector<u8> parameter_bytes(launch.parameters.size());
   launch.parameters.data = parameter_bytes.data();
   for (std::size_t index = 0; index < arguments.size(); ++index) {

@@ -1,8 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-find_package(pugixml REQUIRED)
-find_package(ZLIB REQUIRED)
-
 ptxkit_library(harness
   SOURCES
     call.cpp counters.cpp element_types.cpp
@@ -16,4 +11,5 @@ ptxkit_library(harness
     values/value.cpp values/written_map.cpp
     choose.cpp
   PUBLIC ptxkit::binaries ptxkit::ptx
-  PRIVATE PkgConfig::RE2 pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::RE2 PkgConfig::PUGIXML ${PTXKIT_z_LIBRARY} nlohmann_json::nlohmann_json)
+target_include_directories(ptxkit_harness SYSTEM PRIVATE ${PTXKIT_ZLIB_INCLUDE_DIR})

@@ -1,4 +1,3 @@
-find_program(RE2C_EXECUTABLE re2c REQUIRED)
 add_custom_command(
   OUTPUT scan.cpp
   COMMAND ${RE2C_EXECUTABLE} --bit-vectors --no-generation-date -W -Werror -o scan.cpp ${CMAKE_CURRENT_SOURCE_DIR}/scan.re

@@ -1,6 +1,3 @@
-find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 ptxkit_library(lint
   SOURCES
     context.cpp event_dump.cpp identity.cpp lint.cpp names.cpp

@@ -1,5 +1,3 @@
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 ptxkit_library(loader
   SOURCES device.cpp embedded.cpp kernel.cpp module.cpp tensor_map.cpp untyped_kernel.cpp verify.cpp
           cpu/backend.cpp cuda/backend.cpp cuda/context.cpp cuda/driver.cpp cuda/graph_holds.cpp cuda/module.cpp

@@ -1,8 +1,5 @@
 find_package(Catch2 REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 set(skipped 77)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
@@ -68,13 +65,13 @@ ptxkit_add_test(device.gpu ptxkit_device_tests --needs-gpu "~[standin]")
 
 include(docs/examples.cmake)
 ptxkit_program(ptxkit_kernel_tests
-  SOURCES docs/examples_test.cpp ptx/addresses_test.cpp ptx/library_test.cpp ptx/manual_test.cpp
+  SOURCES docs/examples_test.cpp ptx/addresses_test.cpp ptx/layouts_test.cpp ptx/library_test.cpp ptx/manual_test.cpp
           ptx/results_test.cpp ptx/schema_test.cpp ptx/trial.cpp
           ptx/reference/engram.cpp ptx/reference/mamba.cpp ptx/reference/mhc.cpp ptx/reference/oja.cpp
   LIBRARIES ptxkit_test_support ptxkit::harness ${CMAKE_DL_LIBS})
 target_include_directories(ptxkit_kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/harness ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(ptxkit_kernel_tests ptxkit_standin)
-foreach(area exact inexact addresses refusals manual standin)
+foreach(area exact inexact addresses layouts refusals manual standin)
   ptxkit_add_test(kernels.${area} ptxkit_kernel_tests "[${area}]")
 endforeach()
 set_tests_properties(kernels.standin PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/standin")
@@ -99,6 +96,7 @@ ptxkit_add_test(examples.layer layer)
 
 add_subdirectory(dropin)
 add_subdirectory(install)
+add_subdirectory(python)
 
 foreach(suite ptxlint analysis levels config baselines mutants protocols launches formats sources binaries hook bridge outputs ptxkit run exec operations embed expand kernel_source faults blocks runner split compiled newest docs)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)

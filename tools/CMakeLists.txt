@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 # A project that includes this one may well have a target named ptxlint.
 set(ptxlint ptxkit_ptxlint)
 if(PROJECT_IS_TOP_LEVEL)

@@ -34,10 +34,13 @@ void prepend(const char* variable, std::string value) {
 
 // The search path serves those who ask where a library is. Preloading also wins over a program's RPATH.
 void put_first(fs::path folder, const TemporaryFolder& scratch) {
-  // Neither variable can quote a name.
-  if (folder.string().find_first_of(" :;$") != std::string::npos) {
-    fs::create_directory_symlink(folder, scratch.path() / "dropin");
-    folder = scratch.path() / "dropin";
+  // Neither variable can quote a name, and a wheel cannot hold a link.
+  if (folder.string().find_first_of(" :;$") != std::string::npos || !fs::exists(folder / "libcuda.so")) {
+    const fs::path links = scratch.path() / "dropin";
+    fs::create_directory(links);
+    for (const char* library : kDropins) fs::create_symlink(folder / library, links / library);
+    fs::create_symlink(kDropins.front(), links / "libcuda.so");
+    folder = links;
   }
   prepend("LD_LIBRARY_PATH", folder);
   for (const char* library : kDropins) prepend("LD_PRELOAD", folder / library);

@@ -118,6 +118,7 @@ class Worker {
   void set_bytes(u64 bytes) { grid_.resident_bytes += bytes - std::exchange(bytes_, bytes); }
 
   void sweep() {
+    launch_.check_stop();
     bool has_finished_any = false;
     for (auto cluster = running_.begin(); cluster != running_.end();) {
       current_ = cluster->number;

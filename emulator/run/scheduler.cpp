@@ -131,6 +131,7 @@ class Follower {
   void check_limits() const {
     const Launch& launch = warp_.block.launch;
     if (launch.first_faulty_cluster.load(std::memory_order_relaxed) < warp_.block.cluster.number) throw Cancelled{};
+    launch.check_stop();
     if (warp_.run.steps - warp_.steps_excused > launch.options.max_steps) fail_step_limit(warp_, first_lane(lanes_));
     if (warp_.run.effort > launch.max_effort) fail_effort_limit(warp_, first_lane(lanes_), "a warp");
   }

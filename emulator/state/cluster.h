@@ -46,7 +46,11 @@ struct Launch {
   u64 max_effort = options.max_steps == CpuOptions{}.max_steps ? 1'500'000'000 : UINT64_MAX;
   std::mutex atomics{};  ///< Held for every atomic or strong access to global memory.
   std::atomic<u64> first_faulty_cluster = UINT64_MAX;
+  const std::atomic<bool>* stop = nullptr;
 
+  void check_stop() const {
+    if (stop != nullptr && stop->load(std::memory_order_relaxed)) throw Error("the launch was stopped");
+  }
   [[nodiscard]] isa::Extent block_position(u64 cluster_number, unsigned rank) const;
 };
 

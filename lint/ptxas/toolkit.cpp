@@ -14,6 +14,7 @@ std::optional<fs::path> find_toolkit_program(std::string_view name) {
     return std::string_view(std::getenv(key) != nullptr ? std::getenv(key) : "");
   };
   std::vector<fs::path> folders;
+  if (const std::string_view own = variable("PTXKIT_CUDA_BIN"); !own.empty()) folders.emplace_back(own);
   for (const std::string_view folder : split(variable("PATH"), ":")) folders.emplace_back(folder);
   for (const std::string_view root :
        {variable("CUDA_HOME"), variable("CUDA_PATH"), std::string_view("/usr/local/cuda")}) {

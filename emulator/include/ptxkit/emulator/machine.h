@@ -1,6 +1,7 @@
 // The emulator as the loader sees it. Programs use Device::cpu.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <memory>
@@ -88,6 +89,9 @@ class Machine {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// From now on, this thread's launches end with an Error once the flag is set. It must outlive them.
+void stop_launches_on(const std::atomic<bool>& flag);
 
 /// What keeps the emulator from running an instruction, or nothing.
 std::string unsupported_reason(const isa::Signature& signature);

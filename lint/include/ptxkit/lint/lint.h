@@ -73,7 +73,7 @@ Result lint(const CheckedFile& file, const Options& options);
 /// Throws the Error that `lint` would for these settings.
 void validate(std::span<const LevelSetting> levels);
 
-/// A program of the CUDA toolkit: on the PATH, or under CUDA_HOME, CUDA_PATH or /usr/local/cuda.
+/// A program of the CUDA toolkit: in PTXKIT_CUDA_BIN, on the PATH, or under CUDA_HOME, CUDA_PATH or /usr/local/cuda.
 std::optional<std::filesystem::path> find_toolkit_program(std::string_view name);
 
 /// The control-flow graphs of a module's functions, for Graphviz.

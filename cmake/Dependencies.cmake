@@ -1,0 +1,68 @@
+# Finds all that the build needs, and then names everything that is missing.
+set(missing)
+
+# Unless `found` holds, notes what Debian and Ubuntu call the package.
+macro(ptxkit_require found package)
+  if(NOT ${found})
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+
+# A project that includes this one may bring its own copy.
+macro(ptxkit_find_package name target package)
+  if(NOT TARGET ${target})
+    find_package(${name} QUIET)
+    ptxkit_require(${name}_FOUND ${package})
+  endif()
+endmacro()
+
+# Static where there is a choice, so that the installed programs need no further package.
+macro(ptxkit_find_library name header_folder header package)
+  find_path(${header_folder} ${header})
+  find_library(PTXKIT_${name}_LIBRARY NAMES lib${name}.a ${name} NAMES_PER_DIR)
+  ptxkit_require(${header_folder} ${package})
+  ptxkit_require(PTXKIT_${name}_LIBRARY ${package})
+endmacro()
+
+find_package(Threads REQUIRED)
+find_program(RE2C_EXECUTABLE re2c)
+ptxkit_require(RE2C_EXECUTABLE re2c)
+ptxkit_find_package(fmt fmt::fmt-header-only libfmt-dev)
+ptxkit_find_package(nlohmann_json nlohmann_json::nlohmann_json nlohmann-json3-dev)
+ptxkit_find_package(CLI11 CLI11::CLI11 libcli11-dev)
+find_path(TOML_INCLUDE_DIR toml++/toml.h)
+ptxkit_require(TOML_INCLUDE_DIR libtomlplusplus-dev)
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+ptxkit_require(XXHASH_INCLUDE_DIR libxxhash-dev)
+ptxkit_find_library(elf ELF_INCLUDE_DIR gelf.h libelf-dev)
+ptxkit_find_library(zstd ZSTD_INCLUDE_DIR zstd.h libzstd-dev)
+ptxkit_find_library(lz4 LZ4_INCLUDE_DIR lz4.h liblz4-dev)
+ptxkit_find_library(z PTXKIT_ZLIB_INCLUDE_DIR zlib.h zlib1g-dev)
+
+# A wheel may need no shared library of the system's but those of C and C++.
+if(SKBUILD)
+  set(shared_suffixes ${CMAKE_FIND_LIBRARY_SUFFIXES})
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a ${shared_suffixes})
+endif()
+find_package(PkgConfig QUIET)
+ptxkit_require(PKG_CONFIG_FOUND pkg-config)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(RE2 QUIET IMPORTED_TARGET re2)
+  ptxkit_require(RE2_FOUND libre2-dev)
+  pkg_check_modules(PUGIXML QUIET IMPORTED_TARGET pugixml)
+  ptxkit_require(PUGIXML_FOUND libpugixml-dev)
+endif()
+if(SKBUILD)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES ${shared_suffixes})
+endif()
+
+if(PTXKIT_PYTHON)
+  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+  ptxkit_require(Python_FOUND python3-dev)
+endif()
+
+if(missing)
+  list(REMOVE_DUPLICATES missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "ptxkit needs packages that are missing. On Debian or Ubuntu, run:\n  apt-get install ${missing}")
+endif()
