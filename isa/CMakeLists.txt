@@ -4,6 +4,7 @@ ptxkit_library(isa
           check/addresses.cpp check/annotations.cpp check/calls.cpp check/checker.cpp check/constants.cpp check/functions.cpp
           check/header.cpp check/initializers.cpp check/instructions.cpp check/limits.cpp check/scopes.cpp
           check/unknown.cpp check/values.cpp check/variables.cpp check/vectors.cpp
+          guide/completion.cpp guide/summaries.cpp
           link/link.cpp link/symbols.cpp split/debug_lines.cpp split/split.cpp split/uses.cpp
           table/async_copy.cpp table/atomic.cpp table/compare.cpp table/control.cpp table/convert.cpp
           table/effects.cpp table/fabric.cpp table/floating.cpp table/forms.cpp table/integer.cpp table/matrix.cpp table/memory.cpp

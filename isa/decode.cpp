@@ -364,13 +364,17 @@ std::optional<Decoding> foreign_modifier(std::span<const Form> forms, const Word
   return failure;
 }
 
+bool is_removed(const Form& form, const Platform& platform) {
+  return !form.removed.empty() && form.removed.admits(platform);
+}
+
 Decoding decode_words(std::span<const Form> forms, const Words& words, std::string_view joined,
                       const Platform& platform) {
   Decoding result;
-  const auto is_removed = [&](const Form& form) { return !form.removed.empty() && form.removed.admits(platform); };
   // Wording a complaint takes longer than all else, so the forms that cannot fit are tried only if none does.
   for (const Form& form : forms) {
-    if (!std::ranges::all_of(words, [&](std::string_view word) { return has_choice(form, word); }) || is_removed(form))
+    if (!std::ranges::all_of(words, [&](std::string_view word) { return has_choice(form, word); }) ||
+        is_removed(form, platform))
       continue;
     if (Attempt attempt(form, words, platform); attempt.cost() == 0) attempt.add_signatures(joined, result.signatures);
   }
@@ -379,7 +383,7 @@ Decoding decode_words(std::span<const Form> forms, const Words& words, std::stri
   Decoding nearest;
   int least_cost = INT32_MAX;
   for (const Form& form : forms) {
-    if (is_removed(form)) continue;
+    if (is_removed(form, platform)) continue;
     Attempt attempt(form, words, platform);
     if (attempt.cost() == 0) attempt.add_signatures(joined, result.signatures);
     if (attempt.cost() > 0 && attempt.cost() < least_cost) {
@@ -399,6 +403,15 @@ Signature unknown_signature(std::string mnemonic) {
           .operands = {{.access = Access::ReadWrite}},
           .mnemonic = std::move(mnemonic),
           .form = &form};
+}
+
+std::vector<Signature> signatures_of(const Form& form, const Words& modifiers, const Platform& platform) {
+  std::vector<Signature> signatures;
+  Attempt attempt(form, modifiers, platform);
+  if (attempt.cost() == 0 && !is_removed(form, platform))
+    attempt.add_signatures(fmt::format("{}{}{}", form.name, modifiers.empty() ? "" : ".", fmt::join(modifiers, ".")),
+                           signatures);
+  return signatures;
 }
 
 Decoding decode(std::string_view written, std::string_view joined, const Platform& platform) {

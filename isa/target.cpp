@@ -87,6 +87,16 @@ std::string describe(const std::vector<Target>& targets) {
 
 }  // namespace
 
+std::vector<Target> Target::all() {
+  std::vector<Target> targets;
+  for (const Architecture& architecture : kArchitectures) {
+    for (const Reach reach : {Reach::Onward, Reach::Family, Reach::Exact}) {
+      if (const Target target{architecture.sm, reach}; target.is_known()) targets.push_back(target);
+    }
+  }
+  return targets;
+}
+
 std::optional<Target> Target::parse(std::string_view text) {
   const Target target = unchecked_target(number_and_suffix(text));
   return target.is_known() ? std::optional(target) : std::nullopt;

@@ -34,11 +34,12 @@ void check_functions(ModuleContext& context, std::span<const Rule* const> rules,
   }
   std::exception_ptr failure;
   std::atomic<bool> has_failed = false;
+  const auto has_ended = [&] { return has_failed || (context.options.stop != nullptr && *context.options.stop); };
   const auto prepare = [&](std::size_t at) -> Prepared {
     try {
       auto function = std::make_unique<FunctionContext>(context, *functions[at].first, functions[at].second);
       for (const Rule* rule : rules) {
-        if (rule->prepare != nullptr && !has_failed) rule->prepare(*function);
+        if (rule->prepare != nullptr && !has_ended()) rule->prepare(*function);
       }
       return {std::move(function), nullptr};
     } catch (...) {
@@ -51,7 +52,7 @@ void check_functions(ModuleContext& context, std::span<const Rule* const> rules,
       if (prepared.failure) std::rethrow_exception(prepared.failure);
       for (const Rule* rule : rules) {
         context.set_rule(*rule);
-        if (rule->check_function != nullptr) rule->check_function(*prepared.function);
+        if (rule->check_function != nullptr && !has_ended()) rule->check_function(*prepared.function);
       }
       if (context.options.records_usage && prepared.function->function.is_entry)
         std::ranges::move(prepared.function->usage(), std::back_inserter(usage));
@@ -63,10 +64,13 @@ void check_functions(ModuleContext& context, std::span<const Rule* const> rules,
   if (failure) std::rethrow_exception(failure);
 }
 
-void run_rules(ModuleContext& context, std::vector<Usage>& usage) {
+void run_rules(ModuleContext& context, bool has_errors, std::vector<Usage>& usage) {
   std::vector<const Rule*> rules(all_rules().begin(), all_rules().end());
   context.set_rule(*rules.front());
-  std::erase_if(rules, [&](const Rule* rule) { return !context.is_enabled(*rule); });
+  std::erase_if(rules, [&](const Rule* rule) {
+    // What a comment suppresses may lie in a broken function.
+    return !context.is_enabled(*rule) || (has_errors && rule == &kUnusedSuppression);
+  });
   check_functions(context, rules, usage);
   for (const Rule* rule : rules) {
     context.set_rule(*rule);
@@ -85,28 +89,35 @@ CheckedFile::CheckedFile(preprocessor::Expanded file, std::span<const isa::Targe
   tree = syntax::parse(reporter);
   module = isa::check(tree, reporter, gpus);
   errors = reporter.take();
+  // What is left of a broken body would mislead the rules, so the function counts as only declared.
+  for (isa::Function& each : module.functions) {
+    if (each.is_broken)
+      each = {.name = each.name, .declaration = each.declaration, .is_entry = each.is_entry, .is_broken = true};
+  }
 }
 
 Result lint(const CheckedFile& file, const Options& options) {
   validate(options.levels);
   Result result{file.errors};
   add_sources(file.module, result.diagnostics);
-  if (!file.errors.empty()) return result;
+  const bool has_errors = !file.errors.empty();
+  const bool is_cut_short = std::ranges::find(file.errors, kLimitExceeded, &Diagnostic::rule) != file.errors.end();
+  if (has_errors && (is_cut_short || !file.module.has_sound_header)) return result;
 
   LevelMap levels(file.module, options, result.diagnostics);
   std::vector<Assembly> assemblies;
-  if (options.ptxas) assemblies = assemble_for_gpus(file.module, options, levels, result);
+  if (options.ptxas && !has_errors) assemblies = assemble_for_gpus(file.module, options, levels, result);
   add_sources(file.module, result.diagnostics);
-  if (std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
+  if (has_errors || std::ranges::find(result.diagnostics, kInvalidPtx, &Diagnostic::rule) == result.diagnostics.end()) {
     ModuleContext context(file.module, levels, options, assemblies, result.diagnostics);
     try {
-      run_rules(context, result.usage);
-      result.rules_ran = true;
+      run_rules(context, has_errors, result.usage);
+      result.rules_ran = !has_errors;
       result.used_tables = std::move(levels.used_tables);
     } catch (const LimitExceeded& limit) {
       Reporter reporter(file.source);
       reporter.limit_exceeded({}, fmt::format("{}: {}", context.rule().name, limit.reason()));
-      return {reporter.take(), result.ptxas_took_part};
+      return {has_errors ? file.errors : reporter.take(), result.ptxas_took_part};
     }
   }
   sort_by_place(result.diagnostics);

@@ -165,7 +165,7 @@ Statement Parser::section() {
     try {
       tree_.statements.push_back(section_line());
     } catch (const SyntaxError&) {
-      recover(line_begin, Level::Section);
+      tree_.statements.push_back(recover(line_begin, Level::Section));
     }
   }
   expect(RBrace, "'}'");

@@ -25,7 +25,7 @@ class Parser : TokenStream {
   Statement labelled_statement(Span name);
   Statement instruction(std::uint32_t begin, Span opcode, bool has_guard);
   Expr guard();
-  void recover(std::uint32_t statement_begin, Level level);
+  Statement recover(std::uint32_t statement_begin, Level level);
 
   // directives.cpp
   [[nodiscard]] std::optional<StatementKind> peek_directive() const;

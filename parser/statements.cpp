@@ -28,7 +28,7 @@ void Parser::module() {
     try {
       tree_.top_level.push_back(top_level_statement());
     } catch (const SyntaxError&) {
-      recover(start, Level::Module);
+      tree_.top_level.push_back(recover(start, Level::Module));
     }
     reporter().set_function({});
   }
@@ -71,14 +71,15 @@ Range Parser::body() {
       if (open.empty()) break;
       tree_.statements.push_back({.kind = StatementKind::CloseBlock, .span = since(start)});
     } else if (at(End)) {
-      const bool already_explained = !tree_.skipped.empty() && tree_.skipped.back().end == previous_end();
+      const bool already_explained =
+          tree_.statements.size() > first && tree_.statements.back().kind == StatementKind::Broken;
       if (!already_explained) reporter().error(open.back(), "this '{' is never closed");
       break;
     } else {
       try {
         tree_.statements.push_back(body_statement());
       } catch (const SyntaxError&) {
-        recover(start, Level::Body);
+        tree_.statements.push_back(recover(start, Level::Body));
       }
     }
   }
@@ -157,7 +158,7 @@ Statement Parser::instruction(std::uint32_t begin, Span opcode, bool has_guard) 
 }
 
 // Skips to where the next statement most likely starts: after a ';', or at the '}' that ends the block.
-void Parser::recover(std::uint32_t statement_begin, Level level) {
+Statement Parser::recover(std::uint32_t statement_begin, Level level) {
   unsigned braces = std::exchange(open_braces_, 0);
   pending_.clear();
   bracket_depth_ = 0;
@@ -182,7 +183,8 @@ void Parser::recover(std::uint32_t statement_begin, Level level) {
     if (kind == Semicolon && (braces == 0 || level != Level::Module)) break;
     if (kind == RBrace && braces == 0 && level == Level::Module && !at(Semicolon) && !at(Comma)) break;
   }
-  tree_.skipped.push_back({statement_begin, std::max(statement_begin, previous_end())});
+  tree_.has_broken_statements = true;
+  return {.kind = StatementKind::Broken, .span = {statement_begin, std::max(statement_begin, previous_end())}};
 }
 
 }  // namespace ptxkit::syntax

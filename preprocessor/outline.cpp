@@ -11,6 +11,7 @@
 
 #include "marks.h"
 #include "ptxkit/lexer/lexer.h"
+#include "ptxkit/preprocessor/directives.h"
 #include "ptxkit/preprocessor/expand.h"
 #include "ptxkit/support/text.h"
 
@@ -247,6 +248,14 @@ std::vector<Word> words_in(const SourceFile& source, std::uint32_t use) {
 
 std::vector<Node> outline_of(const SourceFile& source, std::uint32_t use, bool is_included) {
   return OutlineReader(words_in(source, use), is_included).file();
+}
+
+void check_directives(Reporter& reporter) {
+  try {
+    outline_of(reporter.source(), 0, false);
+  } catch (Mistake& mistake) {
+    reporter.error(mistake.span, std::move(mistake.message)).help(std::move(mistake.help));
+  }
 }
 
 }  // namespace ptxkit::preprocessor

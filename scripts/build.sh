@@ -2,6 +2,7 @@
 # Installs what is missing and builds into build/bin.
 # usage: [PRESET=sanitize] scripts/build.sh [TARGET...]     default: ptxlint and ptxkit
 # WERROR=ON makes warnings errors. UNITY=N compiles N files as one, and 0 a whole library: less work, on fewer cores.
+# PYTHON names an interpreter that has nanobind, for which the Python package is then built.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,5 +10,6 @@ scripts/install-packages.sh g++ cmake ninja-build python3 re2c libfmt-dev catch2
   libtomlplusplus-dev libxxhash-dev zlib1g-dev libre2-dev libpugixml-dev libelf-dev libzstd-dev liblz4-dev \
   pkg-config git make dpkg-dev file
 (($#)) || set -- ptxlint ptxkit
-cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}" ${UNITY:+-DCMAKE_UNITY_BUILD_BATCH_SIZE="$UNITY"}
+cmake --preset "${PRESET:-release}" -DPTXKIT_WERROR="${WERROR:-OFF}" ${UNITY:+-DCMAKE_UNITY_BUILD_BATCH_SIZE="$UNITY"} \
+  ${PYTHON:+-DPTXKIT_PYTHON=ON -DPython_EXECUTABLE="$PYTHON"}
 cmake --build --preset "${PRESET:-release}" --target "$@"

@@ -4,19 +4,19 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install-packages.sh git clang-format clang-tidy python3-venv
-tools=build/python-tools
-[[ -x $tools/bin/mypy ]] || { python3 -m venv $tools && $tools/bin/pip install -q 'ruff==0.14.*' 'mypy==1.18.*'; }
+scripts/install-packages.sh git clang-format clang-tidy
+tools=$(dirname "$(scripts/install-python.sh --torch)")
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 if [[ ${1:-} == --fix ]]; then
   files '*.cpp' '*.h' | xargs -0 clang-format -i
-  exec $tools/bin/ruff format -q .
+  exec "$tools/ruff" format -q .
 fi
 files '*.cpp' '*.h' | xargs -0 clang-format --dry-run -Werror
-$tools/bin/ruff format -q --check .
-$tools/bin/ruff check -q .
-$tools/bin/mypy --strict scripts
+"$tools/ruff" format -q --check .
+"$tools/ruff" check -q .
+"$tools/mypy" --cache-dir build/mypy scripts python/generate_ops.py
+(cd build/python && "$tools/mypy" --cache-dir ../mypy-package --config-file ../../pyproject.toml -p ptxkit)
 run-clang-tidy -quiet -p build -j "$(nproc)" -extra-arg=-Wno-unknown-warning-option \
   -extra-arg=-Wno-ignored-optimization-argument -extra-arg=-Qunused-arguments "^$PWD/(?!build)|/Unity/" >build/clang-tidy.log 2>&1 ||
   { grep -A3 -E 'error:|warning:' build/clang-tidy.log; exit 1; }

@@ -23,8 +23,8 @@ function(ptxkit_add_test name)
 endfunction()
 
 ptxkit_program(ptxkit_tests
-  SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/effects_test.cpp isa/module_test.cpp
-          lint/analysis_test.cpp lint/file_cases_test.cpp lint/order_test.cpp
+  SOURCES diagnostics/render_test.cpp lexer/lexer_test.cpp parser/parser_test.cpp isa/effects_test.cpp isa/guide_test.cpp
+          isa/module_test.cpp lint/analysis_test.cpp lint/file_cases_test.cpp lint/order_test.cpp
           loader/verify_test.cpp preprocessor/language_test.cpp
   LIBRARIES ptxkit_generator ptxkit_test_support PkgConfig::RE2)
 target_include_directories(ptxkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lint)
@@ -98,11 +98,14 @@ add_subdirectory(dropin)
 add_subdirectory(install)
 add_subdirectory(python)
 
-foreach(suite ptxlint analysis levels config baselines mutants protocols launches formats sources binaries hook bridge outputs ptxkit run exec operations embed expand kernel_source faults blocks runner split compiled newest docs)
+foreach(suite ptxlint analysis levels config baselines mutants protocols launches formats sources binaries hook bridge outputs
+              ptxkit run exec operations embed expand kernel_source faults blocks runner split compiled newest docs
+              fmt lsp lsp_features neovim)
   ptxkit_add_test(tools.${suite} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_${suite}.py)
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()
+set_tests_properties(kernels.counts tools.mutants PROPERTIES LABELS slow)
 # A sanitized library cannot be loaded into an ordinary program.
 if(is_sanitized)
   set_tests_properties(tools.exec PROPERTIES DISABLED ON)

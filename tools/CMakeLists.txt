@@ -9,8 +9,8 @@ ptxkit_program(${ptxlint} SOURCES ptxlint.cpp LIBRARIES ptxkit::lint_inputs CLI1
 if(PTXKIT_STATIC_PTXLINT)
   target_link_options(${ptxlint} PRIVATE -static)
 endif()
-ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp exec.cpp inspect.cpp launch.cpp
-  LIBRARIES ptxkit::harness ptxkit::lint_inputs ptxkit::dropin_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
+ptxkit_program(ptxkit SOURCES ptxkit.cpp batch.cpp exec.cpp format_files.cpp inspect.cpp launch.cpp
+  LIBRARIES ptxkit::editor ptxkit::harness ptxkit::lint_inputs ptxkit::dropin_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(ptxkit ptxkit_runtime_12 ptxkit_runtime_13)
 cmake_path(ABSOLUTE_PATH PTXKIT_DROPIN_FOLDER BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE dropins)
 cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE programs)

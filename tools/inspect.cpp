@@ -4,6 +4,7 @@
 
 #include "exit_status.h"
 #include "ptxkit/harness/choose.h"
+#include "ptxkit/isa/check.h"
 #include "ptxkit/lexer/lexer.h"
 #include "ptxkit/lint/lint.h"
 #include "ptxkit/parser/parse.h"
@@ -59,11 +60,6 @@ int dump_command(const InspectRequest& request) {
     write(stdout, source.text());
     return kClean;
   }
-  if (format == "cfg") {
-    const lint::CheckedFile file(std::move(expanded));
-    write(stdout, lint::control_flow_graphviz(file.module));
-    return show_errors(file.errors);
-  }
   if (format.starts_with("events")) {
     const lint::CheckedFile file(std::move(expanded));
     lint::Options options;
@@ -76,7 +72,8 @@ int dump_command(const InspectRequest& request) {
   }
   Reporter reporter(source);
   const syntax::Tree tree = syntax::parse(reporter);
-  write(stdout, format == "ptx"    ? syntax::print_ptx(tree)
+  write(stdout, format == "cfg"    ? lint::control_flow_graphviz(isa::check(tree, reporter))
+                : format == "ptx"  ? syntax::print_ptx(tree)
                 : format == "json" ? syntax::dump_json(tree)
                                    : syntax::dump_outline(tree));
   return show_errors(reporter.take());

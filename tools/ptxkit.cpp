@@ -3,8 +3,11 @@
 #include "batch.h"
 #include "exec.h"
 #include "exit_status.h"
+#include "format_files.h"
 #include "inspect.h"
 #include "launch.h"
+#include "ptxkit/editor/explain.h"
+#include "ptxkit/editor/server.h"
 
 namespace ptxkit::tools {
 namespace {
@@ -51,6 +54,27 @@ void add_dump(CLI::App& app, int& status) {
                                            {"tree", "json", "ptx", "cfg", "source", "events", "events-dot"});
   add_module_option(command, request.module);
   command->add_option("--entry", request.entry, "Of a binary: the module that has this kernel")->type_name("NAME");
+}
+
+void add_editor_commands(CLI::App& app, int& status) {
+  CLI::App* command = app.add_subcommand("fmt", "Lay out PTX files in the one style");
+  auto& request = on_call<FormatRequest>(command, status, format_command);
+  command
+      ->add_option("paths", request.paths, "Files, folders (searched for *.ptx and *.ptx.inc), or - for standard input")
+      ->required();
+  command->add_flag("--check", request.only_checks, "Change nothing, and fail if a file would change");
+  command->add_option("--stdin-filename", request.stdin_name, "The file that standard input stands for")
+      ->type_name("FILE");
+
+  command = app.add_subcommand("explain", "Describe an instruction: its forms, operands, version and GPUs");
+  const auto explain = [](const std::string& mnemonic) { return write(stdout, editor::explain(mnemonic)), kClean; };
+  command
+      ->add_option("mnemonic", on_call<std::string>(command, status, explain), "Such as ld, cp.async.bulk or add.f32")
+      ->required();
+
+  command = app.add_subcommand("lsp", "Serve an editor, by the Language Server Protocol on standard input and output");
+  command->add_flag("--stdio")->group("");  // Some clients add it unasked.
+  command->callback([&status] { status = editor::serve(stdin, stdout) ? kClean : kFindings; });
 }
 
 template <typename Enum>
@@ -230,6 +254,7 @@ int run(int count, char** words) {
   add_operation(app, status);
   add_bench(app, status);
   add_split(app, status);
+  add_editor_commands(app, status);
   try {
     app.parse(static_cast<int>(end - words), words);
   } catch (const CLI::Success& request) {

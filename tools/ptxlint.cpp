@@ -24,6 +24,7 @@ struct Arguments {
   double ptxas_seconds = std::chrono::duration<double>(lint::Options{}.ptxas_timeout).count();
   std::vector<std::string> gpus;
   std::string config;
+  std::string stdin_name;
   std::string baseline;
   std::string new_baseline;
   std::string explain;
@@ -59,6 +60,8 @@ void declare_options(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false)
       ->type_name("GPU");
   app.add_option("--config", arguments.config, "Use this instead of the nearest ptxlint.toml")->type_name("FILE");
+  app.add_option("--stdin-filename", arguments.stdin_name, "Lint standard input as if it were this file")
+      ->type_name("FILE");
   app.add_option("--baseline", arguments.baseline, "Report only the findings that this file does not have")
       ->type_name("FILE");
   app.add_option("--write-baseline", arguments.new_baseline, "Accept all findings, and record them in this file")
@@ -79,7 +82,8 @@ lint::Options options_from(const Arguments& arguments) {
   lint::Options options{
       .levels = arguments.levels,
       .ptxas_timeout = std::chrono::milliseconds(static_cast<std::int64_t>(1000 * arguments.ptxas_seconds)),
-      .extras = arguments.extras};
+      .extras = arguments.extras,
+      .stdin_name = arguments.stdin_name};
   lint::validate(options.levels);
   for (const std::string& name : arguments.gpus) {
     const std::optional<isa::Target> gpu = isa::Target::parse_newer(name);
@@ -200,6 +204,7 @@ int run(int count, char** words) {
     return status;
   }
 
+  if (!arguments.stdin_name.empty() && arguments.paths.empty()) arguments.paths = {"-"};
   if (arguments.lists_rules) {
     for (const lint::Rule* rule : lint::all_rules()) {
       write(stdout, fmt::format("{:<25}{:<7}{}\n", rule->name, lint::name_of(rule->default_level), rule->summary));

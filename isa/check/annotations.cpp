@@ -61,6 +61,7 @@ void Checker::section(const Statement& directive) {
   has_sections_ = true;
   require("2.0", directive.head, ".section");
   for (const Statement& line : slice(tree_.statements, directive.items)) {
+    if (line.kind == StatementKind::Broken) continue;
     attempt([&] {
       if (line.kind == StatementKind::Data) {
         const Type type = type_named(text(line.head).substr(1));
@@ -88,7 +89,7 @@ void Checker::section_value(const Expr& value, Type type) const {
 }
 
 void Checker::check_debug_data() {
-  if (platform_.debug && !has_sections_ && tree_.skipped.empty()) {
+  if (platform_.debug && !has_sections_ && !tree_.has_broken_statements) {
     reporter_.error(target_span_, "'.target debug' needs debug sections, and the module has none");
   }
 }

@@ -38,11 +38,18 @@ Module check(const syntax::Tree& tree, Reporter& reporter, std::span<const Targe
 }
 
 void Checker::run(std::span<const Target> gpus) {
-  const bool is_unreadable = tree_.top_level.empty() && reporter_.error_count() > 0;
+  const auto is_broken = [](const Statement& each) { return each.kind == StatementKind::Broken; };
+  const bool is_unreadable = std::ranges::all_of(tree_.top_level, is_broken) && reporter_.error_count() > 0;
   if (reporter_.stopped() || is_unreadable) return;
 
-  // A declaration may lie in text that the parser skipped; its uses are then no further mistake.
-  for (const Span skipped : tree_.skipped) gather_names(skipped, excused_names_);
+  // A declaration may lie in a broken statement; its uses are then no further mistake.
+  if (tree_.has_broken_statements) {
+    for (const std::vector<Statement>* list : {&tree_.top_level, &tree_.statements}) {
+      for (const Statement& item : *list) {
+        if (is_broken(item)) gather_names(item.span, excused_names_);
+      }
+    }
+  }
   module_.unknown_words = tree_.unknown_words;
 
   scopes_.open();
@@ -56,13 +63,21 @@ void Checker::run(std::span<const Target> gpus) {
   }
   scopes_.open();
 
-  for (const Statement& item : std::span(tree_.top_level).subspan(header())) {
+  const std::size_t header_size = header();
+  const bool has_sound_header = header_size > 0 && problem_count_ == 0;
+  std::unordered_set<std::string_view> broken_functions;
+  for (const Statement& item : std::span(tree_.top_level).subspan(header_size)) {
     if (reporter_.stopped()) return;
+    const std::size_t problems_before = problem_count_;
     statement(item);
+    if (item.kind == StatementKind::Function && problem_count_ > problems_before)
+      broken_functions.insert(text(item.head));
   }
+  module_.has_sound_header = has_sound_header;
   check_gpus(gpus);
   check_debug_data();
   check_limits(gpus);
+  for (Function& function : module_.functions) function.is_broken = broken_functions.contains(function.name);
 }
 
 void Checker::gather_names(Span span, std::unordered_set<std::string_view>& names) const {
@@ -101,6 +116,7 @@ void Checker::statement(const Statement& statement) {
       case StatementKind::SourceSection: return require("9.4", statement.head, text(statement.head));
       case StatementKind::MetadataSection: return require("9.5/107f", statement.head, text(statement.head));
       case StatementKind::Unknown: return gather_names(statement.span, unknown_names_);
+      case StatementKind::Broken: throw Problem(statement.span, "");
       case StatementKind::Pragma: return pragma(statement);
       case StatementKind::Section: return section(statement);
       case StatementKind::Target:
@@ -114,6 +130,7 @@ void Checker::statement(const Statement& statement) {
 }
 
 void Checker::report(const Problem& problem) {
+  ++problem_count_;
   if (problem.message.empty()) return;
   Reporter::Draft draft = reporter_.error(problem.span, problem.message);
   draft.help(problem.help);

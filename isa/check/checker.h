@@ -197,6 +197,7 @@ class Checker {
   std::vector<std::string> borrowed_registers_;  // Those of the module that the current function has numbered.
   std::set<std::pair<std::uint32_t, std::uint32_t>> same_interfaces_;  // Of functions that share a list of targets.
   std::uint64_t indirect_targets_ = 0;
+  std::size_t problem_count_ = 0;  // Also those whose cause has been reported.
 
   FunctionId function_;
   std::uint32_t first_register_ = 0;

@@ -17,14 +17,23 @@ std::size_t Checker::header() {
   // Until the header says otherwise, admit most things, so that a broken header is one error.
   platform_.target = {90, Target::Reach::Exact};
   std::size_t next = 0;
+  // A broken statement is passed over only on the way to a directive: otherwise it is no part of the header.
   const auto is_next = [&](StatementKind kind) {
-    while (next < statements.size() && statements[next].kind == StatementKind::Unknown) statement(statements[next++]);
-    return next < statements.size() && statements[next].kind == kind;
+    std::size_t found = next;
+    const auto is_at = [&](StatementKind each) { return found < statements.size() && statements[found].kind == each; };
+    while (is_at(StatementKind::Unknown) || is_at(StatementKind::Broken)) ++found;
+    while (is_at(kind) && next < found) statement(statements[next++]);
+    return is_at(kind);
   };
   const auto report_missing = [&](StatementKind kind, std::string_view example) {
     const Span where = statements[std::min(next, statements.size() - 1)].span;
-    const bool was_skipped = !tree_.skipped.empty() && tree_.skipped.front().begin < where.end;
-    if (was_skipped || std::ranges::find(statements, kind, &Statement::kind) != statements.end()) return;
+    const auto is_broken_there = [&](const Statement& each) {
+      return each.kind == StatementKind::Broken && each.span.begin < where.end;
+    };
+    const bool may_be_broken =
+        std::ranges::any_of(statements, is_broken_there) || std::ranges::any_of(tree_.statements, is_broken_there);
+    ++problem_count_;
+    if (may_be_broken || std::ranges::find(statements, kind, &Statement::kind) != statements.end()) return;
     reporter_.error(where, fmt::format("the module has no .{} directive", directive_of(kind)))
         .help(fmt::format("a module starts with .version, then .target; add a line such as '{}'", example));
   };
@@ -100,6 +109,7 @@ void Checker::check_gpus(std::span<const Target> gpus) {
   const Target target = platform_.target;
   for (const Target gpu : gpus) {
     if (target_span_.empty() || target.runs_on(gpu)) continue;
+    module_.has_sound_header = false;
     reporter_.error(target_span_, fmt::format("code for {} cannot be compiled for {}", target.name(), gpu.name()))
         .help(target.reach == Target::Reach::Exact    ? "an 'a' target is for that GPU alone"
               : target.reach == Target::Reach::Family ? "an 'f' target is for that GPU and later ones of its family"

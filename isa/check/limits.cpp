@@ -84,7 +84,7 @@ void Checker::check_limits(std::span<const Target> gpus) {
     attempt([&] {
       const bool has_code =
           function.is_defined || (function.alias_of != kNone && module_.functions[function.alias_of].is_defined);
-      if (!has_code && written.linkage != Linkage::Extern && tree_.skipped.empty()) {
+      if (!has_code && written.linkage != Linkage::Extern && !tree_.has_broken_statements) {
         throw Problem(written.name, "{} is declared but never defined", quote(function.name))
             .with_help("define it, or declare it .extern if another module does");
       }

@@ -129,7 +129,8 @@ bool is_unresolved(const isa::Module& module, const Operand& operand) {
   }
   if (operand.kind != OperandKind::Function) return false;
   const isa::Function& function = module.functions[operand.id];
-  return !function.is_defined && function.alias_of == kNone && !is_supplied_by_driver(function.name);
+  return !function.is_defined && !function.is_broken && function.alias_of == kNone &&
+         !is_supplied_by_driver(function.name);
 }
 
 }  // namespace ptxkit::lint

@@ -22,6 +22,7 @@ struct Job {
   std::optional<Options> options;
   std::shared_ptr<const binaries::Binary> binary;
   const binaries::Module* module = nullptr;
+  bool reads_stdin = false;
 };
 
 // Turns what `work` throws into the outcome.
@@ -67,13 +68,15 @@ std::vector<Job> jobs_in_binary(const fs::path& path, const Options& options) {
   return jobs;
 }
 
-std::vector<Job> jobs_for(const fs::path& path, Options options, std::optional<fs::path> config, Configs& configs) {
-  std::vector<Job> jobs{{{.file = path}}};
+std::vector<Job> jobs_for(const fs::path& given, Options options, std::optional<fs::path> config, Configs& configs) {
+  const bool is_renamed = given == "-" && !options.stdin_name.empty();
+  const fs::path path = is_renamed ? options.stdin_name : given;
+  std::vector<Job> jobs{{.outcome = {.file = path}, .reads_stdin = is_renamed}};
   attempt_for(jobs.front().outcome, [&] {
     if (path.extension() == ".cu" || path.extension() == ".cuh")
       throw Error(
           fmt::format("{} is CUDA source; compile it with nvcc -lineinfo -c, and lint the object", path.string()));
-    const bool holds_modules = binaries::is_binary(path);
+    const bool holds_modules = !is_renamed && binaries::is_binary(path);
     if (!config) config = find_config(path);
     // Build folders often lie outside the project.
     if (!config && holds_modules) config = find_config(path.filename());
@@ -115,7 +118,8 @@ FileResult run_job(Job job) {
   if (!job.options) return std::move(outcome);
   attempt_for(outcome, [&] {
     if (job.module != nullptr) return lint_packed(outcome, *job.binary, *job.module, *job.options);
-    lint_into(outcome, CheckedFile(SourceFile::read(outcome.file), job.options->gpus), *job.options);
+    SourceFile source = job.reads_stdin ? SourceFile(outcome.file, read_file("-")) : SourceFile::read(outcome.file);
+    lint_into(outcome, CheckedFile(std::move(source), job.options->gpus), *job.options);
   });
   return std::move(outcome);
 }

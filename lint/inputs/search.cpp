@@ -22,7 +22,8 @@ bool is_named_like_binary(const fs::path& file) {
 // Each folder is searched once, and under its own name rather than a link's.
 class FolderSearch {
  public:
-  FolderSearch(std::span<const fs::path> paths, Inputs& inputs) : inputs_(inputs) {
+  FolderSearch(std::span<const fs::path> paths, bool with_includes, Inputs& inputs)
+      : with_includes_(with_includes), inputs_(inputs) {
     for (const fs::path& path : paths) {
       if (std::error_code ignored; fs::is_directory(path, ignored)) roots_.insert(fs::canonical(path, ignored));
     }
@@ -72,7 +73,7 @@ class FolderSearch {
 
   void add_file(const fs::directory_entry& entry, std::error_code error) {
     const fs::path extension = entry.path().extension();
-    if (extension == ".ptx") {
+    if (extension == ".ptx" || (with_includes_ && entry.path().string().ends_with(".ptx.inc"))) {
       if (entry.is_other(error)) return skip(entry, "it is a pipe, a socket or a device");
       inputs_.files.push_back(entry);
     } else if (error) {
@@ -84,6 +85,7 @@ class FolderSearch {
     }
   }
 
+  bool with_includes_;
   Inputs& inputs_;
   std::set<fs::path> roots_;  // With links resolved. All that is below one gets searched.
   std::deque<fs::path> links_;
@@ -91,9 +93,9 @@ class FolderSearch {
 
 }  // namespace
 
-Inputs find_inputs(std::span<const fs::path> paths) {
+Inputs find_inputs(std::span<const fs::path> paths, bool with_includes) {
   Inputs inputs;
-  FolderSearch folders(paths, inputs);
+  FolderSearch folders(paths, with_includes, inputs);
   std::error_code ignored;
   for (const fs::path& path : paths) {
     if (path == "-" || !fs::is_directory(path, ignored)) {

@@ -12,6 +12,7 @@
 #include "ptxkit/lint/rules.h"
 #include "ptxkit/support/demangle.h"
 #include "ptxkit/support/text.h"
+#include "ptxkit/support/uri.h"
 #include "reports/formats.h"
 
 namespace ptxkit::lint {
@@ -20,15 +21,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::string_view kRoot = "%SRCROOT%";
-
-std::string uri_of(std::string_view path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const unsigned char byte : path) {
-    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string_view::npos;
-    uri += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
-}
 
 // Even in plain text, SARIF takes `{0}` for a placeholder and `[a](b)` for a link.
 Json message_of(std::string_view raw) {

@@ -1,8 +1,8 @@
 // The chunked form of Mamba-3's recurrence, on any GPU. ssd_exp_trap.ptx has its formulas.
 //
 // A file defines N, A, the rank R, and the macros swizzle(to, row) and find_band(band). Each band of a head makes its
-// own k and q, and the last stores them. Shared memory holds tiles of 64 bf16 to a row, in which
-// piece p of row r lies at p ^ swizzle(r). A head's k and q lie side by side, 64 columns at a time:
+// own k and q, and the last stores them. Shared memory holds tiles of 64 bf16 to a row, in which piece p of row r lies
+// at p ^ swizzle(r). A head's k and q lie side by side, 64 columns at a time:
 //
 //   | k, columns 0-63 | q, 0-63 | k, 64-127 | q, 64-127 |
 #include "mamba.ptx.inc"
@@ -23,7 +23,7 @@
 
 #macro sequence_parameters()
     .param .u64 .ptr .global .align 4 cu_seqlens,  // May be null.
-    .param .u64 .ptr .global .align 16 ssm_init,  // These four are all null, or none is.
+    .param .u64 .ptr .global .align 16 ssm_init,   // These four are all null, or none is.
     .param .u64 .ptr .global .align 16 angle_init,
     .param .u64 .ptr .global .align 16 k_init,
     .param .u64 .ptr .global .align 16 v_init,
@@ -44,14 +44,14 @@
     .reg .u32 %band, %bands;
     find_band(%band)
     ld.param.u32 %bands, [bands];
-    mad.lo.u32 index, whole, %bands, %band;
+    mad.lo.u32   index, whole, %bands, %band;
 #end
 
 #macro keep_if_last_band(holds)
     .reg .u32 %band, %bands;
     find_band(%band)
-    add.u32 %band, %band, 1;
-    ld.param.u32 %bands, [bands];
+    add.u32         %band, %band, 1;
+    ld.param.u32    %bands, [bands];
     setp.eq.and.u32 holds, %band, %bands, holds;
 #end
 
@@ -181,7 +181,7 @@
     find_band_state(v_at, v_init, 2)
     mad.wide.u32     v_at, row, 2, v_at;
     #if R > 1
-        mul.lo.u32 %rows, %head, R;
+        mul.lo.u32   %rows, %head, R;
         find_band_of(%rows, %rows)
         find_item(scale_at, mimo_x, %rows, 4 * BAND)
         mad.wide.u32 scale_at, row, 4, scale_at;
@@ -217,7 +217,7 @@
     .reg .u64 %index, %offset, %source, %target;
     .reg .pred %is_k, %stores, %reads;
     and.b32         %piece, %lane, 7;
-    setp.lt.u32 %is_k, %warp, R;
+    setp.lt.u32     %is_k, %warp, R;
     keep_if_last_band(%is_k)
     setp.lt.and.u32 %is_k, %lane, N / PIECE, %is_k;
     sub.u32         %at, %thread, 16;

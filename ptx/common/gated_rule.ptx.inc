@@ -13,8 +13,8 @@
     .param .u64 .ptr .global .align 16 k,
     .param .u64 .ptr .global .align 16 v,
     .param .u64 .ptr .global .align 4 beta,
-    .param .u64 .ptr .global .align 16 g,  // May be null.
-    .param .u64 .ptr .global .align 4 cu_seqlens,  // May be null.
+    .param .u64 .ptr .global .align 16 g,           // May be null.
+    .param .u64 .ptr .global .align 4 cu_seqlens,   // May be null.
     .param .u64 .ptr .global .align 16 state_init,  // May be null.
     .param .u64 .ptr .global .align 16 o,
     .param .u64 .ptr .global .align 16 state,

@@ -47,7 +47,7 @@ is_set_up:
     find_barrier(%barrier, array, stage)
 again:
     mbarrier.try_wait.parity.shared::cta.b64 %has_ended, [%barrier], parity;
-    @!%has_ended bra again;
+    @!%has_ended bra                         again;
 #end
 
 // For the stage's users of one lap earlier, if there were any.

@@ -69,11 +69,11 @@
 #macro find_sequence(start, length, sequence)
     .reg .u64 %bounds;
     .reg .pred %is_packed;
-    ld.param.u32 length, [even_length];
-    mul.lo.u32 start, sequence, length;
+    ld.param.u32                 length, [even_length];
+    mul.lo.u32                   start, sequence, length;
     test_given(%is_packed, cu_seqlens)
     find_item(%bounds, cu_seqlens, sequence, 4)
     @%is_packed ld.global.nc.u32 start, [%bounds];
     @%is_packed ld.global.nc.u32 length, [%bounds + 4];
-    @%is_packed sub.s32 length, length, start;
+    @%is_packed sub.s32          length, length, start;
 #end

@@ -52,8 +52,8 @@
 // sums = left x right + before
 #macro multiply_block(sums, left, right, before)
     #for half in 0..2
-        mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {part(sums, half, 4)},
-            {left}, {part(right, half, 2)}, {part(before, half, 4)};
+        mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {part(sums, half, 4)}, {left}, {part(right, half, 2)},
+            {part(before, half, 4)};
     #end
 #end
 

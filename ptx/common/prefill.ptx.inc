@@ -24,9 +24,9 @@
 
 #macro find_band(band)
     .reg .u32 %first;
-    mov.u32 band, %ctaid.z;
+    mov.u32      band, %ctaid.z;
     ld.param.u32 %first, [first_band];
-    add.u32 band, band, %first;
+    add.u32      band, band, %first;
 #end
 
 #macro declare_scan()
@@ -43,8 +43,8 @@
     .reg .u32 %thread, %lane, %warp, %piece, %state, %sequence, %head, %heads, %start, %tiles, %stage, %values_tile;
     .reg .u32 %down_first, %across_first;  // Within 16 rows of a tile, what this lane gives to ldmatrix.
     .reg .s32 %length, %chunk, %first_output, %end_chunk;
-    .reg .s32 %left;                 // The tokens from this chunk's first on.
-    .reg .u32 %key_piece, %value_piece;  // What this thread copies of a token: in b and c, and in x and z.
+    .reg .s32 %left;                       // The tokens from this chunk's first on.
+    .reg .u32 %key_offset, %value_offset;  // Of this thread's piece of a token, in bytes: in b and c, and in x and z.
     .reg .pred %is_last_part, %has_init, %has_z, %has_chunk, %makes_outputs, %more;
 #end
 
@@ -104,9 +104,11 @@
     ld.param.u32 %groups, [groups];
     div.u32      %group, %heads, %groups;
     div.u32      %group, %head, %group;
-    mad.lo.u32 %key_piece, %group, N / PIECE, %piece;
-    find_band_of(%value_piece, %head)
-    mad.lo.u32 %value_piece, %value_piece, BAND / PIECE, %piece;
+    mad.lo.u32   %key_offset, %group, N / PIECE, %piece;
+    mul.lo.u32   %key_offset, %key_offset, PIECE_BYTES;
+    find_band_of(%value_offset, %head)
+    mad.lo.u32   %value_offset, %value_offset, BAND / PIECE, %piece;
+    mul.lo.u32   %value_offset, %value_offset, PIECE_BYTES;
 #end
 
 // For each half, four values and the four that lie `apart` from them. All distances are in values.
@@ -227,7 +229,7 @@ staged:
 #macro find_copied(offset, row, token)
     shr.u32    row, %thread, 3;
     mad.lo.s32 token, %chunk, TOKENS, %start;
-    add.u32 token, token, row;
+    add.u32    token, token, row;
     swizzle(offset, row)
     xor.b32    offset, offset, %thread;
     mul.lo.u32 offset, offset, PIECE_BYTES;
@@ -378,17 +380,16 @@ staged:
 // y^T is transposed through rows of q that are no longer needed. The lane has `rows_left` tokens before the end.
 #macro find_outputs(write_at, read_at, address, rows_left)
     .reg .u32 %at, %token, %own_piece;
-    mad.lo.u32   %at, %warp, TRANSPOSER_BYTES, %stage;
-    add.u32      %at, %at, Q_AT;
+    mad.lo.u32 %at, %warp, TRANSPOSER_BYTES, %stage;
+    add.u32    %at, %at, Q_AT;
     find_transposer(write_at, read_at, %at, %lane)
     find_transposed(%token, %own_piece, %lane, %warp)
-    sub.s32      rows_left, %left, %token;
-    mad.lo.u32   %at, %chunk, TOKENS, %start;
-    add.u32      %token, %token, %at;
-    and.b32 %at, %value_piece, -BAND / PIECE;
-    add.u32 %own_piece, %own_piece, %at;
-    find_item(address, y, %own_piece, PIECE_BYTES)
-    skip_tokens(address, y_stride, %token)
+    sub.s32    rows_left, %left, %token;
+    mad.lo.u32 %at, %chunk, TOKENS, %start;
+    add.u32    %token, %token, %at;
+    and.b32    %at, %value_offset, -2 * BAND;
+    mad.lo.u32 %at, %own_piece, PIECE_BYTES, %at;
+    find_in_token(address, y, y_stride, %token, %at, 1)
 #end
 
 #macro store_outputs(outputs, write_at, read_at, address, rows_left)

@@ -48,7 +48,6 @@
 #define HEAD_LANES TOKENS / LANE_TOKENS  // That make one table.
 #define TABLE_WARPS HEADS * HEAD_LANES / WARP
 
-
 // Named barriers.
 #define PREPARERS 1
 #define FIRST_CONSUMERS 2
@@ -79,7 +78,7 @@
     ld.param.u32 %groups, [groups];
     ld.param.u32 %bands, [bands];
     div.u32      %group_bands, %heads, %groups;
-    mul.lo.u32 %group_bands, %group_bands, %bands;
+    mul.lo.u32   %group_bands, %group_bands, %bands;
     add.u32      %group_blocks, %group_bands, HEADS - 1;
     shr.u32      %group_blocks, %group_blocks, log2(HEADS);
     rem.u32      %in_group, %block, %group_blocks;
@@ -104,8 +103,8 @@
 #macro count_heads(count, band_count)
     .reg .u32 %shift;
     ld.param.u32 %shift, [bands];
-    sub.u32 %shift, %shift, 1;
-    shr.u32 count, band_count, %shift;
+    sub.u32      %shift, %shift, 1;
+    shr.u32      count, band_count, %shift;
 #end
 
 // That band's head, and the index of its state.
@@ -118,8 +117,8 @@
 // A consumer's, within its head.
 #macro find_band(band)
     ld.param.u32 band, [bands];
-    sub.u32 band, band, 1;
-    and.b32 band, band, %which;
+    sub.u32      band, band, 1;
+    and.b32      band, band, %which;
 #end
 
 #macro set_up_rings()
@@ -190,8 +189,8 @@
     .reg .pred %is_done;
     find_value_stage(%from, %stage)
     add.u32               %from, %from, Z_AT;
-    ld.param.u32 %all_bands, [bands];
-    mul.lo.u32 %all_bands, %all_bands, %heads;
+    ld.param.u32          %all_bands, [bands];
+    mul.lo.u32            %all_bands, %all_bands, %heads;
     #for which in 0..HEADS
         setp.le.u32       %is_done, %band_count, which;
         @%is_done bra.uni all_stored;
@@ -313,11 +312,11 @@ all_stored:
     .reg .pred %is_mover;
     setmaxnreg.dec.sync.aligned.u32 MOVER_REGISTERS;
     clear({%stage, %parity, %owed})
-    elect.sync        _|%is_mover, ALL_LANES;
-    setp.eq.u32       %is_role, %warp, 0;
-    @%is_role bra.uni keys;
-    setp.eq.u32       %is_role, %warp, 1;
-    @%is_role bra.uni values;
+    elect.sync                      _|%is_mover, ALL_LANES;
+    setp.eq.u32                     %is_role, %warp, 0;
+    @%is_role bra.uni               keys;
+    setp.eq.u32                     %is_role, %warp, 1;
+    @%is_role bra.uni               values;
 
     setp.ge.u32              %is_role, %warp, 2 + TABLE_WARPS;
     @%is_role ret;
@@ -410,7 +409,7 @@ loaded:
     setmaxnreg.dec.sync.aligned.u32 PREPARER_REGISTERS;
     clear({%stage, %parity, %angle[0..4 * HEADS * TURNING_HALVES]})
     find_quad(%quad, %is_holder)
-    setp.lt.u32 %turns, %quad, A / 4;
+    setp.lt.u32                     %turns, %quad, A / 4;
     set_up_preparer()
     load_biases()
 

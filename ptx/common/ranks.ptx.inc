@@ -4,7 +4,7 @@
 // For each head of the block, rank and row p. The macros below take the index of a lane's first row.
 #macro declare_scales(head_count)
     .shared .align 16 .b32 value_scales[head_count][R][BAND];    // mimo_x, as bf16, twice
-    .shared .align 16 .f32 gate_scales[head_count][R][BAND][2];  // h = mimo_z / 2, and h mimo_o. With no z: 0 and mimo_o.
+    .shared .align 16 .f32 gate_scales[head_count][R][BAND][2];  // h = mimo_z / 2 and h mimo_o; with no z, 0 and mimo_o
 #end
 
 // Each of 128 threads fetches two of each kind, for the rows from `first` on.
@@ -13,7 +13,7 @@
     .reg .b32 %twice<2>;
     .reg .u32 %at;
     .reg .u64 %offset, %address;
-    mad.lo.u32 %at, %head, R, %warp;
+    mad.lo.u32          %at, %head, R, %warp;
     find_band_of(%at, %at)
     mul.wide.u32        %offset, %lane, 8;
     mad.wide.u32        %offset, %at, 4 * BAND, %offset;

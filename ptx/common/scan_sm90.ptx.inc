@@ -198,29 +198,29 @@ stored:
     #define stages ring[1]
     #define load ring[2]
     #define store ring[3]
-    sub.s32           %chunk, %first_chunk, stages;
-    xor.b32           %parity, %parity, 1;
+    sub.s32                           %chunk, %first_chunk, stages;
+    xor.b32                           %parity, %parity, 1;
 next_chunk:
     .pragma "nounroll";
-    setp.lt.s32       %holds, %chunk, %first_chunk;
-    @%holds bra.uni   is_free;
+    setp.lt.s32                       %holds, %chunk, %first_chunk;
+    @%holds bra.uni                   is_free;
     wait_for(ring[0], %stage, %parity)
     #if makes_outputs
         find_tokens(%chunk)
         store()
         cp.async.bulk.commit_group;
         cp.async.bulk.wait_group.read 0;
-        bar.warp.sync ALL_LANES;
+        bar.warp.sync                 ALL_LANES;
     #end
 is_free:
-    add.s32           %ahead, %chunk, stages;
-    setp.ge.s32       %holds, %ahead, %end_chunk[makes_outputs];
-    @%holds bra.uni   loaded;
+    add.s32                           %ahead, %chunk, stages;
+    setp.ge.s32                       %holds, %ahead, %end_chunk[makes_outputs];
+    @%holds bra.uni                   loaded;
     find_tokens(%ahead)
     load(makes_outputs)
 loaded:
     advance(%stage, %parity, stages)
-    add.s32           %chunk, %chunk, 1;
-    setp.lt.s32       %holds, %chunk, %end_chunk[makes_outputs];
-    @%holds bra.uni   next_chunk;
+    add.s32                           %chunk, %chunk, 1;
+    setp.lt.s32                       %holds, %chunk, %end_chunk[makes_outputs];
+    @%holds bra.uni                   next_chunk;
 #end

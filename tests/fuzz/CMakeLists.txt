@@ -1,9 +1,9 @@
 option(PTXKIT_FUZZ "Build the fuzzers, which need Clang's libFuzzer" OFF)
 
-add_library(ptxkit_fuzz_targets STATIC blocks.cpp expand.cpp mutate.cpp ptx.cpp values.cpp)
+add_library(ptxkit_fuzz_targets STATIC blocks.cpp editor.cpp expand.cpp mutate.cpp ptx.cpp values.cpp)
 target_include_directories(ptxkit_fuzz_targets PUBLIC
-  ${PROJECT_SOURCE_DIR}/tests $<TARGET_PROPERTY:ptxkit_harness,INCLUDE_DIRECTORIES>)
-target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::lint PRIVATE PkgConfig::RE2)
+  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/editor $<TARGET_PROPERTY:ptxkit_harness,INCLUDE_DIRECTORIES>)
+target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::editor PRIVATE PkgConfig::RE2)
 ptxkit_set_warnings(ptxkit_fuzz_targets)
 
 if(PTXKIT_FUZZ)
@@ -14,7 +14,7 @@ if(PTXKIT_FUZZ)
   target_link_libraries(ptxkit_fuzz_targets PRIVATE ZLIB::ZLIB)
 
   # PTX has no magic numbers to guess, and tracing each comparison would take a third of the time.
-  foreach(library support diagnostics lexer preprocessor parser isa lint emulator)
+  foreach(library support diagnostics lexer preprocessor parser isa lint emulator editor)
     target_compile_options(ptxkit_${library} PRIVATE -fno-sanitize-coverage=trace-cmp)
   endforeach()
 
@@ -25,10 +25,10 @@ if(PTXKIT_FUZZ)
   ptxkit_program(fuzz_binary SOURCES binary.cpp entry.cpp LIBRARIES ptxkit::binaries)
   target_include_directories(fuzz_binary PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(fuzz_binary PRIVATE PTXKIT_FUZZ_BYTES)
-  foreach(name ptx expand blocks values npy)
+  foreach(name ptx expand editor blocks values npy)
     ptxkit_program(fuzz_${name} SOURCES entry.cpp LIBRARIES ptxkit_fuzz_targets)
   endforeach()
-  foreach(name ptx expand emulator blocks values npy binary)
+  foreach(name ptx expand editor emulator blocks values npy binary)
     target_compile_definitions(fuzz_${name} PRIVATE PTXKIT_FUZZ_TARGET=try_${name})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz_${name})

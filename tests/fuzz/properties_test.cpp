@@ -16,7 +16,7 @@ using Target = void (*)(std::string_view);
 const std::map<std::string, Target> kTargets{{"ptx", fuzz::try_ptx},       {"emulator", fuzz::try_emulator},
                                              {"blocks", fuzz::try_blocks}, {"values", fuzz::try_values},
                                              {"npy", fuzz::try_npy},       {"binary", fuzz::try_binary},
-                                             {"expand", fuzz::try_expand}};
+                                             {"expand", fuzz::try_expand}, {"editor", fuzz::try_editor}};
 
 // Unoptimised and sanitized, an input takes fifty times as long. That build tries one in so many of them.
 constexpr int kThinning = PTXKIT_THINNING;
@@ -73,6 +73,12 @@ TEST_CASE("the kept inputs get an answer, also when mutated or cut at any byte",
 TEST_CASE("mutated PTX gets an answer that lies inside the file, and prints stably", "[properties]") {
   for (const char* folder : {"tests/parser", "tests/isa", "tests/lint", "tests/emulator"}) {
     for (const std::filesystem::path& path : ptx_files(folder)) check_mutations(fuzz::try_ptx, path, 40);
+  }
+}
+
+TEST_CASE("mutated PTX is formatted stably, and an editor's questions about it get answers", "[properties]") {
+  for (const char* folder : {"tests/editor", "tests/parser"}) {
+    for (const std::filesystem::path& path : ptx_files(folder)) check_mutations(fuzz::try_editor, path, 30);
   }
 }
 

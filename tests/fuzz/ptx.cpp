@@ -1,4 +1,5 @@
 #include "fuzz/places.h"
+#include "ptxkit/isa/check.h"
 #include "ptxkit/isa/split.h"
 #include "ptxkit/lexer/lexer.h"
 #include "ptxkit/lint/lint.h"
@@ -38,7 +39,8 @@ void try_ptx(std::string_view input) {
   require_sound(file.source, lint::lint(file, {.levels = {{"all", Level::Warn}}, .records_usage = true}).diagnostics);
 
   const std::string printed = syntax::print_ptx(file.tree);
-  lint::control_flow_graphviz(file.module);
+  Reporter of_checker(file.source);
+  lint::control_flow_graphviz(isa::check(file.tree, of_checker));
   if (file.errors.empty()) try_valid_module(file, printed);
 
   // These would take most of the time, and a short file shows them all that a long one does.

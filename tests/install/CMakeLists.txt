@@ -11,4 +11,4 @@ foreach(suite prefix packages fetch kernels cuda)
     ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${cmake_folder};PYTHONPATH=set:${PROJECT_SOURCE_DIR}/tests/tools")
 endforeach()
 # It takes longest, so it starts first.
-set_tests_properties(install.fetch PROPERTIES COST 1000)
+set_tests_properties(install.fetch PROPERTIES COST 1000 LABELS slow)

@@ -25,7 +25,7 @@ class Hook(ProgramTest):
         command = ["pre-commit", "run", "--all-files"]
         return subprocess.run(command, cwd=self.folder / "project", env=environment, capture_output=True, text=True)
 
-    def test_a_denied_finding_stops_the_commit(self):
+    def test_a_denied_finding_or_an_untidy_file_stops_the_commit(self):
         self.write("ptxkit/.pre-commit-hooks.yaml", (ROOT / ".pre-commit-hooks.yaml").read_text())
         self.commit("ptxkit")
         config = re.search(r"```yaml\n(repos:.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
@@ -38,6 +38,9 @@ class Hook(ProgramTest):
         result = self.hook()
         self.assertEqual(result.returncode, 1)
         self.assertIn("error[double-precision-use]", result.stdout)
+        self.write("project/a b.ptx", CLEAN.replace("    ret", "ret"))
+        self.assertRegex(self.hook().stdout, r"ptxkit fmt\.+Failed")
+        self.assertEqual((self.folder / "project/a b.ptx").read_text(), CLEAN)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,9 @@ class NewerFiles(ProgramTest):
         ):
             with self.subTest(line):
                 self.write("k.ptx", module("9.6", "sm_90", line))
-                self.assertEqual(self.diagnostics("k.ptx", status=1)[0]["rule"], "invalid-ptx")
+                self.assertEqual(
+                    [each["rule"] for each in self.diagnostics("k.ptx", status=1)], ["newer-ptx", "invalid-ptx"]
+                )
 
     def test_an_unknown_target_has_every_feature(self):
         self.write("k.ptx", module("9.6", "sm_130a", "wgmma.fence.sync.aligned;"))

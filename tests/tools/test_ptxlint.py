@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from programs import CLEAN, HEADER, INVALID, WARNS, ProgramTest
+from programs import CLEAN, HEADER, INVALID, WARNS, ProgramTest, in_f64
 
 
 class Reports(ProgramTest):
@@ -28,6 +28,21 @@ class Reports(ProgramTest):
         result = self.ptxlint("--format", "short", "-", stdin=INVALID, status=1)
         self.assertEqual(result.stdout, "<stdin>:6:5: error[invalid-ptx]: unknown instruction 'frobnicate'\n")
         self.assertEqual(result.stderr, "ptxlint: 1 error, 0 warnings in 1 file, without ptxas\n")
+
+    def test_standard_input_can_stand_for_a_file(self):
+        self.write("project/ptxlint.toml", '[rules]\ndouble-precision-use = "deny"\n')
+        self.write("project/k.ptx", CLEAN)
+        self.write("project/header.ptx.inc", HEADER)
+        text = '#pragma expand\n#include "header.ptx.inc"\n' + in_f64("k")
+        result = self.ptxlint("--format", "short", "--stdin-filename", "project/k.ptx", stdin=text, status=1)
+        self.assertIn("project/k.ptx:6:16: error[double-precision-use]", result.stdout)
+
+    def test_an_error_silences_the_rules_only_in_its_own_function(self):
+        for mistake in ("frobnicate;", "add.f64 d, , d;", "add.f64 d, d, missing;", "add.f64 d, d, d", ".reg .b32;"):
+            text = HEADER + in_f64("before") + in_f64("broken", mistake) + in_f64("after")
+            found = self.diagnostics(self.write("k.ptx", text), status=1)
+            warned = [each["function"] for each in found if each["rule"] != "invalid-ptx"]
+            self.assertEqual(warned, ["before", "after"], mistake)
 
     def test_folders_are_searched_in_a_stable_order(self):
         names = [

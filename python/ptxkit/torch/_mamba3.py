@@ -30,8 +30,8 @@ class Mamba3(nn.Module):
     """Mamba-3 for inference, with the arguments and parameters of `mamba_ssm.Mamba3`, whose `state_dict` it loads.
 
     The two projections run in the module's type, and all between them in bfloat16 with float32 sums. `d_state` and
-    `headdim` are 64 or 128, and `mimo_rank` is 4. Only SISO can have `is_outproj_norm`. Arguments that do not change the
-    result, such as `chunk_size`, are taken and ignored.
+    `headdim` are 64 or 128, and `mimo_rank` is 4. Only SISO can have `is_outproj_norm`. Arguments that do not change
+    the result, such as `chunk_size`, are taken and ignored.
     """
 
     def __init__(

@@ -5,8 +5,8 @@
 
 namespace ptxkit::isa {
 
-/// Reports all that ptxas would reject in the tree, which must outlive the module. After an error the module lacks
-/// the operands of the faulty instructions. `gpus` are further targets that the module must compile for.
+/// Reports all that ptxas would reject in the tree, which must outlive the module. `gpus` are further targets that the
+/// module must compile for.
 Module check(const syntax::Tree& tree, Reporter& reporter, std::span<const Target> gpus = {});
 
 }  // namespace ptxkit::isa

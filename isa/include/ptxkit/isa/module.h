@@ -128,6 +128,7 @@ struct Function {
   bool is_defined = false;
   bool never_returns = false;
   bool is_address_taken = false;
+  bool is_broken = false;  ///< It has an error, and so may lack instructions.
   LaunchBounds bounds;
   Range results;     ///< Operands
   Range parameters;  ///< Operands
@@ -139,6 +140,7 @@ struct Function {
 struct Module {
   const syntax::Tree* tree = nullptr;
   Platform platform;
+  bool has_sound_header = false;  ///< Then the functions that are not broken can be analysed, whatever else is wrong.
   std::vector<Function> functions;
   std::vector<Variable> variables;
   std::vector<Register> registers;

@@ -62,6 +62,10 @@ struct Decoding {
 /// `joined` is the mnemonic without the spaces and comments of `written`.
 Decoding decode(std::string_view written, std::string_view joined, const Platform& platform);
 
+/// Those of one form with these modifiers, which have no dots. None if they do not fit it.
+std::vector<Signature> signatures_of(const Form& form, const std::vector<std::string_view>& modifiers,
+                                     const Platform& platform);
+
 /// How an instruction or one of its operands is written: "ld.global.v2.f32 {2 x f32}, [address]".
 std::string synopsis(const Signature& signature);
 std::string synopsis(const OperandRule& rule, const Signature& signature);

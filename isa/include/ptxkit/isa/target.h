@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ptxkit/parser/version.h"
 
@@ -20,6 +21,8 @@ struct Target {
   int sm = 0;
   Reach reach = Reach::Onward;
 
+  /// Those that exist, from the oldest.
+  static std::vector<Target> all();
   /// Takes only targets that exist.
   static std::optional<Target> parse(std::string_view text);
   /// Also takes those that may exist one day: any above the highest known, and in a newer `version` any from sm_100 on.

@@ -19,8 +19,8 @@ struct Inputs {
 };
 
 /// Replaces each folder by the `*.ptx` files below it, sorted, and then those in the folders that it links to.
-/// No file is listed twice.
-Inputs find_inputs(std::span<const std::filesystem::path> paths);
+/// No file is listed twice. `with_includes` also takes `*.ptx.inc`.
+Inputs find_inputs(std::span<const std::filesystem::path> paths, bool with_includes = false);
 
 struct FileResult {
   enum class Kind : std::uint8_t { File, Module, Excluded, Config };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <filesystem>
 #include <functional>
@@ -38,6 +39,8 @@ struct Options {
   Build build;
   Extras extras;      ///< Besides those of `config`.
   unsigned jobs = 1;  ///< Threads that analyse the module's functions. The result does not depend on it.
+  const std::atomic<bool>* stop = nullptr;  ///< Once it is set, the rules end early, and the result is of no use.
+  std::filesystem::path stdin_name = {};    ///< The file that standard input stands for.
 };
 
 /// A file with its tree and module, which point into it and each other. It never moves.
@@ -59,7 +62,7 @@ class CheckedFile {
 struct Result {
   std::vector<Diagnostic> diagnostics;  ///< In source order.
   bool ptxas_took_part = false;
-  bool rules_ran = false;
+  bool rules_ran = false;    ///< On every function.
   bool ptxas_broke = false;  ///< For some GPU it crashed, was killed or timed out.
   bool ptxas_was_too_old = false;
   std::vector<Usage> usage;  ///< Of each kernel on each GPU, if it was asked for.
@@ -67,7 +70,7 @@ struct Result {
       used_tables;  ///< By line: the budgets that applied, and overrides that may have allowed something.
 };
 
-/// The file's errors or, if it has none, the findings of the rules. Throws an Error for a bad level setting.
+/// The file's errors, and the findings in the functions that have none. Throws an Error for a bad level setting.
 Result lint(const CheckedFile& file, const Options& options);
 
 /// Throws the Error that `lint` would for these settings.

@@ -12,7 +12,7 @@ inline constexpr unsigned kMaxOperators = 1024;
 /// The most names in `%r<N>`. They cost nothing here, but ptxas and the driver take 8 bytes for each.
 inline constexpr unsigned kMaxRangeNames = 1 << 24;
 
-/// Parses the reporter's file, which must outlive the tree. After an error the tree lacks the broken statement.
+/// Parses the reporter's file, which must outlive the tree. A statement with an error is kept, as Broken.
 Tree parse(Reporter& reporter);
 
 }  // namespace ptxkit::syntax

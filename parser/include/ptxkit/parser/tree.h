@@ -70,6 +70,7 @@ namespace ptxkit::syntax {
   X(CloseBlock,      "")                                                                        \
   X(Data,            "")                  /* exprs; `head` is .b8, .b16, ... */                 \
   X(Unknown,         "")                  /* nothing: a directive of a newer PTX */             \
+  X(Broken,          "")                  /* nothing: the text around a syntax error */         \
   X(Prototype,       "callprototype")     /* functions: one */                                  \
   X(Section,         "section")           /* statements: Label and Data */                      \
   X(MetadataSection, "metadata_section")  /* nothing: it is kept as written */                  \
@@ -136,7 +137,7 @@ struct Statement {
 
   /// Its text is all that the tree has of it.
   [[nodiscard]] bool is_unparsed() const {
-    return kind == StatementKind::Unknown || kind == StatementKind::MetadataSection ||
+    return kind == StatementKind::Unknown || kind == StatementKind::Broken || kind == StatementKind::MetadataSection ||
            kind == StatementKind::SourceSection;
   }
 };
@@ -191,8 +192,7 @@ struct Tree {
   std::vector<Variable> variables;
   std::vector<Expr> exprs;
   std::vector<Span> comments;
-  /// Text that was skipped after a syntax error, in order. Names in it may have been declared there.
-  std::vector<Span> skipped;
+  bool has_broken_statements = false;
   /// The directives and attributes that a file newer than kNewestVersion has, and that the grammar lacks.
   std::vector<Span> unknown_words;
 
