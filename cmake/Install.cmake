@@ -65,6 +65,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(ptxkit_plain_kernels DEPENDS ${kernels}.stamp)
 add_dependencies(ptxkit ptxkit_plain_kernels)
+install(FILES NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${kernels} DESTINATION ${CMAKE_INSTALL_DATADIR}/ptxkit)
 
 get_target_property(ptxlint ptxkit::ptxlint ALIASED_TARGET)

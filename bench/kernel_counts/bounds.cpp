@@ -1,4 +1,4 @@
-// docs/kernels.md names the sources of the rates.
+// docs/kernel-performance.md names the sources of the rates.
 #include <fmt/ranges.h>
 
 #include <cmath>

@@ -1,4 +1,5 @@
-// Prints the tables of docs/kernels.md, and exits with 1 if a target is missed. With --quick, it bounds only the scans.
+// Prints the tables of docs/kernel-performance.md, and exits with 1 if a target is missed.
+// With --quick, it bounds only the scans.
 #include "ptxkit/lint/lint.h"
 #include "report.h"
 

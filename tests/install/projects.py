@@ -15,8 +15,9 @@ SKIPPED = 77
 
 
 def example(containing):
-    """The one block of docs/install.md that has this text."""
-    blocks = re.findall(r"^```\w+\n(.*?)^```", (ROOT / "docs/install.md").read_text(), re.MULTILINE | re.DOTALL)
+    """The one block of the pages on installing and on CMake that has this text."""
+    pages = (ROOT / "docs/install.md").read_text() + (ROOT / "docs/cmake.md").read_text()
+    blocks = re.findall(r"^```\w+\n(.*?)^```", pages, re.MULTILINE | re.DOTALL)
     (block,) = [block for block in blocks if containing in block]
     return block
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-import shlex
+import shutil
 import subprocess
 import sys
 import unittest
@@ -14,8 +14,9 @@ def examples(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def steps_in(page):
-    return re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", "".join(examples(page, "console")), re.MULTILINE)
+PAGES = [ROOT / "README.md", ROOT / "NOTICE.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A block of PTX belongs to the file that the sentence before it ends with.
+BLOCKS = re.compile(r"(?:`(?P<file>[\w.]+)`:\n\n)?^```(?P<language>\w+)\n(?P<text>.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 class Manual(ProgramTest):
@@ -26,7 +27,8 @@ class Manual(ProgramTest):
 
     def shell(self, script):
         environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md"}
-        return subprocess.run(["bash", "-ec", script], cwd=self.folder, env=environment, capture_output=True, text=True)
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(["bash", "-ec", script], cwd=self.folder, env=environment, text=True, **streams)
 
     def assert_shows(self, output, shown):
         self.assertRegex(output, "(?s)^" + ".*".join(map(re.escape, shown.split("...\n"))) + "$")
@@ -35,15 +37,30 @@ class Manual(ProgramTest):
         name = re.search(r"build/bin/ptxlint (\S+)", (ROOT / "README.md").read_text())[1]
         self.assertIn("warning[double-precision-use]", self.ptxlint(ROOT / name, status=0).stdout)
 
-    @unittest.skipUnless(HAS_TOOLKIT, "needs nvcc")
-    def test_the_readme_shows_a_real_finding(self):
-        self.write("examples/damp.cu", (ROOT / "examples/damp.cu").read_text())
-        steps = steps_in("README.md")
-        self.assertEqual(len(steps), 4)
-        for command, shown in steps:
-            result = self.shell(command)
-            self.assertEqual(result.returncode, 0, result.stderr)
-            self.assert_shows(result.stdout, shown)
+    def follow(self, page):
+        """Returns how many commands it ran."""
+        shutil.rmtree(self.folder)
+        shutil.copytree(ROOT / "examples", self.folder / "examples")
+        count = 0
+        for block in BLOCKS.finditer(page.read_text()):
+            if block["language"] == "ptx" and block["file"]:
+                with open(self.folder / block["file"], "a") as file:
+                    file.write(block["text"])
+            if block["language"] == "console" and (HAS_TOOLKIT or "nvcc" not in block["text"]):
+                for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block["text"], re.MULTILINE):
+                    with self.subTest(page=page.name, command=command):
+                        self.assert_shows(self.shell(command).stdout, shown)
+                    count += 1
+        return count
+
+    def test_each_command_prints_what_is_shown(self):
+        self.assertGreaterEqual(sum(map(self.follow, PAGES)), 18)
+        if not HAS_TOOLKIT:
+            print("skipped: the manual's examples that need nvcc")
+
+    def test_the_fenced_table_stays(self):
+        [table] = examples("docs/formatting.md", "ptx")
+        self.assertEqual(self.run_program("ptxkit", "fmt", "-", stdin=table, status=0).stdout, table)
 
     def test_the_configuration_works_as_told(self):
         self.write("ptxlint.toml", examples("docs/configuration.md", "toml")[0])
@@ -71,40 +88,23 @@ class Manual(ProgramTest):
             self.write(library, text)
             for page, script in recipes.items():
                 result = self.shell(script)
-                self.assertEqual((result.returncode, "'added'" in result.stdout), (status, status == 1), result.stderr)
+                self.assertEqual((result.returncode, "'added'" in result.stdout), (status, status == 1), result.stdout)
                 self.assertIn(f"## ptxlint: {status} error", (self.folder / page).read_text())
 
-    def test_the_first_test_works_as_told(self):
-        page = (ROOT / "docs/testing.md").read_text()
-        kernel = (ROOT / "examples/saxpy/saxpy.ptx").read_text()
-        block = "".join(re.findall(r"^   (//.*\n)", page, re.MULTILINE))
-        self.write("saxpy.ptx", block + kernel[kernel.index(".version") :])
-        steps = re.findall(r"\$ (ptxkit .*)\n +(.*\n)", page)
-        self.assertEqual(len(steps), 2)
-        for command, output in steps:
-            self.assertEqual(self.run_program(*shlex.split(command), status=0).stdout, output)
-
-    def test_the_preprocessor_works_as_told(self):
+    def test_the_preprocessors_example_sums_rows(self):
         include, kernel = examples("docs/preprocessor.md", "ptx")
         self.write("warp.ptx.inc", include)
         self.write("row_sums.ptx", kernel)
         counting = f"[0f32, {', '.join(map(str, range(1, 512)))}]"
         run = ["run", "row_sums.ptx", "--device", "cpu", "--grid", "2", "--block", "32", "--", counting, "out [2]f32"]
         self.assertIn(str([sum(range(256)), sum(range(256, 512))]), self.run_program("ptxkit", *run, status=0).stdout)
-        steps = steps_in("docs/preprocessor.md")
-        self.assertEqual(len(steps), 5)
-        for command, shown in steps:
-            self.assert_shows(self.shell(command).stdout, shown)
 
-    def test_the_pipeline_is_followed_as_told(self):
-        self.write("examples/handover.ptx", (ROOT / "examples/handover.ptx").read_text())
-        steps = steps_in("docs/analysis.md")
-        self.assertEqual(len(steps), 2)
-        for command, shown in steps:
-            self.assert_shows(self.shell(command).stdout, shown)
+    def test_the_readme_names_every_page(self):
+        named = set(re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+        self.assertEqual(named, {page.name for page in (ROOT / "docs").glob("*.md")})
 
     def test_links_lead_somewhere(self):
-        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for page in PAGES:
             for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
                 linked = page.parent / target if target else page
                 self.assertTrue(linked.exists(), f"{page.name} links to {target}")
