@@ -24,15 +24,26 @@ std::vector<Span> unparsed_spans(const syntax::Tree& tree) {
   return spans;
 }
 
+// Braces are left out, since an #if may open a block that another closes.
+void check_tokens(Reporter& reporter, const SourceFile& source) {
+  using enum TokenKind;
+  std::vector<Token> open;
+  Lexer lexer(source, StringSyntax::FirstQuote, nullptr, Dialect::Expandable);
+  for (Token token{.kind = Dot}; token.kind != End; lexer.next(token)) {
+    if (token.kind == Invalid) report_invalid_token(reporter, token);
+    if (token.kind == LParen || token.kind == LBracket) open.push_back(token);
+    if (token.kind != RParen && token.kind != RBracket) continue;
+    if (open.empty() || (open.back().kind == LParen) != (token.kind == RParen))
+      return void(reporter.error(token.span, "this closes no bracket of its kind"));
+    open.pop_back();
+  }
+  if (!open.empty()) reporter.error(open.back().span, "this bracket is never closed");
+}
+
 // An include cannot be parsed alone, and a file whose includes are missing can still be laid out.
 std::vector<Diagnostic> errors_of_expandable(const SourceFile& source) {
   Reporter reporter(source);
-  if (check_encoding(reporter)) {
-    Lexer lexer(source, StringSyntax::FirstQuote, nullptr, Dialect::Expandable);
-    for (Token token{.kind = TokenKind::Dot}; token.kind != TokenKind::End; lexer.next(token)) {
-      if (token.kind == TokenKind::Invalid) report_invalid_token(reporter, token);
-    }
-  }
+  if (check_encoding(reporter)) check_tokens(reporter, source);
   if (reporter.error_count() == 0) preprocessor::check_directives(reporter);
   if (reporter.error_count() > 0 || dialect_of(source) == Dialect::Plain) return reporter.take();
 

@@ -42,7 +42,8 @@ class Spacer {
   Binding binding_of(std::uint32_t at) {
     const std::string_view text = file_.text(at);
     if (text == "..") return Binding::Tight;
-    if (text == "!" || text == "~" || last_ == kNone || is_first_operand(at)) return Binding::Prefix;
+    if (text == "!" || text == "~") return Binding::Prefix;
+    if (last_ == kNone || is_first_operand(at)) return text == "-" || text == "+" ? Binding::Prefix : Binding::Loose;
     const Piece& last = pieces_[last_];
     const bool follows_value =
         last.is(Name) || last.is(Number) || last.is(Close) || (last.is(DotWord) && last_ != statement_.first);
@@ -69,6 +70,7 @@ class Spacer {
     const Piece& last = pieces_[last_];
     const std::string_view text = file_.text(at);
     if (text == "?") ++open_choices_;
+    if (text.starts_with('=')) return true;  // It must not become part of another operator.
     if (ends_item(at) || last.is(Open) || last.is(At) || last_binding_ != Binding::Loose) return false;
     if (pieces_[at].is(Colon)) return open_choices_ > 0 && open_choices_-- > 0;
     if (is_first_operand(at) || last.is(Comma)) return true;

@@ -53,6 +53,7 @@ class NameFinder {
   }
 
   void close_frame(std::uint32_t end) {
+    if (frames_.size() == 1) return;  // Broken text may close more than it has opened.
     const std::uint32_t closed = scope();
     frames_.pop_back();
     if (closed != scope()) names_.scopes[closed].span.end = end;
@@ -86,7 +87,7 @@ class NameFinder {
               {std::exchange(opens_section_, false) ? scope() : add_scope(NameScope::Kind::Block), false});
         break;
       case Kind::CloseBlock:
-        if (frames_.size() > 1 && !frames_.back().ends_with_directive) close_frame(span_.end);
+        if (!frames_.back().ends_with_directive) close_frame(span_.end);
         break;
       default: break;
     }

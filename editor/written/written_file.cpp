@@ -133,7 +133,7 @@ class StatementFinder {
     for (take(); !accept(Semicolon);) {
       const bool joins = next_is(Comma) || next_is(Operator) || next_is(Colon) || next_is("function_name");
       const bool is_value = next_is(Name) || (names_sections && next_is(DotWord));
-      if (touches_bracket(next()) || (wants_value && next_is("("))) {
+      if ((touches_bracket(next()) && !pieces_[at_ - 1].is(String)) || (wants_value && next_is("("))) {
         take_brackets();
       } else if (joins || next_is(Number) || next_is(String) || (wants_value && is_value)) {
         take();

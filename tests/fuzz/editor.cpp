@@ -38,7 +38,12 @@ void try_editor(std::string_view input) {
   if (input.find("include") != std::string_view::npos) return;
   const auto file = std::make_shared<const editor::IndexedFile>(input.size() % 3 == 0 ? "input.ptx.inc" : "input.ptx",
                                                                 std::string(input));
-  try_formatter(file->source);
+  try {
+    try_formatter(file->source);
+  } catch (const Error&) {
+    // No parser has seen an include, so it may hold tokens that no layout keeps apart. It is then left alone.
+    require(file->source.name().ends_with(".inc"), "what parses can be formatted");
+  }
 
   const editor::View view({file}, 0, {});
   std::uint32_t end = 0;

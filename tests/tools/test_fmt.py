@@ -63,6 +63,11 @@ class Format(ProgramTest):
             self.assertEqual((self.read("a.ptx"), self.read("b.ptx")), (broken, CLEAN))
             self.assertEqual(self.fmt("-", stdin=broken, status=1).stdout, broken)
 
+    def test_an_include_is_checked_for_its_brackets(self):
+        for text, message in (("mov.u32  a, f(1;", "never closed"), ("ld.u32  a, [b);", "closes no bracket")):
+            self.assertIn(message, self.fmt(self.write("a.ptx.inc", text), status=1).stderr)
+            self.assertEqual(self.read("a.ptx.inc"), text)
+
     def test_a_file_keeps_its_line_ends_its_mode_and_its_links(self):
         path = self.folder / self.write("a.ptx", UNTIDY.replace("\n", "\r\n"))
         path.chmod(0o640)
