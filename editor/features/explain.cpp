@@ -147,7 +147,8 @@ std::string longer_opcodes(std::string_view start) {
 
 std::string explain(std::string_view mnemonic) {
   const isa::OpcodeAndModifiers start = isa::split_mnemonic(mnemonic);
-  const std::string forms = describe_forms(start), longer = longer_opcodes(mnemonic);
+  const std::string forms = describe_forms(start);
+  std::string longer = longer_opcodes(mnemonic);
   if (forms.empty() && longer.empty()) {
     const isa::Decoding failure = isa::decode(mnemonic, mnemonic, {.target = {90, isa::Target::Reach::Exact}});
     if (!failure.signatures.empty()) return explain(start.forms.front().name);  // ptxas overlooks some modifiers.

@@ -36,7 +36,8 @@ Operation::Operation(const kernels::Schema& described) : schema(&described) {
     if (tensor.presence != Presence::Refused)
       (tensor.direction == kernels::Direction::Output ? outputs : inputs).push_back(&tensor);
   }
-  std::ranges::stable_partition(inputs, [](const auto* tensor) { return tensor->presence == Presence::Required; });
+  std::stable_partition(inputs.begin(), inputs.end(),
+                        [](const auto* tensor) { return tensor->presence == Presence::Required; });
 }
 
 OperationCall::OperationCall(const Operation& operation, const nb::tuple& arguments, nb::callable exporter)
