@@ -105,7 +105,7 @@ foreach(suite ptxlint analysis levels config baselines mutants protocols launche
   set_tests_properties(tools.${suite} PROPERTIES
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()
-set_tests_properties(kernels.counts tools.mutants PROPERTIES LABELS slow)
+set_tests_properties(kernels.counts kernels.inexact tools.compiled tools.mutants PROPERTIES LABELS slow)
 # A sanitized library cannot be loaded into an ordinary program.
 if(is_sanitized)
   set_tests_properties(tools.exec PROPERTIES DISABLED ON)

@@ -60,7 +60,7 @@ class Spacer {
       if (is_of_range) return is_in_range_ = !is_in_range_, Binding::Tight;
     }
     const bool joins_results =
-        text == "|" && (file_.is_expandable() ? touches(at) && touches(at + 1)
+        text == "|" && (file_.is_expandable() ? touches(at) && touches(at + 1) && pieces_[at + 1].is(Name)
                                               : statement_.kind == WrittenStatement::Kind::Instruction &&
                                                     !last.is(Number) && pieces_[file_.code_from(at + 1)].is(Name));
     return joins_results ? Binding::Tight : Binding::Loose;

@@ -46,6 +46,6 @@ else()
 
   # AddressSanitizer cannot run under a limit on address space.
   ptxkit_add_test(tools.limits ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/tools/test_limits.py)
-  set_tests_properties(tools.limits PROPERTIES
+  set_tests_properties(tools.limits PROPERTIES LABELS slow
     ENVIRONMENT "PTXKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PTXKIT_SANITIZED=${sanitized}")
 endif()
