@@ -19,7 +19,7 @@ local function ask(method)
   return select(2, next(vim.lsp.buf_request_sync(0, method, place, 30000))).result
 end
 
-local function session()
+local function edit()
   local seen = {}
   wait_for("an error", function() return #vim.diagnostic.get(0) > 0 end)
   local error = vim.diagnostic.get(0)[1]
@@ -48,6 +48,6 @@ local function session()
   return seen
 end
 
-local ok, seen = xpcall(session, debug.traceback)
+local ok, seen = xpcall(edit, debug.traceback)
 io.stdout:write(vim.fn.json_encode(ok and seen or { failure = seen }))
 vim.cmd("qall!")
