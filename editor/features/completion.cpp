@@ -31,6 +31,7 @@ class CompletionFinder {
     const bool is_typed = is_touched && (touched.is(Name) || touched.is(DotWord) || file_.text(word_) == "%");
     if (is_touched && (touched.is(Comment) || touched.is(String) || touched.is(Number) || touched.is(Invalid)))
       return {};
+    if (is_touched && !is_typed && offset_ < touched.span.end) return {};
     if (is_touched && !is_typed) ++word_;
     result_.replaced = {is_typed ? touched.span.begin : offset_, offset_};
     typed_ = file_.source.text(result_.replaced);

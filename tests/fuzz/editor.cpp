@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "features/features.h"
 #include "fuzz/places.h"
 #include "ptxkit/editor/format.h"

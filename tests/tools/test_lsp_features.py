@@ -81,6 +81,7 @@ class Completion(ServerTest):
             ("ld.global.f32 %f, [‸]", ["%at"]),
             ("ld.shared.u32 %r0, [‸]", ["%at", "%r0", "%r1", "tile"]),
             ("// add.f32 ‸", []),
+            ("add.u32 %r0, 1 <‸< 2", []),
         ):
             self.assertEqual(sorted(self.offered(line)), names, line)
         self.assertIn("%tid.x", self.offered("mov.u32 %r0, %t‸"))
