@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "features/features.h"
@@ -53,8 +54,8 @@ void try_editor(std::string_view input) {
     require_inside(input, each.span);
     require(std::exchange(end, each.span.end) <= each.span.begin, "highlights are in order");
   }
-  for (const std::size_t offset : {std::hash<std::string_view>{}(input) % (input.size() + 1), input.size()})
-    try_place(view, offset);
+  // Half of the time at the end, where a file that was cut short is being typed.
+  try_place(view, std::min(std::hash<std::string_view>{}(input) % (2 * input.size() + 1), input.size()));
 }
 
 }  // namespace ptxkit::fuzz

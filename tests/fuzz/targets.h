@@ -11,7 +11,7 @@ namespace ptxkit::fuzz {
 void try_ptx(std::string_view input);
 /// The preprocessor, and the rules on its output.
 void try_expand(std::string_view input);
-/// The formatter, and what an editor asks about two places.
+/// The formatter, and what an editor asks about one place.
 void try_editor(std::string_view input);
 /// Each kernel of a valid module, for a few steps, with the sanitizer and without.
 void try_emulator(std::string_view input);
