@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 
+#include <cstdint>
 #include <memory>
 
 #include "bytes.h"

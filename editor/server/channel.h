@@ -1,6 +1,7 @@
 // JSON-RPC messages, each behind a Content-Length header.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <mutex>
 #include <nlohmann/json.hpp>
