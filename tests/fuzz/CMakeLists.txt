@@ -1,17 +1,13 @@
 option(PTXKIT_FUZZ "Build the fuzzers, which need Clang's libFuzzer" OFF)
 
 add_library(ptxkit_fuzz_targets STATIC blocks.cpp editor.cpp expand.cpp mutate.cpp ptx.cpp values.cpp)
-target_include_directories(ptxkit_fuzz_targets PUBLIC
-  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/editor $<TARGET_PROPERTY:ptxkit_harness,INCLUDE_DIRECTORIES>)
-target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::editor PRIVATE PkgConfig::RE2)
+target_include_directories(ptxkit_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/editor)
+target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::editor ptxkit_harness_readers PRIVATE PkgConfig::RE2)
 ptxkit_set_warnings(ptxkit_fuzz_targets)
 
 if(PTXKIT_FUZZ)
-  # The whole harness would bring in the emulator, which takes longer to instrument than all else.
-  find_package(ZLIB REQUIRED)
-  file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/harness/blocks/*.cpp ${PROJECT_SOURCE_DIR}/harness/values/*.cpp)
-  target_sources(ptxkit_fuzz_targets PRIVATE ${parsers} ${PROJECT_SOURCE_DIR}/emulator/formats.cpp)
-  target_link_libraries(ptxkit_fuzz_targets PRIVATE ZLIB::ZLIB)
+  # The readers need only this of the emulator, which takes longer to instrument than all else.
+  target_sources(ptxkit_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/emulator/formats.cpp)
 
   # PTX has no magic numbers to guess, and tracing each comparison would take a third of the time.
   foreach(library support diagnostics lexer preprocessor parser isa lint emulator editor)
@@ -34,10 +30,10 @@ if(PTXKIT_FUZZ)
     add_dependencies(fuzzers fuzz_${name})
   endforeach()
 else()
-  target_link_libraries(ptxkit_fuzz_targets PUBLIC ptxkit::harness)
+  target_link_libraries(ptxkit_fuzz_targets PRIVATE ptxkit::emulator)
   ptxkit_program(ptxkit_property_tests
     SOURCES binary.cpp emulator.cpp properties_test.cpp
-    LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support ptxkit::emulator)
+    LIBRARIES ptxkit_fuzz_targets ptxkit_generator ptxkit_test_support ptxkit::binaries ptxkit::emulator)
   ptxkit_add_test(properties ptxkit_property_tests)
 
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
