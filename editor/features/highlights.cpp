@@ -33,6 +33,8 @@ void add_name(const View& view, const WrittenStatement& statement, std::uint32_t
   const IndexedFile& file = view.file();
   const Span span = file.written.pieces[piece].span;
   const Mention* mention = file.names.mention_at(span.begin + 1);
+  // A mnemonic has no mention, and must not take that of a name which touches it.
+  if (mention != nullptr && mention->span.begin != span.begin) mention = nullptr;
   if (const Definition definition = mention == nullptr ? Definition{} : view.definition_of(file, *mention)) {
     highlights.push_back({mention->span, highlight_of(definition.declared->kind), mention->is_declaration});
   } else if (statement.kind == WrittenStatement::Kind::Instruction && piece == statement.head) {
