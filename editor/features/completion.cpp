@@ -26,6 +26,7 @@ class CompletionFinder {
     // The first piece that is not wholly before the word being typed.
     word_ = std::ranges::lower_bound(pieces_, offset_, {}, [](const Piece& each) { return each.span.end; }) -
             pieces_.begin();
+    if (word_ == pieces_.size()) return {};  // Among the NUL bytes that may end a file.
     const Piece& touched = pieces_[word_];
     const bool is_touched = touched.span.begin < offset_;
     const bool is_typed = is_touched && (touched.is(Name) || touched.is(DotWord) || file_.text(word_) == "%");
