@@ -41,6 +41,7 @@ Piece::Kind kind_of(TokenKind token) {
 bool extends(const SourceFile& source, const Piece& piece, Token token) {
   constexpr auto kPairs = std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"});
   const std::string_view text = source.text(piece.span);
+  if (token.kind == TokenKind::End) return false;
   if (piece.is(Piece::Kind::Operator))
     return std::ranges::count(kPairs, source.text({piece.span.begin, token.span.end})) > 0;
   if (!piece.is(Piece::Kind::Name) && !piece.is(Piece::Kind::DotWord)) return false;
