@@ -153,7 +153,7 @@ class StatementFinder {
     const bool may_be_use = is_use(current_.head);
     if (accept(Name)) {
       if (may_be_use) take_touching_brackets();
-      while (!may_be_use && next_is(DotWord) && !pieces_[next()].starts_line()) take();
+      while (!may_be_use && next_is(DotWord) && !starts_another(next(), "", false)) take();
     }
     current_.operands = at_;
     // What follows on the line is the operands of a mnemonic that a macro gives, unless it starts a statement.
